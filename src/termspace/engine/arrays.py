@@ -1,0 +1,15 @@
+"""Names for the arrays that kernels take."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Bytes = NDArray[np.uint8]
+Flags = NDArray[np.bool_]
+Ids = NDArray[np.int32]
+Keys = NDArray[np.uint64]
+Offsets = NDArray[np.int64]
+Floats = NDArray[np.float32]
+Doubles = NDArray[np.float64]
+Array = NDArray[Any]

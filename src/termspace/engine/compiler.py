@@ -1,0 +1,35 @@
+"""Turning a Python function into a kernel."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Reordered sums let LLVM vectorise a reduction; NaN and infinity keep their meaning.
+_REORDERED_SUMS = {"reassoc", "contract", "arcp", "nsz"}
+
+
+def _compiled(function: Function, **options: Any) -> Function:
+    options.update(nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+    try:
+        return cast(Function, numba.njit(cache=True, **options)(function))
+    except RuntimeError:  # No cache folder is writable, so each process compiles for itself.
+        return cast(Function, numba.njit(**options)(function))
+
+
+def kernel(function: Function) -> Function:
+    """Compile at the first call, keep the result on disk, and release the GIL."""
+    return _compiled(function)
+
+
+def vector_kernel(function: Function) -> Function:
+    """A kernel whose floating-point sums may be reordered, to use SIMD."""
+    return _compiled(function, fastmath=_REORDERED_SUMS)
+
+
+def step(function: Function) -> Function:
+    """A part of a kernel: inlined into its callers, and not callable from Python."""
+    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
+    return cast(Function, numba.njit(error_model="numpy", **options)(function))

@@ -1,0 +1,1 @@
+"""How do counts become vectors? One file a model."""

@@ -1,0 +1,1 @@
+"""What are vectors for? Search and classification."""

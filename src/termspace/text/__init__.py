@@ -1,0 +1,1 @@
+"""What is a term? The analyzer, its rules, and counts."""
