@@ -1,0 +1,6 @@
+"""People's files as texts."""
+
+from termspace.files.corpus import Corpus
+from termspace.files.reading import read
+
+__all__ = ["Corpus", "read"]

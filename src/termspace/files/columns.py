@@ -1,0 +1,139 @@
+"""Finding the header of a table, a column by its name, and the column that holds prose."""
+
+import difflib
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from termspace.files.table import Table, to_list
+
+Rows = Sequence[Sequence[str]]
+
+SAMPLE_ROWS = 200
+NUMBER = re.compile(r"[-+]?\d[\d.,:/ T-]*")
+# Thai to Myanmar, Khmer, kana and Han: scripts that put no spaces between words.
+UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
+
+
+def fold(name: str) -> str:
+    """A name as people compare it: whatever its case, spacing or Unicode form."""
+    return " ".join(unicodedata.normalize("NFKC", name).replace("\ufeff", "").casefold().split())
+
+
+def listing(names: Sequence[str], most: int = 30) -> str:
+    shown = [" ".join(name.split()) for name in names[:most]]
+    shown = [name if len(name) <= 80 else name[:79] + "…" for name in shown]
+    return ", ".join(shown) + (f" and {len(names) - most} more" if len(names) > most else "")
+
+
+def numbered(names: Sequence[str]) -> list[str]:
+    """Trim the names, and call a column that has none by its place."""
+    return [name.strip() or f"column {place}" for place, name in enumerate(names, 1)]
+
+
+def find_column(names: Sequence[str], wanted: str, file: str) -> int:
+    """The place of the column with this name. "column 3" is the third, whatever its name."""
+    folded = [fold(name) for name in names]
+    for candidates, name in ((names, wanted), (folded, fold(wanted)), (numbered([""] * len(names)), wanted)):
+        places = [place for place, candidate in enumerate(candidates) if candidate == name]
+        if len(places) == 1:
+            return places[0]
+        if places:
+            choices = " or ".join(f'"column {place + 1}"' for place in places)
+            raise ValueError(f'{file} has {len(places)} columns named "{wanted}". Ask for {choices}.')
+    close = difflib.get_close_matches(fold(wanted), folded, 1)
+    hint = f' Did you mean "{names[folded.index(close[0])]}"?' if close else ""
+    raise ValueError(f'{file} has no column "{wanted}". Its columns are: {listing(names)}.{hint}')
+
+
+def find_header(rows: Rows, wanted: str | None) -> tuple[int, list[str]]:
+    """The row at which the data starts, and the cells of the header above it (blank if there is none)."""
+    top = first_full_row(rows)
+    if wanted is not None:
+        for place in (top, *range(min(top + 3, len(rows)))):
+            if fold(wanted) in map(fold, rows[place]):
+                return place + 1, list(rows[place])
+    if is_data(rows[top], rows[top + 1 :]):
+        return top, [""] * len(rows[top])
+    return top + 1, list(rows[top])
+
+
+def filled_cells(row: Sequence[str]) -> set[int]:
+    return {place for place, cell in enumerate(row) if cell.strip()}
+
+
+def first_full_row(rows: Rows) -> int:
+    """Skip titles and notes: the header is the first row with a cell over every column that is in use."""
+    filled = [filled_cells(row) for row in rows]
+    used = [cells for cells in filled if cells]
+    if not used:
+        return 0
+    wide = [cells for cells in used if len(cells) > 1]
+    if len(wide) > 1:
+        uses = Counter(place for cells in wide for place in cells)
+        busy = {place for place, count in uses.items() if 2 * count > len(wide)}
+        last = filled.index(wide[0]) + 20  # further down, a full row is only a full answer
+        for place, (cells, below) in enumerate(zip(filled[:last], rows[1:], strict=False)):
+            # pandas and R leave the name of the index out.
+            is_indexed = 0 not in cells and bool(below) and (len(cells) > 1 or below[0].strip().isdigit())
+            named = cells | {0} if is_indexed else cells
+            if len(named) > 1 and named >= busy:
+                return place
+    return filled.index(used[0])
+
+
+def is_data(row: Sequence[str], below: Rows) -> bool:
+    """Whether a first row is plainly no header. Length says little: a header may be a whole question."""
+    cells = {place: row[place].strip() for place in sorted(filled_cells(row))}
+    if len(cells) == 1:
+        (cell,) = cells.values()
+        return cell.endswith((".", "!", "。", "！")) and is_phrase(cell)
+    numbers = [NUMBER.fullmatch(cell) is not None for cell in cells.values()]
+    if all(numbers) or not row[0].strip():
+        return False
+    repeats = any(
+        other[place].strip() == cell
+        for other in below
+        if len(other) == len(row) and other != row
+        for place, cell in cells.items()
+    )
+    phrases = [cell for cell in cells.values() if is_phrase(cell) and "?" not in cell]
+    return numbers[0] or (bool(phrases) and repeats)
+
+
+def find_prose(table: Table, taken: Sequence[int | None], file: str) -> int:
+    """The only column of prose, judged by the first batch."""
+    places = [place for place in range(len(table.names)) if place not in taken]
+    if len(places) == 1:
+        return places[0]
+    batch = next((batch for batch in table.batches(places) if len(batch[0])), None) if places else None
+    if batch is None:
+        raise ValueError(f"{file} has no texts: only the names {listing(table.names)}.")
+    grades = [prose_grade(to_list(column[:5000])) for column in batch]
+    best = [place for place, grade in zip(places, grades, strict=True) if grade == max(grades)]
+    if max(grades) and len(best) == 1:
+        return best[0]
+    found = "several columns that could hold the texts" if max(grades) else "no column of prose among"
+    names = listing([table.names[place] for place in best])
+    raise ValueError(f"{file} has {found}: {names}. Name one with text= or --text.")
+
+
+def prose_grade(values: list[Any]) -> int:
+    """3 for varied phrases, 2 for a few repeated ones (as on a rating scale), 1 for words, else 0."""
+    texts = [value[:200] for value in values if isinstance(value, str) and value.strip()]
+    texts = texts[:: len(texts) // SAMPLE_ROWS + 1]
+    phrases = [text for text in texts if is_phrase(text)]
+    if 5 * len(phrases) > len(texts):
+        return 3 if len(set(phrases)) > min(12, len(phrases) / 2) else 2
+    return int(2 * sum(word_count(text) > 0 for text in texts) > len(texts))
+
+
+def is_phrase(text: str) -> bool:
+    return word_count(text) >= 3
+
+
+def word_count(text: str) -> int:
+    words = sum(any(map(str.isalpha, word)) and not any(map(str.isdigit, word)) for word in text.split())
+    return words + len(UNSPACED.findall(text)) // 2

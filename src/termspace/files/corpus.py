@@ -1,0 +1,112 @@
+"""The texts of a file, with their labels and ids."""
+
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from termspace.files.streams import BLOCK_BYTES
+from termspace.files.table import Column, Table, strings, to_list
+
+
+@dataclass(eq=False, repr=False)
+class Corpus:
+    """What `read` returns. Iterating yields its texts, read from the file each time; a blank one is "".
+
+    `len()`, `labels` and `ids` take one pass over the file, the first time that they are used.
+    """
+
+    name: str
+    paths: list[Path]
+    """The files that are read; none for standard input."""
+    _table: Table
+    _text: int
+    _label: int | None = None
+    _id: int | None = None
+    text_column_guessed: bool = False
+    """Whether the text column was chosen among several because no name was given."""
+    is_html: bool = False
+    """Whether the texts are HTML files, and so need `Analyzer(html=True)`."""
+    has_columns: bool = True
+    _length: int | None = field(default=None, init=False)
+
+    @property
+    def columns(self) -> list[str]:
+        """The names of the file's columns; none for plain text and folders."""
+        return list(self._table.names) if self.has_columns else []
+
+    @property
+    def text_column(self) -> str | None:
+        """The name of the column of texts, as the file spells it."""
+        return self._table.names[self._text] if self.has_columns else None
+
+    @cached_property
+    def labels(self) -> list[Any] | None:
+        """Each text's label, or None if there are none. Labels that look alike on a screen are equal."""
+        labels = self._values.get(self._label)
+        if labels is None:
+            return None
+        composed = {old: unicodedata.normalize("NFC", old) for old in set(labels) if isinstance(old, str)}
+        return [composed.get(label, label) for label in labels]
+
+    @property
+    def ids(self) -> list[Any] | None:
+        """Each text's id, or None if there are none."""
+        return self._values.get(self._id)
+
+    def arrow_batches(self) -> Iterator[Any]:
+        """The texts as Arrow arrays of strings, a few MB each. A blank text may be null."""
+        rows = 0
+        for (column,) in self._table.batches([self._text]):
+            texts = self._as_texts(column, rows)
+            rows += len(texts)
+            step = max(1, len(texts) * 2 * BLOCK_BYTES // max(1, texts.nbytes))
+            yield from (texts[start : start + step] for start in range(0, len(texts), step))
+        self._length = rows
+
+    def __iter__(self) -> Iterator[str]:
+        for batch in self.arrow_batches():
+            yield from [text or "" for text in batch.to_pylist()]
+
+    def __len__(self) -> int:
+        return sum(map(len, self.arrow_batches())) if self._length is None else self._length
+
+    def __repr__(self) -> str:
+        return f"Corpus({self.name!r}" + (f", text={self.text_column!r})" if self.has_columns else ")")
+
+    @cached_property
+    def _values(self) -> dict[int | None, list[Any]]:
+        places = sorted({place for place in (self._label, self._id) if place is not None})
+        values: dict[int | None, list[Any]] = {place: [] for place in places}
+        for batch in self._table.batches(places) if places else ():
+            for place, column in zip(places, batch, strict=True):
+                values[place] += self._single_values(column, place, len(values[place]), trim=self.has_columns)
+        if places:
+            self._length = len(values[places[0]])
+        return values
+
+    def _as_texts(self, column: Column, first_row: int) -> Any:
+        if not isinstance(column, list) and column.type in (pa.string(), pa.large_string()):
+            return column
+        values = self._single_values(column, self._text, first_row, trim=False)
+        return strings([None if value is None else str(value) for value in values])
+
+    def _single_values(self, column: Column, place: int, first_row: int, *, trim: bool) -> list[Any]:
+        """Python values, with None for a missing one."""
+        values = to_list(column)
+        kinds = set(map(type, values))
+        if kinds & {list, dict}:
+            row = next(row for row, value in enumerate(values, first_row + 1) if type(value) in (list, dict))
+            raise ValueError(
+                f'Row {row} of {self.name} has several values in the column "{self._table.names[place]}". '
+                "Choose a column with one value in each row."
+            )
+        if float in kinds:
+            values = [value if value == value else None for value in values]  # NaN
+        if trim and str in kinds:
+            values = [value.strip() or None if type(value) is str else value for value in values]
+        return values

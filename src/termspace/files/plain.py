@@ -1,0 +1,37 @@
+"""Plain text: one text a line."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pyarrow as pa
+
+from termspace.files.streams import Source
+from termspace.files.table import Batch, without_empty_rows
+
+
+class Lines:
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.names = ["text"]
+
+    def batches(self, columns: Sequence[int]) -> Iterator[Batch]:
+        for batch in without_empty_rows(self.source.parse(split_lines), one_column=True):
+            yield [batch[column] for column in columns]
+
+
+def split_lines(block: bytes, is_last: bool) -> tuple[Batch, int]:
+    """The lines of a block without their ends; an empty one is null."""
+    text = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in block else block
+    if text and not text.endswith(b"\n"):
+        text += b"\n"
+    ends = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n"))
+    offsets = np.concatenate([[0], ends - np.arange(len(ends))])
+    present = np.packbits(np.diff(offsets) > 0, bitorder="little")
+    buffers = [pa.py_buffer(part) for part in (present, offsets, text.replace(b"\n", b""))]
+    lines = pa.Array.from_buffers(pa.large_string(), len(ends), buffers)
+    try:
+        lines.validate(full=True)
+    except pa.ArrowInvalid:
+        block.decode()  # raises with the offset of the bad byte
+        raise
+    return [lines], len(block)

@@ -1,0 +1,183 @@
+"""A file, gzipped or not and in any encoding, as a stream of text or of UTF-8 blocks."""
+
+import codecs
+import gzip
+import io
+import os
+import shutil
+import tempfile
+import weakref
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import IO, TypeVar
+
+Parsed = TypeVar("Parsed")
+
+BLOCK_BYTES = 2 << 20
+HEAD_BYTES = 1 << 18
+MAX_ROW_BYTES = 512 << 20
+
+
+class BrokenLineError(ValueError):
+    """A fault in a block, `offset` bytes in. `Source.parse` turns that into a line of the file."""
+
+    def __init__(self, offset: int, cause: str) -> None:
+        super().__init__(cause)
+        self.offset = offset
+
+
+class Source:
+    """A file that can be read again and again, and what to call it in messages."""
+
+    def __init__(self, path: str | os.PathLike[str], encoding: str | None = None) -> None:
+        self.name = os.fspath(path)
+        self.path = Path(path).expanduser().absolute()
+        self.suffix = Path(self.path.name.lower().removesuffix(".gz")).suffix
+        self.given_encoding = encoding
+        self.is_spooled = False
+
+    @classmethod
+    def spool(cls, stream: IO[bytes], name: str, encoding: str | None) -> "Source":
+        """Keep what can be read only once in a private temporary file, for as long as the source lives."""
+        with tempfile.NamedTemporaryFile(prefix="termspace-", delete=False) as copy:
+            source = cls(copy.name, encoding)
+            weakref.finalize(source, source.path.unlink, missing_ok=True)
+            shutil.copyfileobj(stream, copy, BLOCK_BYTES)
+        source.name, source.is_spooled = name, True
+        return source
+
+    @contextmanager
+    def open_bytes(self) -> Iterator[io.BufferedIOBase]:
+        try:
+            with self.path.open("rb") as file:
+                yield gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
+        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+            raise ValueError(f"{self.name} is a damaged or truncated gzip file. Get it again.") from error
+
+    @contextmanager
+    def open_text(self, errors: str = "strict") -> Iterator[IO[str]]:
+        """The text, without a byte-order mark and with its line ends as they are."""
+        encoding = "utf-8-sig" if self.encoding == "utf-8" else self.encoding
+        try:
+            with self.open_bytes() as file:
+                yield io.TextIOWrapper(file, encoding, errors, newline="")  # type: ignore[type-var]
+        except UnicodeError as error:
+            raise ValueError(f"{self.name} {self.undecodable()}") from error
+
+    @cached_property
+    def head(self) -> bytes:
+        with self.open_bytes() as file:
+            return file.read(HEAD_BYTES)
+
+    @cached_property
+    def sample(self) -> str:
+        """The start of the text, for sniffing."""
+        with self.open_text("replace") as file:
+            return file.read(HEAD_BYTES).removeprefix("\ufeff")
+
+    @cached_property
+    def encoding(self) -> str:
+        with self.open_bytes() as file:
+            name = self.given_encoding or detect_encoding(file)
+        if name is None:
+            raise ValueError(
+                f"{self.name} does not look like text, a workbook or Parquet. Save it as CSV; "
+                "or, if it is text, give its encoding."
+            )
+        try:
+            "".encode(name)
+        except LookupError:
+            raise ValueError(f'There is no encoding "{name}". Try utf-8, cp1252 or utf-16.') from None
+        return codecs.lookup(name).name.removesuffix("-sig")
+
+    def undecodable(self) -> str:
+        return f"is not valid {self.encoding}. Mend it, or give the file's encoding, such as cp1252."
+
+    @contextmanager
+    def open_utf8(self) -> Iterator[Callable[[int], bytes]]:
+        """A function that reads the text as UTF-8. Bad bytes stay bad, for a parser to find their line."""
+        if self.encoding == "utf-8":
+            with self.open_bytes() as file:
+                yield file.read
+        else:
+            with self.open_text("surrogateescape") as text:
+                yield lambda size: text.read(size).encode("utf-8", "surrogatepass")
+
+    def parse(self, parser: Callable[[bytes, bool], tuple[Parsed, int]], skip: int = 0) -> Iterator[Parsed]:
+        """Run `parser(block, is_last)` on blocks of whole lines, from `skip` lines in.
+
+        It returns its result and how many bytes it used. The others start the next block.
+        """
+        with self.open_utf8() as read:
+            start = read(HEAD_BYTES * (4 if skip else 1))
+            pending = start.removeprefix(codecs.BOM_UTF8)
+            pending = pending[sum(map(len, pending.splitlines(keepends=True)[:skip])) :]
+            position = len(start) - len(pending)
+            while True:
+                wanted = max(BLOCK_BYTES, len(pending))  # doubling keeps one huge row linear
+                more = read(wanted)
+                is_last = len(more) < wanted
+                pending += more
+                end = len(pending) if is_last else last_line_end(pending)
+                try:
+                    parsed, used = parser(pending[:end], is_last)
+                    if len(pending) - used > MAX_ROW_BYTES:
+                        cause = f"starts a row of over {MAX_ROW_BYTES >> 20} MB. Is a quote left open?"
+                        raise BrokenLineError(used, cause)
+                except (BrokenLineError, UnicodeDecodeError) as error:
+                    raise self.locate(error, position) from None
+                yield parsed
+                if is_last:
+                    return
+                position += used
+                pending = pending[used:]
+
+    def locate(self, error: BrokenLineError | UnicodeDecodeError, position: int) -> ValueError:
+        """Name the line of an error. Lines are counted only now, so that reading does not pay for it."""
+        is_broken = isinstance(error, BrokenLineError)
+        position += error.offset if isinstance(error, BrokenLineError) else error.start
+        line, before = 1, b""
+        with self.open_utf8() as read:
+            while position > 0 and (block := read(BLOCK_BYTES)[:position]):
+                line += block.count(b"\n") + block.count(b"\r") - (before + block).count(b"\r\n")
+                position -= len(block)
+                before = block[-1:]
+        return ValueError(f"Line {line} of {self.name} {error if is_broken else self.undecodable()}")
+
+
+@contextmanager
+def open_text(path: str | os.PathLike[str], encoding: str | None = None) -> Iterator[IO[str]]:
+    """Open a text file, gzipped or not. Its encoding is detected unless it is given."""
+    with Source(path, encoding).open_text() as file:
+        yield file
+
+
+def detect_encoding(file: io.BufferedIOBase) -> str | None:
+    """Judge by the first bytes that are not plain ASCII."""
+    blocks = islice(iter(lambda: file.read(HEAD_BYTES), b""), 128)
+    sample = next((block for block in blocks if not block.isascii() or is_wide_or_escaped(block)), b"")
+    # Text that is mostly UTF-8 is UTF-8 with a fault: chardet would name a code page, and garble all of it.
+    text = sample.decode(errors="ignore")
+    sound = len(text) - len(text.encode("ascii", "ignore"))
+    if sound >= len(sample) - len(text.encode()) and not is_wide_or_escaped(sample):
+        return "utf-8"
+    import chardet
+
+    return chardet.detect(sample, prefer_superset=True, compat_names=False, max_bytes=HEAD_BYTES - 1)[
+        "encoding"
+    ]
+
+
+def is_wide_or_escaped(sample: bytes) -> bool:
+    """UTF-16 and ISO-2022 can pass for ASCII."""
+    start = sample[:4096]
+    return start.count(0) > 3 + len(start) // 50 or b"\x1b$B" in start
+
+
+def last_line_end(data: bytes) -> int:
+    """Where the last whole line ends. A final CR may be half of a CRLF."""
+    return data.rfind(b"\n") + 1 or data.rfind(b"\r", 0, -1) + 1

@@ -1,0 +1,51 @@
+import datetime
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from termspace.files import read
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(**columns):
+        pq.write_table(pa.table(columns), tmp_path / "a.parquet", row_group_size=2)
+        return tmp_path / "a.parquet"
+
+    return save
+
+
+@pytest.mark.parametrize(
+    "kind", [pa.string(), pa.large_string(), pa.binary(), pa.dictionary(pa.int32(), pa.string())], ids=str
+)
+def test_any_kind_of_string_column_gives_texts(saved, kind):
+    corpus = read(saved(n=[1, 2, 3], Body=pa.array(["¿Qué tal te fue?", None, "N/A"], kind)))
+    assert list(corpus) == ["¿Qué tal te fue?", "", "N/A"]
+    assert {batch.type for batch in corpus.arrow_batches()} <= {pa.string(), pa.large_string()}
+
+
+@pytest.mark.parametrize(
+    ("stored", "labels"),
+    [
+        ([2**60 + 1, None], [2**60 + 1, None]),
+        ([0.5, float("nan")], [0.5, None]),
+        (["007", " "], ["007", None]),
+        ([True, False], [True, False]),
+        ([datetime.date(2024, 5, 1), None], ["2024-05-01", None]),
+    ],
+)
+def test_labels_keep_their_type_and_a_missing_one_is_none(saved, stored, labels):
+    assert repr(read(saved(text=["a", "b"], kind=stored), "text", "kind").labels) == repr(labels)
+
+
+def test_a_column_of_lists_is_refused(saved):
+    with pytest.raises(ValueError, match='several values in the column "tokens"'):
+        list(read(saved(tokens=[["a"], ["b"]]), "tokens"))
+
+
+def test_a_truncated_file_is_named(saved):
+    path = saved(text=["a"])
+    path.write_bytes(path.read_bytes()[:-9])
+    with pytest.raises(ValueError, match=r"a\.parquet cannot be read as Parquet"):
+        read(path)
