@@ -9,7 +9,7 @@ from termspace.text.languages.detect import detect_language
         ("es", ["bueno", "malo", "muy caro", "sí", "no", "todo bien"]),
         ("en", ["good", "too slow", "ok", "great service"]),
         ("pt", ["muito bom", "ruim"]),
-        ("ru", ["хорошо", "плохо", "нет"]),
+        ("ru", ["хорошо", "плохо", "нет", "очень долго", "всё отлично"]),
         ("uk", ["дуже добре", "дякую за смачну їжу"]),
         ("zh", ["很好", "不错"]),
     ],

@@ -16,6 +16,8 @@ from termspace.text.languages.segmenter import BOUNDARY, segmenter
         "iPhone手机，我|喜欢|猫 e-mail 3.14",
         "👩‍🔬\ud800我|喜欢\0𠮷",
         "https://example.com/我喜欢猫 我|喜欢",
+        "http://t.cn/abc我|喜欢|猫",
+        "好#我喜欢猫 @我喜欢猫 #tag我|喜欢",
     ],
 )
 @pytest.mark.parametrize("lang", [None, "zh"])

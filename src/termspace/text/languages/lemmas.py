@@ -16,7 +16,7 @@ _INFINITIVES = dict.fromkeys(["es", "pt"], ("ar", "er", "ir"))
 # Plural ending -> singular ending. Participles and "we" forms are verbs, whatever else they could be.
 _PLURALS = {"ones": "ón", "les": "l", "nes": "n", "res": "r", "as": "a", "es": "e", "os": "o"}
 _VERB_ENDINGS = ("dos", "das", "mos")
-_SEPARATORS = frozenset(" -.")  # a lemma stays one word: not "etc." or "you-all"
+_SEPARATORS = frozenset(" -")  # a word's lemma stays one word
 _RUSSIAN_ADJECTIVE = re.compile(
     r"(.{3,}[сц]к)(?:ая|ую|ое|ой|ого|ому|ом|ие|их|им|ими)|(.{3,}(?:н|ов))(?:ая|ую|ое|ого|ому|ые|ых|ым|ыми)"
 )
@@ -49,10 +49,22 @@ def _corrections(code: str) -> dict[str, str]:
     return {form: row[0] for row in rows for form in row}
 
 
-def _lemma_finder(code: str) -> Callable[[str, str], str]:
-    from simplemma.strategies import DefaultStrategy
+def _analyses(code: str) -> list[Callable[[str, str], str | None]]:
+    """Return simplemma's ways with a word that its dictionary lacks."""
+    from simplemma import strategies
 
-    look_up, analyze, corrections = lemma_table(code).get, DefaultStrategy().get_lemma, _corrections(code)
+    if code != "es":
+        return [strategies.DefaultStrategy().get_lemma]
+    # Its search for compounds is slow, and in Spanish mostly invents words: asentaderas -> asentadser.
+    return [
+        strategies.DictionaryLookupStrategy().get_lemma,
+        strategies.CliticDecompositionStrategy().get_lemma,
+        strategies.RulesStrategy().get_lemma,
+    ]
+
+
+def _lemma_finder(code: str) -> Callable[[str, str], str]:
+    look_up, analyses, corrections = lemma_table(code).get, _analyses(code), _corrections(code)
     infinitives = _INFINITIVES.get(code, ())
 
     def singular(word: str) -> str | None:
@@ -79,7 +91,10 @@ def _lemma_finder(code: str) -> Callable[[str, str], str]:
             return word
         if code == "ru" and (adjective := _RUSSIAN_ADJECTIVE.fullmatch(word)) and not look_up(word.title()):
             return f"{adjective[1]}ий" if adjective[1] else f"{adjective[2]}ый"
-        return analyze(original, code) or word
+        for analyze in analyses:
+            if lemma := analyze(original, code):
+                return lemma
+        return word
 
     def find(word: str, original: str) -> str:
         if word.endswith(("'", "n't")):  # "didn't" is not "do"

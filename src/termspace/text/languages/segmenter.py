@@ -19,16 +19,16 @@ _SELECTORS = "\ufe00-\ufe0f\U000e0100-\U000e01ef"
 _LONGEST_RUN = 10_000
 _RUNS_A_CALL = 200
 _RUN = f"([{_UNSPACED}][{_UNSPACED}{_SELECTORS}]{{0,{_LONGEST_RUN - 1}}})"
-_KEPT_WHOLE = (
-    r"((?i:https?://|www\.)[^\s<>\"\u3000-\u3004\u3008-\u3020\uff01-\uff0f\uff1a-\uff1f]+|(?<!\w)[#@]\w+)"
-)
+# As the scanner reads them: a run is part of a URL after / or =, and part of a tag if it starts the name.
+_URL = rf"(?ai:https?://|ftp://|www\.)(?:[/=][{_UNSPACED}]++|[!#-;=?-Z_a-z~]|[^\W{_UNSPACED}])++"
+_TAG = rf"(?:#|@(?<!\w@))\d*+[{_UNSPACED}][{_UNSPACED}\w]*+"
 
 
 def segmenter(lang: str | None) -> Callable[[str], str]:
     """Return a function that puts U+200B between the words of each unspaced run, and changes nothing else."""
     breakers = require("icu4py.breakers", extra="segment", needed_for="segment=True")
     locale = lang or "und"  # the script chooses the dictionary
-    addresses_and_runs = re.compile(f"{_KEPT_WHOLE}|{_RUN}")
+    addresses_and_runs = re.compile(f"({_URL}|{_TAG})|{_RUN}")
 
     def segment(text: str) -> str:
         if text.isascii():
