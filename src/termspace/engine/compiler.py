@@ -33,3 +33,8 @@ def step(function: Function) -> Function:
     """A part of a kernel: inlined into its callers, and not callable from Python."""
     options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
     return cast(Function, numba.njit(error_model="numpy", **options)(function))
+
+
+def lean_kernel(function: Function) -> Function:
+    """A kernel that allocates nothing, and so needs no reference counts: quicker to compile, call and run."""
+    return _compiled(function, _nrt=False)

@@ -1,0 +1,58 @@
+"""The one pass over every byte: cutting texts into forms at ASCII white space.
+
+No rule about terms looks across white space, so all the rest is done once for each distinct form.
+"""
+
+import numpy as np
+
+from termspace.engine.arrays import Bytes, Offsets
+from termspace.engine.compiler import lean_kernel, step
+from termspace.engine.intrinsics import BLOCK, Word, count_ones, space_bits, trailing_zeros
+from termspace.engine.strings import Strings
+
+_ONE, _ALL = np.uint64(1), np.uint64(2**64 - 1)
+
+
+def split_forms(texts: Strings, with_spaces: bool = False) -> tuple[Strings, Offsets]:
+    """The forms, and where each text's forms start. `with_spaces` keeps the space after each form."""
+    most = texts.size // 2 + len(texts) + BLOCK
+    starts, ends = np.empty(most, np.int64), np.empty(most, np.int64)
+    offsets = np.empty(len(texts) + 1, np.int64)
+    count = _split(texts.data, texts.starts, texts.ends, with_spaces, starts, ends, offsets)
+    return Strings(texts.data, starts[:count], ends[:count]), offsets
+
+
+@step
+def _write_positions(bits: Word, base: int, positions: Offsets, count: int) -> int:
+    """Append the position of each set bit. A fixed number is written first: a loop's end is mispredicted."""
+    total = count + count_ones(bits)
+    while True:
+        for k in range(14):
+            positions[np.uint64(count + k)] = base + trailing_zeros(bits)
+            bits &= bits - _ONE
+        count += 14
+        if count >= total:
+            return total
+
+
+@lean_kernel
+def _split(
+    data: Bytes, text_starts: Offsets, text_ends: Offsets, with_spaces: bool,
+    starts: Offsets, ends: Offsets, offsets: Offsets,
+) -> int:  # fmt: skip
+    opened = closed = offsets[0] = 0
+    for text in range(len(text_starts)):
+        end, inside = text_ends[text], np.uint64(0)
+        for at in range(text_starts[text], end + 1, BLOCK):
+            filled = ~space_bits(data, at)
+            if end - at < BLOCK:
+                filled &= ~(_ALL << np.uint64(end - at))
+            before = filled << _ONE | inside
+            inside = filled >> np.uint64(BLOCK - 1)
+            opened = _write_positions(filled & ~before, at, starts, opened)
+            closed = _write_positions(before & ~filled, at, ends, closed)
+        if with_spaces:
+            for form in range(offsets[text], opened):
+                ends[form] = starts[form + 1] if form + 1 < opened else end
+        offsets[text + 1] = opened
+    return opened

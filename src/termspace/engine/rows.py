@@ -1,0 +1,103 @@
+"""Rows of integers of unequal length."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from termspace.engine.arrays import Array, Ids, Offsets
+from termspace.engine.compiler import lean_kernel
+
+#: Marks among the ids of words. No n-gram crosses a BREAK, and GLUE joins two words without a space.
+BREAK, GLUE = -1, -2
+#: `expand` copies this many ids whatever a row's length, which is quicker than a loop that it cannot predict.
+SPARE = 4
+
+
+class Rows(NamedTuple):
+    """Row i is `ids[offsets[i]:offsets[i + 1]]`."""
+
+    offsets: Offsets
+    ids: Ids
+
+
+def grown(array: Array, size: int) -> Array:
+    """`array` if it has `size` items, else a longer copy, filled up with zeros."""
+    if size <= len(array):
+        return array
+    longer = np.zeros((max(size, 2 * len(array)), *array.shape[1:]), array.dtype)
+    longer[: len(array)] = array
+    return longer
+
+
+def renumber(rows: Rows, numbers: Ids) -> Rows:
+    """Replace each id, in place, by `numbers[id]`. Marks stay."""
+    _renumber(rows.ids, numbers)
+    return rows
+
+
+def expand(rows: Rows, meanings: Rows, longest: int) -> Rows:
+    """Replace each id by its row of `meanings`, none longer than `longest`. Marks stay.
+
+    `meanings.ids` needs `SPARE` items of room at its end.
+    """
+    size = len(rows.ids) * SPARE if longest <= SPARE else _expanded_size(rows.ids, meanings.offsets)
+    offsets, ids = np.empty_like(rows.offsets), np.empty(size + SPARE, np.int32)
+    _expand(*rows, *meanings, offsets, ids)
+    return Rows(offsets, ids[: offsets[-1]])
+
+
+def side_by_side(layers: list[Rows]) -> Rows:
+    """Each row of the first layer, followed by the same row of the others."""
+    if len(layers) == 1:
+        return layers[0]
+    offsets = np.add.reduce([layer.offsets for layer in layers])
+    ids, cursors = np.empty(offsets[-1], np.int32), offsets[:-1].copy()
+    for layer in layers:
+        _append_rows(*layer, cursors, ids)
+    return Rows(offsets, ids)
+
+
+@lean_kernel
+def _renumber(ids: Ids, numbers: Ids) -> None:
+    for at in range(len(ids)):
+        if ids[at] >= 0:
+            ids[at] = numbers[ids[at]]
+
+
+@lean_kernel
+def _expanded_size(ids: Ids, spans: Offsets) -> int:
+    size = 0
+    for at in range(len(ids)):
+        size += 1 if ids[at] < 0 else spans[ids[at] + 1] - spans[ids[at]]
+    return size
+
+
+@lean_kernel
+def _expand(
+    offsets: Offsets, ids: Ids, spans: Offsets, meanings: Ids, out_offsets: Offsets, out: Ids
+) -> None:
+    size = out_offsets[0] = 0
+    for row in range(len(offsets) - 1):
+        for at in range(offsets[row], offsets[row + 1]):
+            item = ids[np.uint64(at)]
+            if item < 0:
+                out[size] = item
+                size += 1
+                continue
+            start = spans[item]
+            length = spans[item + 1] - start
+            for k in range(SPARE):
+                out[np.uint64(size + k)] = meanings[np.uint64(start + k)]
+            for k in range(SPARE, length):
+                out[np.uint64(size + k)] = meanings[np.uint64(start + k)]
+            size += length
+        out_offsets[row + 1] = size
+
+
+@lean_kernel
+def _append_rows(offsets: Offsets, ids: Ids, cursors: Offsets, out: Ids) -> None:
+    for row in range(len(cursors)):
+        start, length, at = offsets[row], offsets[row + 1] - offsets[row], cursors[row]
+        for k in range(length):
+            out[np.uint64(at + k)] = ids[np.uint64(start + k)]
+        cursors[row] += length

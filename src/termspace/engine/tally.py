@@ -1,0 +1,153 @@
+"""From the ids of terms to rows of counts, and from blocks of such rows to one sparse matrix."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from termspace.engine.arrays import Array, Ids, Offsets
+from termspace.engine.compiler import lean_kernel
+from termspace.engine.rows import GLUE, Rows
+from termspace.engine.threads import map_threads
+from termspace.engine.weighting import Weighting
+
+#: Marks and unknown terms are negative ids, which index this many cells at the end of a tally's scratch.
+JUNK_CELLS = -GLUE
+INT32_MAX = 2**31 - 1
+
+
+class Block(NamedTuple):
+    """Consecutive rows of counts, in CSR form. Ids are in the order in which the text has them."""
+
+    offsets: Offsets
+    ids: Ids
+    counts: Ids
+    #: The column of each id, or -1 to leave it out. None: the ids are the columns.
+    columns: Ids | None = None
+
+    @property
+    def height(self) -> int:
+        return len(self.offsets) - 1
+
+    def trimmed(self) -> "Block":
+        """A copy to keep, without the room that counting needed."""
+        return Block(self.offsets, self.ids.copy(), self.counts.copy(), self.columns)
+
+
+def tally(terms: Rows, scratch: Ids) -> Block:
+    """Count each row's ids. `scratch` is zeros, one for each id and `JUNK_CELLS` more, and stays so."""
+    offsets, counts = np.empty_like(terms.offsets), np.empty(len(terms.ids), np.int32)
+    ids = np.empty(len(terms.ids) + 1, np.int32)
+    size = _tally(*terms, scratch, offsets, ids, counts)
+    return Block(offsets, ids[:size], counts[:size])
+
+
+def assemble(
+    blocks: Sequence[Block],
+    width: int,
+    weighting: Weighting | None = None,
+    n_jobs: int | None = 1,
+    *,
+    lossless: bool = True,
+) -> csr_array:
+    """One matrix of the blocks' rows: int32 counts, or weights. If `lossless`, no id is left out."""
+    sizes = [len(block.ids) for block in blocks] if lossless else map_threads(_kept_entries, blocks, n_jobs)
+    size, height = sum(sizes), sum(block.height for block in blocks)
+    index_type = np.int32 if max(size, height, width) <= INT32_MAX else np.int64
+    indptr, indices = np.zeros(height + 1, index_type), np.empty(size, index_type)
+    values = np.empty(size, np.int32 if weighting is None else weighting.dtype)
+
+    def write(job: tuple[Block, int, int]) -> None:
+        block, row, at = job
+        rows = indptr[row + 1 : row + 1 + block.height]
+        counts = values[at:] if weighting is None else np.empty(len(block.ids), np.int32)
+        offsets = np.empty(block.height + 1, np.int64)
+        columns = _SAME if block.columns is None else block.columns
+        _place(*block[:3], columns, block.columns is None, at, offsets, rows, indices[at:], counts)
+        if weighting is not None:
+            weighting.write(offsets, indices[at:], counts, values[at:])
+
+    if len(blocks) == 1:
+        write((blocks[0], 0, 0))
+    else:
+        rows, entries = accumulate((b.height for b in blocks), initial=0), accumulate(sizes, initial=0)
+        map_threads(write, zip(blocks, rows, entries, strict=False), n_jobs)
+    return csr_array((values, indices, indptr), shape=(height, width))
+
+
+_SAME = np.empty(0, np.int32)
+
+
+def _kept_entries(block: Block) -> int:
+    return len(block.ids) if block.columns is None else _count_kept(block.ids, block.columns)
+
+
+@lean_kernel
+def _tally(offsets: Offsets, terms: Ids, seen: Ids, out_offsets: Offsets, ids: Ids, counts: Ids) -> int:
+    """Every id is written, but the cursor moves on only for a new one: no branch to mispredict."""
+    size = out_offsets[0] = 0
+    for row in range(len(offsets) - 1):
+        for at in range(offsets[row], offsets[row + 1]):
+            term = ids[np.uint64(size)] = terms[np.uint64(at)]
+            count = seen[term]
+            seen[term] = count + 1
+            size += (count == 0) & (term >= 0)
+        for at in range(out_offsets[row], size):
+            cell = np.uint32(ids[np.uint64(at)])
+            counts[np.uint64(at)], seen[cell] = seen[cell], 0
+        out_offsets[row + 1] = size
+    for cell in range(JUNK_CELLS):
+        seen[-1 - cell] = 0
+    return size
+
+
+@lean_kernel
+def add_totals(ids: Ids, counts: Ids, totals: Offsets) -> None:
+    """Add a block's entries to each term's row of `totals`: its number of texts, and its count."""
+    for at in range(len(ids)):
+        term = np.uint32(ids[at])
+        totals[term, 0] += 1
+        totals[term, 1] += counts[at]
+
+
+@lean_kernel
+def _count_kept(ids: Ids, columns: Ids) -> int:
+    kept = 0
+    for at in range(len(ids)):
+        kept += columns[np.uint32(ids[at])] >= 0
+    return kept
+
+
+@lean_kernel
+def _place(
+    offsets: Offsets, ids: Ids, counts: Ids, columns: Ids, same: bool, before: int,
+    out_offsets: Offsets, indptr: Array, indices: Array, out_counts: Ids,
+) -> None:  # fmt: skip
+    size = out_offsets[0] = 0
+    for row in range(len(offsets) - 1):
+        for at in range(offsets[row], offsets[row + 1]):
+            column = ids[np.uint64(at)] if same else columns[np.uint32(ids[np.uint64(at)])]
+            if column >= 0:
+                indices[np.uint64(size)], out_counts[np.uint64(size)] = column, counts[np.uint64(at)]
+                size += 1
+        out_offsets[row + 1], indptr[row] = size, before + size
+
+
+@lean_kernel
+def add_at(
+    places: Ids,
+    df: Offsets,
+    counts: Offsets,
+    kinds: Array,
+    all_df: Offsets,
+    all_counts: Offsets,
+    all_kinds: Array,
+) -> None:
+    """Add some terms' totals to those at `places`. Of two kinds the lower stays, whichever came first."""
+    for term in range(len(places)):
+        place = np.uint32(places[term])
+        all_kinds[place] = min(all_kinds[place], kinds[term]) if all_df[place] else kinds[term]
+        all_df[place] += df[term]
+        all_counts[place] += counts[term]
