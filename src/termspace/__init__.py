@@ -1,1 +1,47 @@
-"""Texts to vectors that people can read."""
+"""Texts to vectors that people can read, in any script."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from termspace.files import Corpus, read
+    from termspace.loading import load
+    from termspace.models.bag_of_words import BagOfWords
+    from termspace.models.tfidf import TfIdf
+    from termspace.text.analyzer import Analyzer
+    from termspace.text.counts import Counts
+
+__version__ = "0.1.0"
+__all__ = ["Analyzer", "BagOfWords", "Corpus", "Counts", "TfIdf", "load", "read"]
+
+# Each name is imported when first used, so that `termspace --help` does not wait for Numba.
+_HOMES = {
+    "Analyzer": "text.analyzer",
+    "Counts": "text.counts",
+    "Corpus": "files",
+    "read": "files",
+    "BagOfWords": "models.bag_of_words",
+    "TfIdf": "models.tfidf",
+    "BM25": "models.bm25",
+    "ClassTfIdf": "models.class_tfidf",
+    "DenseBagOfWords": "models.dense_bag_of_words",
+    "LSA": "models.lsa",
+    "LDA": "models.lda",
+    "Index": "tasks.index",
+    "Classifier": "tasks.classifier",
+    "load": "loading",
+}
+_MODULES = ("plot", "sklearn", "dask")
+
+
+def __getattr__(name: str) -> Any:
+    if name in _MODULES:
+        return import_module(f"termspace.{name}")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'termspace' has no attribute {name!r}")
+    value = globals()[name] = getattr(import_module(f"termspace.{_HOMES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return [*__all__, *_MODULES]

@@ -1,0 +1,42 @@
+"""Plain counts."""
+
+from collections.abc import Iterable
+
+from termspace.engine.weighting import Weighting
+from termspace.models.sparse import SparseModel
+from termspace.text.analyzer import Analyzer
+from termspace.text.options import check_flag
+from termspace.text.totals import Totals
+
+
+class BagOfWords(SparseModel):
+    """How often each term occurs in each text, as int32; with `binary`, whether it does.
+
+    Parameters
+    ----------
+    analyzer : an Analyzer, a language code, or None for the default one (or that of the Counts given).
+    min_df, max_df : keep the terms in at least and at most so many texts; a float is a share of the texts.
+    max_features : keep this many terms, the ones in most texts for their kind (words, pairs, characters).
+    vocabulary : a fixed list of terms, kept in its order and never pruned.
+    n_jobs : the number of threads. None is all the cores that this process may use.
+    """
+
+    def __init__(
+        self,
+        analyzer: Analyzer | str | None = None,
+        *,
+        binary: bool = False,
+        min_df: float = 1,
+        max_df: float = 1.0,
+        max_features: int | None = None,
+        vocabulary: Iterable[str] | None = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        super().__init__(analyzer, min_df, max_df, max_features, vocabulary, n_jobs)
+        self.binary = binary
+
+    def _check_options(self) -> None:
+        check_flag("binary", self.binary)
+
+    def _weighting_for(self, totals: Totals) -> Weighting | None:
+        return Weighting("binary", dtype="int32") if self.binary else None

@@ -1,0 +1,72 @@
+"""Counts weighted by how rare each term is."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from termspace.engine.arrays import Doubles, Offsets
+from termspace.engine.weighting import Weighting
+from termspace.models.sparse import SparseModel
+from termspace.text.analyzer import Analyzer
+from termspace.text.options import check_choice
+from termspace.text.totals import Totals
+
+
+def inverse_frequency(formula: str | None, df: Offsets, n_texts: int) -> Doubles:
+    """The idf of each term. Under "plain", a term of a fixed vocabulary that was never seen weighs 0."""
+    weights: Doubles = np.ones(len(df))
+    if formula == "smooth":
+        weights += np.log((1 + n_texts) / (1 + df))
+    elif formula == "plain":
+        weights = np.log(n_texts / np.where(df > 0, df, n_texts))
+    elif formula == "shifted":
+        weights = np.log(np.maximum(1, n_texts / (1 + df)))
+    return weights
+
+
+class TfIdf(SparseModel):
+    """tf · idf for each term of a text, with the row then scaled by `norm`.
+
+    f is the term's count in the text, N the number of texts, and df the number that hold the term.
+
+    Parameters
+    ----------
+    tf : "count" f; "binary" 1; "log" 1 + ln f; "max" f / the text's largest f; "length" f / its sum of f.
+    idf : "smooth" ln((1+N)/(1+df)) + 1; "plain" ln(N/df); "shifted" max(0, ln(N/(1+df))); None 1.
+    norm : "l2", "l1" or None.
+
+    The other parameters are those of `BagOfWords`.
+    """
+
+    def __init__(
+        self,
+        analyzer: Analyzer | str | None = None,
+        *,
+        tf: str = "count",
+        idf: str | None = "smooth",
+        norm: str | None = "l2",
+        min_df: float = 1,
+        max_df: float = 1.0,
+        max_features: int | None = None,
+        vocabulary: Iterable[str] | None = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        super().__init__(analyzer, min_df, max_df, max_features, vocabulary, n_jobs)
+        self.tf = tf
+        self.idf = idf
+        self.norm = norm
+
+    @property
+    def idf_(self) -> Doubles:
+        """The idf of each of `terms_`."""
+        weighting = self.weighting_
+        assert weighting is not None and weighting.idf is not None  # noqa: PT018
+        return weighting.idf
+
+    def _check_options(self) -> None:
+        check_choice("tf", self.tf, ("count", "binary", "log", "max", "length"))
+        check_choice("idf", self.idf, ("smooth", "plain", "shifted", None))
+        check_choice("norm", self.norm, ("l2", "l1", None))
+
+    def _weighting_for(self, totals: Totals) -> Weighting:
+        return Weighting(self.tf, inverse_frequency(self.idf, totals.df, totals.n_texts), self.norm)

@@ -1,0 +1,148 @@
+"""Counting texts on several threads: with every term that they hold, or with a fixed vocabulary."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from termspace.engine.arrays import Ids
+from termspace.engine.ordering import sorted_order
+from termspace.engine.rows import grown
+from termspace.engine.strings import Strings
+from termspace.engine.table import StringTable
+from termspace.engine.tally import JUNK_CELLS, Block, add_totals, assemble, tally
+from termspace.engine.threads import map_threads, stream_threads
+from termspace.engine.weighting import Weighting
+from termspace.text.lexicon import Lexicon, Recall
+from termspace.text.scanner import Batch, Recipe, Scanner
+from termspace.text.totals import Totals, merge
+
+Result = TypeVar("Result")
+#: A scanner is kept for the next call up to this size, which makes small calls quick.
+KEPT_BYTES = 4 << 20
+#: Unknown words pile up in a long stream. A scanner of this size starts afresh.
+_MOST_BYTES = 128 << 20
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """Counted texts whose matrix is not built yet, so that pruning and weighting cost no extra pass."""
+
+    totals: Totals
+    blocks: list[Block]
+
+    def matrix(
+        self, columns: Ids | None, width: int, weighting: Weighting | None = None, n_jobs: int | None = None
+    ) -> csr_array:
+        """The matrix in which term i of `totals` is column `columns[i]` (-1: left out; None: i)."""
+        blocks = self.blocks
+        if columns is not None:
+            maps = {id(block.columns): block.columns for block in blocks}
+            through = {key: columns if first is None else columns[first] for key, first in maps.items()}
+            blocks = [block._replace(columns=through[id(block.columns)]) for block in blocks]
+        return assemble(blocks, width, weighting, n_jobs, lossless=columns is None)
+
+
+class _Learner:
+    """A scanner, with the totals of the texts that it has counted."""
+
+    def __init__(self, scanner: Scanner) -> None:
+        self.scanner = scanner
+        self.n_texts = 0
+        self._sums = np.zeros((0, 2), np.int64)
+        self._scratch: Ids = np.zeros(0, np.int32)
+
+    def count(self, batch: Batch) -> Block:
+        terms = self.scanner.scan(batch)
+        self._scratch = grown(self._scratch, len(self.scanner.table) + JUNK_CELLS)
+        self._sums = grown(self._sums, len(self.scanner.table))
+        block = tally(terms, self._scratch)
+        add_totals(block.ids, block.counts, self._sums)
+        self.n_texts += block.height
+        return block
+
+    def finish(self) -> tuple[Totals, Ids, int]:
+        """The sorted totals, the id of each of their terms, and the number of ids."""
+        strings, kinds, sums = self.scanner.table.strings(), self.scanner.kinds, self._sums
+        del self.scanner, self._sums, self._scratch  # The tables are freed before sorting needs room.
+        order = sorted_order(strings)
+        sums = sums.take(order, axis=0)
+        if not sums[:, 0].all():  # Words that were only parts of n-grams.
+            order, sums = order[sums[:, 0] > 0], sums[sums[:, 0] > 0]
+        df, counts = np.ascontiguousarray(sums.T)
+        return Totals(strings[order].compact(), self.n_texts, df, counts, kinds[order]), order, len(strings)
+
+
+def count_all(
+    recipe: Recipe,
+    batches: Iterable[Batch],
+    n_jobs: int | None,
+    *,
+    keep_rows: bool = True,
+    lexicon: Lexicon | None = None,
+) -> Tally:
+    """Count every term. Without `keep_rows`, memory follows the vocabulary and not the texts."""
+    recall = Recall(lexicon or Lexicon(), learns=True)
+    idle: list[_Learner] = []
+
+    def count(batch: Batch) -> tuple[_Learner, Block] | None:
+        learner = take_idle(idle) or _Learner(recipe.scanner(recipe, None, recall))
+        block = learner.count(batch)
+        idle.append(learner)
+        return (learner, block.trimmed()) if keep_rows else None
+
+    counted = list(filter(None, stream_threads(count, batches, n_jobs)))
+    if not idle:
+        return Tally(Totals.unseen(Strings.of([])), [])
+    finished = map_threads(_Learner.finish, idle, n_jobs)
+    totals, places = merge([totals for totals, _, _ in finished])
+    columns = {}
+    for learner, (_, order, size), place in zip(idle, finished, places, strict=True):
+        columns[learner] = np.zeros(size, np.int32)
+        columns[learner][order] = place
+    blocks = [block._replace(columns=columns[learner]) for learner, block in counted]
+    return Tally(replace(totals, lexicon=recall.lexicon), blocks)
+
+
+class Counter:
+    """Counts the terms of a fixed vocabulary. Safe to use from several threads."""
+
+    def __init__(self, recipe: Recipe, terms: Strings, lexicon: Lexicon | None = None) -> None:
+        self.table = StringTable.of(terms)
+        self._recipe = recipe
+        self._recall = Recall(lexicon or Lexicon(), learns=False)
+        self._idle: list[tuple[Scanner, Ids]] = []
+
+    def map(
+        self, then: Callable[[Block], Result], batches: Iterable[Batch], n_jobs: int | None
+    ) -> Iterator[Result]:
+        """Count each batch, and call `then` on its block, on the same thread."""
+        try:
+            yield from stream_threads(lambda batch: then(self._count(batch)), batches, n_jobs)
+        finally:
+            for worker in [take_idle(self._idle) for _ in range(len(self._idle))]:
+                if worker and worker[0].nbytes < KEPT_BYTES:
+                    self._idle.append(worker)
+
+    def matrix(self, batches: Iterable[Batch], weighting: Weighting | None, n_jobs: int | None) -> csr_array:
+        return assemble(list(self.map(Block.trimmed, batches, n_jobs)), len(self.table), weighting, n_jobs)
+
+    def _count(self, batch: Batch) -> Block:
+        scanner, scratch = take_idle(self._idle) or (
+            self._recipe.scanner(self._recipe, self.table, self._recall),
+            np.zeros(len(self.table) + JUNK_CELLS, np.int32),
+        )
+        block = tally(scanner.scan(batch), scratch)
+        if scanner.nbytes < _MOST_BYTES:
+            self._idle.append((scanner, scratch))
+        return block
+
+
+def take_idle(idle: list[Result]) -> Result | None:
+    """One step, and so needs no lock. What an error leaves half-updated is never put back."""
+    try:
+        return idle.pop()
+    except IndexError:
+        return None

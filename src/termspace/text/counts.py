@@ -1,0 +1,52 @@
+"""Count once, model many times."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from termspace.engine.tally import Block
+from termspace.engine.threads import row_blocks
+from termspace.text.counting import Tally
+from termspace.text.totals import Totals
+
+if TYPE_CHECKING:
+    from termspace.text.analyzer import Analyzer
+
+
+class Counts:
+    """How often each term occurs in each text. `Analyzer.count` makes it, and every model takes it."""
+
+    def __init__(self, analyzer: "Analyzer", totals: Totals, matrix: csr_array) -> None:
+        self.analyzer = analyzer
+        self.totals = totals
+        #: A row for each text and a column for each of `terms`.
+        self.matrix = matrix
+
+    @cached_property
+    def terms(self) -> list[str]:
+        """Every term of the texts, in code point order."""
+        return self.totals.terms.to_list()
+
+    def __len__(self) -> int:
+        return self.totals.n_texts
+
+    def __repr__(self) -> str:
+        return f"<Counts of {len(self):,} texts and {len(self.totals):,} terms by {self.analyzer!r}>"
+
+    def tally(self) -> Tally:
+        """The same counts, as models take them."""
+        matrix = self.matrix
+        if matrix.shape != (len(self), len(self.totals)) or matrix.format != "csr":
+            raise ValueError("These Counts no longer have their own matrix. Count the texts that you want.")
+        blocks = []
+        for first, last in row_blocks(matrix.indptr, 1 << 17):
+            start, stop = matrix.indptr[[first, last]]
+            ids, counts = (
+                np.require(part[start:stop], np.int32, "W") for part in (matrix.indices, matrix.data)
+            )
+            blocks.append(
+                Block(np.subtract(matrix.indptr[first : last + 1], start, dtype=np.int64), ids, counts)
+            )
+        return Tally(self.totals, blocks)

@@ -1,0 +1,52 @@
+"""The terms of EvoMSA's pretrained bags of words: microtc's TextModel with `b4msa_params(lang)`."""
+
+import re
+from functools import cache
+
+import numpy as np
+
+from termspace.engine.characters import Folder
+from termspace.engine.grams import characters, spell
+from termspace.engine.lexer import Lexer, Rule
+from termspace.engine.patterns import one_of, some
+from termspace.engine.rows import Rows, side_by_side
+from termspace.text.normalizing import unicode_form
+from termspace.text.scanner import Batch, Recipe, Scanner
+
+_URL, _MENTION = re.compile(r"https?://\S+"), re.compile(r"@\S+")
+_SIMPLIFIED = {
+    **dict.fromkeys(range(0x300, 0x370)),
+    **dict.fromkeys(map(ord, ";:,.@\\-\"'/…“・”’()[]¿?¡!{}~<>|")),
+    **dict.fromkeys(map(ord, "\n\r \t\xa0"), "~"),
+}
+
+
+@cache
+def _folders() -> tuple[Folder, Folder]:
+    """The first drops addresses, and sends only the texts that may hold one to Python."""
+    return (
+        Folder(lambda text: _MENTION.sub("", _URL.sub("", text.lower())), "Σ@/".__contains__),
+        Folder(lambda text: unicode_form("NFD", text).translate(_SIMPLIFIED), lambda _: False),
+    )
+
+
+class _Scanner(Scanner):
+    """Character n-grams run over the whole text here, in which each space is a `~`."""
+
+    def scan(self, batch: Batch) -> Rows:
+        recipe, texts = self.recipe, _folders()[0](batch.strings)
+        layers = []
+        if recipe.words:
+            words = self.words_of(texts)
+            layers += self.grams(spell(words, self.table.strings(), "~").phrases, [2])
+            layers.append(self.word_ids(words))
+        each_text = Rows(np.arange(len(texts) + 1), np.arange(len(texts), dtype=np.int32))
+        lines = spell(each_text, recipe.folder(texts), "~", padded=True).lines
+        return side_by_side(layers + self.grams(characters(lines), recipe.chars, of_characters=True))
+
+
+@cache
+def evomsa_recipe(lang: str | None) -> Recipe:
+    words, chars = (range(0), range(1, 4)) if lang in ("zh", "ja") else (range(1, 3), range(2, 5))
+    lexer = Lexer(lambda character: character == "~" or character.isspace(), 2, [Rule(some(one_of(0)))])
+    return Recipe(_folders()[1], lexer, words, chars, scanner=_Scanner)

@@ -1,0 +1,156 @@
+"""Whatever holds the texts, as batches of UTF-8."""
+
+import os
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
+from typing import Any, Protocol, runtime_checkable
+
+import numpy as np
+
+from termspace.engine.arrays import Array
+from termspace.engine.strings import Strings
+from termspace.engine.threads import row_blocks
+
+#: A list, generator, array, column, one-column frame or Corpus of texts.
+Texts = Iterable[Any]
+LONGEST_TEXT_BYTES = 2**30
+#: Small enough for a batch's arrays to stay in the cache, large enough to hide Python's share.
+BATCH_BYTES = 1 << 19
+_MOST_ROWS = 1 << 14
+
+
+@runtime_checkable
+class ArrowSource(Protocol):
+    def arrow_batches(self) -> Iterator[Any]: ...
+
+
+def batches(texts: Texts) -> Iterator[Strings]:
+    """The texts in order, a missing one as an empty one. The batches are never empty."""
+    if type(texts) is list:
+        return _from_python(texts)
+    if isinstance(texts, ArrowSource):
+        return _from_arrow(texts.arrow_batches())
+    column = _column(texts)
+    if _is_from("pandas", column) and "pyarrow" in (getattr(column.dtype, "storage", None) or ""):
+        return _from_arrow(_chunks(column.array.__arrow_array__()))
+    if _is_from("pyarrow", column):
+        return _from_arrow(_chunks(column))
+    if _is_from("polars", column) and column.dtype == sys.modules["polars"].String:
+        return _from_arrow(_chunks(column.to_arrow()))
+    return _from_python(column.to_numpy(object) if _is_from("pandas", column) else column)
+
+
+def is_missing(value: Any) -> bool:
+    """None, NaN, and pandas's NA and NaT."""
+    if isinstance(value, float | np.floating):
+        return bool(np.isnan(value))
+    pandas = sys.modules.get("pandas")
+    return value is None or (pandas is not None and (value is pandas.NA or value is pandas.NaT))
+
+
+def _is_from(library: str, value: Any) -> bool:
+    """Recognise a library's objects without importing it."""
+    return any(kind.__module__.partition(".")[0] == library for kind in type(value).__mro__)
+
+
+def _column(texts: Any) -> Any:
+    if isinstance(texts, str | bytes | os.PathLike):
+        raise TypeError(
+            f"Expected many texts, got one {type(texts).__name__}. "
+            "For a single text, pass [text]; for a file, pass termspace.read(path)."
+        )
+    if isinstance(texts, Mapping) or not (isinstance(texts, Iterable) or hasattr(texts, "__getitem__")):
+        raise TypeError(f"Expected a list or a column of texts, got {type(texts).__name__}.")
+    if isinstance(texts, np.ndarray):
+        if texts.ndim == 0 or texts.shape[1:] not in ((), (1,)):
+            raise ValueError(f"Expected one column of texts, got an array of shape {texts.shape}.")
+        return texts.reshape(-1)
+    names = getattr(texts, "column_names", None) if _is_from("pyarrow", texts) else None
+    if names is None and hasattr(type(texts), "columns"):
+        names = list(texts.columns)
+    if names is None:
+        return texts
+    if len(names) != 1:
+        listed = ", ".join(map(str, names))
+        raise ValueError(f"Expected one column of texts, got {len(names)}: {listed}. Pass just one of them.")
+    return texts[names[0]]
+
+
+def _cut(offsets: Array) -> list[tuple[int, int]]:
+    """Ranges of rows of about `BATCH_BYTES`. Each row counts a little, so that empty ones add up too."""
+    return row_blocks(offsets + np.arange(len(offsets)) * 8, BATCH_BYTES)
+
+
+def _checked(texts: Strings, first_row: int) -> Strings:
+    if texts.ends[-1] - texts.starts[0] > LONGEST_TEXT_BYTES:
+        sizes = texts.ends - texts.starts
+        if sizes.max() > LONGEST_TEXT_BYTES:
+            raise ValueError(
+                f"Row {first_row + sizes.argmax()} is a text of {sizes.max():,} bytes, "
+                f"and the limit is {LONGEST_TEXT_BYTES:,}. Cut it into parts."
+            )
+    return texts
+
+
+def _from_python(texts: Iterable[Any], row: int = 0) -> Iterator[Strings]:
+    items, wanted = iter(texts), 256
+    while chunk := list(islice(items, wanted)):
+        try:
+            encoded = Strings.of(chunk)
+        except TypeError:
+            encoded = Strings.of([_text(item, number) for number, item in enumerate(chunk, row)])
+        size = int(_checked(encoded, row).ends[-1])
+        if size <= 2 * BATCH_BYTES:
+            yield encoded
+        else:
+            yield from (encoded[a:b] for a, b in _cut(np.append(0, encoded.ends)))
+        row += len(chunk)
+        wanted = max(1, min(_MOST_ROWS, 32 * wanted, len(chunk) * BATCH_BYTES // (size + 1)))
+
+
+def _text(item: Any, row: int) -> str:
+    if isinstance(item, str):
+        return item
+    if is_missing(item):
+        return ""
+    advice = "Decode it first." if isinstance(item, bytes) else "Convert it with str(), or leave it out."
+    raise TypeError(f"Row {row} is not a text but {type(item).__name__}: {item!r:.60}. {advice}")
+
+
+def _chunks(column: Any) -> list[Any]:
+    return list(getattr(column, "chunks", [column]))
+
+
+def _from_arrow(arrays: Iterable[Any]) -> Iterator[Strings]:
+    import pyarrow as pa
+
+    row = 0
+    for array in filter(len, arrays):
+        if pa.types.is_dictionary(array.type):
+            array = array.dictionary_decode()
+        if pa.types.is_string_view(array.type):
+            array = array.cast(pa.large_string())
+        if array.type in (pa.string(), pa.large_string()):
+            yield from _from_arrow_strings(array, np.int32 if array.type == pa.string() else np.int64, row)
+        else:
+            yield from _from_python(array.to_pylist(), row)
+        row += len(array)
+
+
+def _from_arrow_strings(array: Any, offset_type: type, row: int) -> Iterator[Strings]:
+    validity, offsets, data = array.buffers()
+    offsets = np.frombuffer(offsets, offset_type, len(array) + 1 + array.offset)[array.offset :]
+    data = np.frombuffer(data or b"", np.uint8)
+    for first, last in _cut(offsets):
+        part = array[first:last]
+        try:
+            part.validate(full=True)  # Kernels trust their UTF-8.
+        except ValueError as error:
+            raise ValueError(f"Rows {row + first} to {row + last - 1} are not all UTF-8: {error}.") from None
+        texts = _checked(Strings.from_bytes(data, offsets[first : last + 1]), row + first)
+        if part.null_count:  # Arrow lets a missing value keep any bytes.
+            bits = np.frombuffer(validity, np.uint8)[part.offset // 8 : (part.offset + len(part)) // 8 + 1]
+            valid = np.unpackbits(bits, bitorder="little")[part.offset % 8 :][: len(part)]
+            texts = Strings(texts.data, texts.starts, np.where(valid, texts.ends, texts.starts)).compact()
+        yield texts

@@ -1,0 +1,43 @@
+"""Checking the options that users give."""
+
+from collections.abc import Sequence
+from difflib import get_close_matches
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+
+def check_choice(name: str, value: Any, choices: Sequence[Any]) -> None:
+    if (value is None or isinstance(value, str)) and value in choices:
+        return
+    close = get_close_matches(
+        str(value).lower(), [choice for choice in choices if isinstance(choice, str)], 1
+    )
+    hint = f" Did you mean {close[0]!r}?" if close else ""
+    raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}; got {value!r}.{hint}")
+
+
+def check_flag(name: str, value: Any) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise TypeError(f"{name} must be True or False; got {value!r}.")
+    return bool(value)
+
+
+def check_whole(name: str, value: Any, least: int = 1) -> int:
+    if not isinstance(value, Integral) or isinstance(value, bool):
+        raise TypeError(f"{name} must be a whole number; got {value!r}.")
+    if int(value) < least:
+        raise ValueError(f"{name} must be at least {least}; got {value}.")
+    return int(value)
+
+
+def check_words(name: str, words: Any) -> list[str]:
+    """Any iterable of strings, as a list."""
+    if isinstance(words, str | bytes) or not hasattr(words, "__iter__"):
+        raise TypeError(f"{name} must be a list of strings; got {words!r}.")
+    listed = list(words)
+    for word in listed:
+        if not isinstance(word, str):
+            raise TypeError(f"{name} must hold only strings; got {word!r}.")
+    return list(map(str, listed))

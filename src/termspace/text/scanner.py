@@ -1,0 +1,163 @@
+"""From a batch of texts to the ids of their terms."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from termspace.engine.arrays import Array, Ids, Offsets
+from termspace.engine.characters import Folder
+from termspace.engine.forms import split_forms
+from termspace.engine.grams import Runs, characters, gram_ids, spell
+from termspace.engine.lexer import Lexer
+from termspace.engine.memo import Memo
+from termspace.engine.rows import GLUE, Rows, grown, renumber, side_by_side
+from termspace.engine.strings import Strings
+from termspace.engine.table import StringTable
+from termspace.text.lexicon import Recall
+from termspace.text.words import WordRules
+
+#: The kind of a term is n for n words, and -n for n characters.
+WORD = 1
+#: A scanner forgets its forms when they take more room than this.
+_MOST_FORM_BYTES = 48 << 20
+
+
+class Batch(NamedTuple):
+    """Texts; or, with `offsets`, the tokens that a user's function cut them into."""
+
+    strings: Strings
+    offsets: Offsets | None = None
+
+
+class Scanner:
+    """One thread's tables. With a `vocabulary`, an id is a column or -1; without, a number in `table`."""
+
+    def __init__(self, recipe: "Recipe", vocabulary: StringTable | None, recall: Recall) -> None:
+        self.recipe = recipe
+        #: The words; and where there is no vocabulary, all other terms too.
+        self.table = StringTable()
+        self.kinds: Array = np.zeros(0, np.int8)
+        self._vocabulary = vocabulary
+        self._recall = recall
+        self._columns: Ids = np.zeros(0, np.int32)
+        self._forms, self._tokens = Memo(), Memo()
+
+    @property
+    def nbytes(self) -> int:
+        return self.table.nbytes + self._forms.table.nbytes + self._tokens.table.nbytes
+
+    def forget(self) -> None:
+        """Drop what is only a cache."""
+        self._forms, self._tokens = Memo(), Memo()
+
+    def scan(self, batch: Batch) -> Rows:
+        """The ids of each text's terms, repeats included. Negative ids are to be skipped."""
+        if self._forms.table.nbytes > _MOST_FORM_BYTES:
+            self.forget()
+        forms, offsets = batch
+        if offsets is None:
+            forms, offsets = split_forms(forms, self.recipe.phrases)
+        memo, early = self._forms, self.recipe.terms_stay_in_forms
+        numbers = memo.table.intern(forms)
+        if memo.learned < len(memo.table):
+            words = self.words_of(memo.table.strings(memo.learned))
+            memo.learn(self.terms_of(words) if early else words)
+        found = memo.expand(Rows(offsets, numbers))
+        return found if early else self.terms_of(found)
+
+    def words_of(self, strings: Strings) -> Rows:
+        """The numbers in `table` of each string's words, with marks between them."""
+        tokens, kinds, rows = self.recipe.lexer(self.recipe.folder(strings))
+        if self.recipe.word_rules is None:
+            return renumber(rows, self.intern_words(tokens))
+        memo = self._tokens
+        numbers = memo.table.intern(tokens)
+        if memo.learned < len(memo.table):
+            new, new_kinds = numbers >= memo.learned, np.empty(len(memo.table) - memo.learned, np.uint8)
+            new_kinds[numbers[new] - memo.learned] = kinds[new]
+            words, meanings = self.recipe.word_rules(
+                memo.table.strings(memo.learned), new_kinds, self._recall
+            )
+            memo.learn(renumber(meanings, self.intern_words(words)))
+        return memo.expand(renumber(rows, numbers))
+
+    def terms_of(self, words: Rows) -> Rows:
+        """The ids of the words, word n-grams and character n-grams of each row, which it uses up."""
+        recipe, names = self.recipe, self.table.strings()
+        longer = [n for n in recipe.words if n > 1]
+        needs_pairs = recipe.words and 2 not in longer and words.ids.min(initial=0) == GLUE
+        layers = []
+        if longer or needs_pairs:
+            spelled = spell(words, names, recipe.joiner)
+            layers += self.grams(spelled.glued, [2] if needs_pairs else [])
+            layers += self.grams(spelled.phrases, longer)
+        if recipe.chars:
+            lines = spell(words, names, "~", padded=True).lines
+            layers += self.grams(characters(lines), recipe.chars, of_characters=True)
+        if WORD in recipe.words:
+            layers.insert(0, self.word_ids(words))
+        return side_by_side(layers)
+
+    def intern_words(self, words: Strings) -> Ids:
+        known = len(self.table)
+        numbers = self.table.intern(words)
+        if self._vocabulary is None:
+            self.kinds = grown(self.kinds, len(self.table))
+            self.kinds[numbers if self.recipe.tokenizer else slice(known, len(self.table))] = WORD
+        elif known < len(self.table):
+            self._columns = grown(self._columns, len(self.table))
+            self._columns[known : len(self.table)] = self._vocabulary.find(self.table.strings(known))
+        return numbers
+
+    def word_ids(self, words: Rows) -> Rows:
+        """Turn numbers in `table` into ids, in place."""
+        return words if self._vocabulary is None else renumber(words, self._columns)
+
+    def grams(
+        self, runs: Runs, sizes: Iterable[int], *, of_characters: bool = False, keep_short: bool = False
+    ) -> list[Rows]:
+        """The ids of the n-grams, a layer for each size."""
+        prefix, sign = (self.recipe.char_prefix, -1) if of_characters else (b"", 1)
+        return [gram_ids(runs, n, partial(self.ids, prefix, sign * n), keep_short=keep_short) for n in sizes]
+
+    def ids(self, prefix: bytes, kind: int, terms: Strings) -> Ids:
+        if self._vocabulary is not None:
+            return self._vocabulary.find(terms, prefix)
+        known = len(self.table)
+        ids = self.table.intern(terms, prefix)
+        self.kinds = grown(self.kinds, len(self.table))
+        self.kinds[known : len(self.table)] = kind
+        return ids
+
+
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    """The tables that drive a scanner: ours, scikit-learn's or EvoMSA's."""
+
+    folder: Folder
+    lexer: Lexer
+    #: The sizes of the n-grams of words, and of characters.
+    words: range
+    chars: range = range(0)
+    word_rules: WordRules | None = None
+    joiner: str = " "
+    char_prefix: bytes = b"q:"
+    #: Whether the lexer needs the white space between forms, to find blank lines.
+    phrases: bool = False
+    #: Whether no term spans two forms, so that a form's terms can be remembered with it.
+    terms_stay_in_forms: bool = False
+    #: What must see a whole text. These run on the caller's thread, so need not be safe on others.
+    rewriters: tuple[Callable[[str], str], ...] = ()
+    tokenizer: Callable[[list[str]], Batch] | None = None
+    scanner: type[Scanner] = Scanner
+
+    def prepare(self, texts: Strings) -> Batch:
+        if not (self.rewriters or self.tokenizer):
+            return Batch(texts)
+        strings = texts.to_list()
+        for rewrite in self.rewriters:
+            strings = list(map(rewrite, strings))
+        return self.tokenizer(strings) if self.tokenizer else Batch(Strings.of(strings))

@@ -1,0 +1,101 @@
+"""The rules about single words, in their order: elision, spelling, stop words, stems, accents and length."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from itertools import chain, takewhile
+from operator import eq
+
+import numpy as np
+
+from termspace.engine.arrays import Bytes, Offsets
+from termspace.engine.characters import Folder, lengths
+from termspace.engine.rows import BREAK, Rows
+from termspace.engine.strings import Strings, offsets_of
+from termspace.engine.table import StringTable
+from termspace.text.grammar import Kind
+from termspace.text.lexicon import Recall
+
+#: A longer token is no word of any language. It is still a term, but is not mended, stemmed or split.
+LONGEST_WORD_BYTES = 256
+
+
+@dataclass(frozen=True, eq=False)
+class WordRules:
+    """Applied once to each distinct token."""
+
+    lower: Folder
+    #: Whether tokens arrive in their original case, and whether terms keep it.
+    cased_input: bool = False
+    cased_output: bool = False
+    #: Whether `reducer` answers in lower case although terms keep theirs.
+    restores_case: bool = False
+    split_elision: Callable[[str], list[str]] | None = None
+    speller: Callable[[list[str]], list[str]] | None = None
+    stop_words: StringTable | None = None
+    #: From words in lower case, and the same words as they arrived, to their stems or lemmas.
+    reducer: Callable[[list[str], list[str]], list[str]] | None = None
+    accents: Folder | None = None
+    min_length: int = 1
+    placeholders: Mapping[Kind, str] = field(default_factory=dict)
+
+    def __call__(self, tokens: Strings, kinds: Bytes, recall: Recall) -> tuple[Strings, Rows]:
+        """The terms, and for each token the positions of its own. A removed word leaves a BREAK."""
+        offsets = np.arange(len(tokens) + 1)
+        if self.split_elision:
+            tokens, kinds, offsets = _split(tokens, kinds, self.split_elision)
+        is_word = (kinds == Kind.WORD) & (tokens.ends - tokens.starts <= LONGEST_WORD_BYTES)
+        if self.speller:
+            tokens = _rewrite(tokens, is_word, lambda words: recall("spellings", words, self._spell))
+        kept = np.ones(len(tokens), np.bool_)
+        if self.stop_words:
+            kept = self.stop_words.find(self.lower(tokens) if self.cased_input else tokens) < 0
+        if self.reducer:
+            tokens = _rewrite(tokens, is_word & kept, lambda words: recall("reductions", words, self._reduce))
+        if self.cased_input and not self.cased_output:
+            tokens = self.lower(tokens)
+        if self.accents:
+            tokens = self.accents(tokens)
+        kept &= tokens.ends > tokens.starts
+        if self.min_length > 1:
+            kept &= (lengths(tokens) >= self.min_length) | (kinds > Kind.NUMBER)
+        for kind, placeholder in self.placeholders.items():
+            kept |= kinds == kind
+            tokens = tokens.replace(kinds == kind, Strings.of([placeholder]))
+        return tokens[kept], Rows(offsets, np.where(kept, np.cumsum(kept, dtype=np.int32) - 1, BREAK))
+
+    def _lowered(self, words: list[str]) -> list[str]:
+        return self.lower(Strings.of(words)).to_list() if self.cased_input else words
+
+    def _spell(self, words: list[str]) -> list[str]:
+        assert self.speller
+        lowered = self._lowered(words)
+        mended = self.speller(lowered)
+        return list(map(_with_case_of, words, lowered, mended)) if self.cased_input else mended
+
+    def _reduce(self, words: list[str]) -> list[str]:
+        assert self.reducer
+        lowered = self._lowered(words)
+        reduced = self.reducer(lowered, words)
+        return list(map(_with_case_of, words, lowered, reduced)) if self.restores_case else reduced
+
+
+def _split(
+    tokens: Strings, kinds: Bytes, split: Callable[[str], list[str]]
+) -> tuple[Strings, Bytes, Offsets]:
+    parts = [
+        split(token) if "'" in token and kind == Kind.WORD and len(token) <= LONGEST_WORD_BYTES else [token]
+        for token, kind in zip(tokens.to_list(), kinds.tolist(), strict=True)
+    ]
+    sizes = np.fromiter(map(len, parts), np.int64, len(parts))
+    return Strings.of(list(chain.from_iterable(parts))), kinds.repeat(sizes), offsets_of(sizes)
+
+
+def _rewrite(tokens: Strings, which: np.ndarray, rule: Callable[[list[str]], list[str]]) -> Strings:
+    return tokens.replace(which, Strings.of(rule(tokens[which].to_list())))
+
+
+def _with_case_of(original: str, lowered: str, changed: str) -> str:
+    """Give the letters that a rule left alone their original case back."""
+    same = sum(takewhile(bool, map(eq, lowered, changed))) if len(original) == len(lowered) else 0
+    rest = changed[same:]
+    return original[:same] + (rest.upper() if original.isupper() and len(original) > 1 else rest)
