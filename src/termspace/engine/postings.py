@@ -1,0 +1,205 @@
+"""Sparse vectors arranged by term, to find the highest dot products with a query exactly.
+
+A rare term has a posting list. A common one has a byte for every row, its weight rounded up, which SIMD adds
+thirty times faster than a posting. The two give a close upper bound of each score, and only the rows that
+it cannot rule out are scored exactly. Weights must not be negative.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
+
+from termspace.engine.arrays import Bytes, Doubles, Flags, Floats, Ids, Offsets
+from termspace.engine.compiler import lean_kernel, step
+from termspace.engine.products import csr_arrays, read_only
+from termspace.engine.ranking import Marks, offer, score_to_reach
+from termspace.engine.threads import row_blocks
+
+_COMMON = 12  # A term is common in more than one row in this many.
+_TOP_LEVEL = 254
+_MARGIN = 1e-3  # More than the error of a bound that is summed in float32, as a share of it.
+_STRIP = 2048  # Rows whose bounds fit the first-level cache.
+_ENTRIES_PER_CALL = 1 << 22
+
+
+class Postings(NamedTuple):
+    """Term t is either `rows` and `weights` from `starts[t]` to `starts[t + 1]`, or common."""
+
+    starts: Offsets
+    rows: Ids
+    weights: Floats
+    places: Ids  # each term's place among the common ones, or -1
+    table: Floats  # rows × common terms: the weights
+    levels: Bytes  # common terms × rows: the weights in units, rounded up
+    units: Floats
+
+    @classmethod
+    def of(cls, matrix: Any) -> "Postings":
+        """Arrange the rows of a CSR matrix."""
+        indptr, indices, values = csr_arrays(matrix)
+        height, width = matrix.shape
+        blocks = row_blocks(indptr, _ENTRIES_PER_CALL)
+        sizes = np.zeros(width, np.int64)
+        for first, last in blocks:
+            sizes += np.bincount(indices[indptr[first] : indptr[last]], minlength=width)
+        common = np.flatnonzero(sizes * _COMMON > height)
+        places = np.full(width, -1, np.int32)
+        places[common], sizes[common] = np.arange(len(common)), 0
+        starts = np.concatenate(([0], np.cumsum(sizes)))
+        ends = starts[:-1].copy()
+        rows, weights = np.empty(starts[-1], np.int32), np.empty(starts[-1], np.float32)
+        table, peaks = np.zeros((height, len(common)), np.float32), np.zeros(len(common), np.float32)
+        for first, last in blocks:
+            _distribute(indptr, indices, values, first, last, places, ends, rows, weights, table, peaks)
+        units = np.maximum(peaks / _TOP_LEVEL, np.finfo(np.float32).tiny)
+        levels = np.empty(table.shape[::-1], np.uint8)
+        for first in range(0, height, _STRIP):
+            levels[:, first : first + _STRIP] = np.ceil(table[first : first + _STRIP] / units).astype("B").T
+        arrays: list[Any] = [starts, rows, weights, places, table, levels, units]
+        return cls(*(read_only(array, array.dtype) for array in arrays))
+
+    def best(self, queries: Any, first: int, last: int, k: int, allowed: Flags) -> Marks:
+        """The k allowed rows with the highest positive dot product, for some rows of a CSR matrix."""
+        start, stop = queries.indptr[first], queries.indptr[last]
+        height, width = self.table.shape
+        heaps = np.zeros((last - first, k), np.int64)
+        _search(
+            np.subtract(queries.indptr[first : last + 1], start, dtype=np.int64),
+            queries.indices[start:stop].astype(np.int32), queries.data[start:stop].astype(np.float32),
+            *self, allowed, heaps,
+            np.zeros(height), np.empty((height, 3)), np.empty(_STRIP, np.float32),
+            np.empty(width, np.int32), np.empty(width), np.empty(width, np.float32),
+        )  # fmt: skip
+        return heaps
+
+
+@lean_kernel
+def _distribute(
+    indptr: Offsets, indices: Ids, values: Floats, first: int, last: int,
+    places: Ids, ends: Offsets, rows: Ids, weights: Floats, table: Floats, peaks: Floats,
+) -> None:  # fmt: skip
+    for row in range(first, last):
+        for at in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
+            term, value = np.uint32(indices[at]), values[at]
+            place = places[term]
+            if place >= 0:
+                table[row, place] = value
+                peaks[place] = max(peaks[place], value)
+            else:
+                end = np.uint64(ends[term])
+                rows[end], weights[end] = row, value
+                ends[term] += 1
+
+
+@step
+def _add_postings(
+    terms: Ids, factors: Floats, starts: Offsets, rows: Ids, weights: Floats, sums: Doubles
+) -> None:
+    for i in range(len(terms)):
+        factor = np.float64(factors[i])
+        for at in range(np.uint64(starts[terms[i]]), np.uint64(starts[terms[i] + 1])):
+            sums[np.uint32(rows[at])] += factor * weights[at]
+
+
+@step
+def _add_levels(places: Ids, steps: Floats, levels: Bytes, first: int, bounds: Floats) -> None:
+    start, size = np.uint64(first), np.uint64(len(bounds))
+    for i in range(0, len(places) - 3, 4):  # Four terms a pass: the bounds are stored a quarter as often.
+        a, b, c, d = places[i], places[i + 1], places[i + 2], places[i + 3]
+        p, q, r, s = steps[i], steps[i + 1], steps[i + 2], steps[i + 3]
+        for j in range(size):
+            row = start + np.uint64(j)
+            bounds[j] += p * levels[a, row] + q * levels[b, row] + r * levels[c, row] + s * levels[d, row]
+    for i in range(len(places) & ~3, len(places)):
+        a, p = places[i], steps[i]
+        for j in range(size):
+            bounds[j] += p * levels[a, start + np.uint64(j)]
+
+
+@step
+def _above(sums: Doubles, bounds: Floats, bar: float) -> np.uint64:
+    """A bit for each of up to 64 rows, set if its score may pass the bar."""
+    bits = np.uint64(0)
+    for j in range(np.uint64(len(bounds))):
+        bits |= np.uint64(sums[j] + bounds[j] > bar) << np.uint64(j)
+    return bits
+
+
+@step
+def _shortlist(
+    row: int, rare: float, bound: float, doubt: float, heap: Marks, bar: float, entry: Doubles
+) -> float:
+    """Note a row for exact scoring, and return the bar, raised by the least that the row can score."""
+    entry[0], entry[1], entry[2] = row, rare, rare + bound
+    least = rare + bound * (1 - 2 * _MARGIN) - doubt
+    if least > bar:
+        offer(heap, least, row)
+        return max(bar, score_to_reach(heap))
+    return bar
+
+
+@lean_kernel
+def _search(
+    indptr: Offsets, indices: Ids, values: Floats,
+    starts: Offsets, rows: Ids, weights: Floats, places: Ids, table: Floats, levels: Bytes, units: Floats,
+    allowed: Flags, heaps: Marks,
+    sums: Doubles, shortlist: Doubles, strip: Floats, common: Ids, exact: Doubles, steps: Floats,
+) -> None:  # fmt: skip
+    height = len(table)
+    for query in range(len(heaps)):
+        heap = heaps[query]
+        start, stop = indptr[query], indptr[query + 1]
+        terms, factors = indices[start:stop], values[start:stop]
+        postings, count, doubt = 0, 0, 0.0
+        for i in range(len(terms)):
+            postings += starts[terms[i] + 1] - starts[terms[i]]
+            place = places[terms[i]]
+            if place >= 0:
+                common[count], exact[count] = place, factors[i]
+                steps[count] = factors[i] * units[place] * (1 + _MARGIN)
+                doubt += steps[count]
+                count += 1
+        ceiling = doubt * _TOP_LEVEL
+        listed, bar, settled = 0, 0.0, False
+
+        if count <= 4 and postings * 8 < height:  # The rows that hold a rare term usually settle it.
+            _add_postings(terms, factors, starts, rows, weights, sums)
+            for term in terms:
+                for at in range(np.uint64(starts[term]), np.uint64(starts[term + 1])):
+                    row = np.uint32(rows[at])
+                    rare, sums[row] = sums[row], 0
+                    if rare + ceiling > bar and rare > 0 and allowed[row]:
+                        bound = 0.0
+                        for i in range(count):
+                            bound += steps[i] * levels[common[i], row]
+                        if rare + bound > bar:
+                            bar = _shortlist(np.int64(row), rare, bound, doubt, heap, bar, shortlist[listed])
+                            listed += 1
+            settled = ceiling <= bar
+
+        if not settled:
+            listed, heap[:] = 0, 0
+            _add_postings(terms, factors, starts, rows, weights, sums)
+            for first in range(0, height, _STRIP):
+                bounds = strip[: height - first]
+                bounds[:] = 0
+                _add_levels(common[:count], steps, levels, first, bounds)
+                for base in range(0, len(bounds), 64):
+                    hopeful = _above(sums[first + base :], bounds[base : base + 64], bar)
+                    while hopeful:
+                        j = base + np.int64(trailing_zeros(hopeful))
+                        hopeful &= hopeful - np.uint64(1)
+                        if allowed[first + j]:
+                            rare, bound = sums[first + j], np.float64(bounds[j])
+                            bar = _shortlist(first + j, rare, bound, doubt, heap, bar, shortlist[listed])
+                            listed += 1
+                sums[first : first + _STRIP] = 0
+
+        heap[:] = 0
+        for entry in shortlist[:listed]:
+            if entry[2] > bar:
+                chosen, score = np.int64(entry[0]), entry[1]
+                for i in range(count):
+                    score += exact[i] * table[chosen, common[i]]
+                offer(heap, score, chosen)
