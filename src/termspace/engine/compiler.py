@@ -1,9 +1,11 @@
 """Turning a Python function into a kernel."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -38,3 +40,20 @@ def step(function: Function) -> Function:
 def lean_kernel(function: Function) -> Function:
     """A kernel that allocates nothing, and so needs no reference counts: quicker to compile, call and run."""
     return _compiled(function, _nrt=False)
+
+
+@contextmanager
+def on_first_compile(notify: Callable[[], None]) -> Iterator[None]:
+    """Call `notify` once if, within the block, a kernel is not in the cache and must be compiled."""
+    waiting = [notify]
+
+    class FirstCompile(event.Listener):  # type: ignore[misc]
+        def on_start(self, started: Any) -> None:
+            # Numba compiles one function at a time, and some of its own in every process.
+            if waiting and started.data["dispatcher"].py_func.__module__.startswith(__package__):
+                waiting.pop()()
+
+        def on_end(self, ended: Any) -> None: ...
+
+    with event.install_listener("numba:compile", FirstCompile()):
+        yield
