@@ -1,0 +1,7 @@
+"""`python -m termspace`."""
+
+import sys
+
+from termspace.cli import main
+
+sys.exit(main())

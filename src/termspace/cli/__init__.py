@@ -1,0 +1,51 @@
+"""The command line: arguments in, calls to the public API, output.
+
+Each command is a module with `add_options` and `run`, whose docstring is its help. They import nothing
+heavy until they run, so that --help answers at once.
+"""
+
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+
+from termspace.cli.parser import in_flags, parse
+from termspace.cli.stopping import stopping_at_once
+from termspace.cli.terminal import note, prepare_streams
+
+COMPILING = "Compiling termspace's kernels for this machine. It takes some seconds, and is done only once."
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run one command. The status is 0, or 1 after an error; bad arguments exit with 2."""
+    prepare_streams()
+    try:
+        with stopping_at_once():
+            try:
+                run(arguments)
+            finally:
+                sys.stdout.flush()
+    except BrokenPipeError:  # The reader, such as `head`, has all that it wants.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except MemoryError:
+        note("termspace: error: Out of memory. Keep fewer terms with --min-df, or give fewer texts.")
+        return 1
+    except (ValueError, TypeError, OSError) as error:
+        note(f"termspace: error: {describe(error)}")
+        return 1
+    return 0
+
+
+def run(arguments: Sequence[str] | None) -> None:
+    args = parse(arguments)
+    from termspace.engine.compiler import on_first_compile
+
+    with on_first_compile(lambda: note(COMPILING)), warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_: note(f"termspace: warning: {message}")
+        args.run(args)
+
+
+def describe(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}." if error.filename else error.strerror
+    return in_flags(str(error))

@@ -1,0 +1,100 @@
+"""The options that several commands share. One that is not given is None, and the library decides."""
+
+import argparse
+import re
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable
+from typing import Any
+
+TREATED = {"urls": "URLs", "mentions": "@mentions", "numbers": "numbers", "emoji": "emoji"}
+ANALYZER_OPTIONS = (
+    "lang", "words", "chars", "lowercase", "strip_accents", "min_length", "html", *TREATED, "punctuation",
+    "stop_words", "spelling", "reduce", "segment", "recipe",
+)  # fmt: skip
+PRUNING_OPTIONS = ("min_df", "max_df", "max_features", "vocabulary")
+
+
+def add_input(parser: ArgumentParser, *, label: str = "", id: bool = False, files: str = "+") -> None:
+    """`label` says what the command does with labels, if it takes them."""
+    group = parser.add_argument_group("input")
+    group.add_argument(
+        "files",
+        nargs=files,
+        metavar="FILE",
+        help="CSV, TSV, xlsx, Parquet, JSON or plain text (one text a line), gzipped or not; "
+        "a folder or several .txt and .html files; or - for standard input",
+    )
+    group.add_argument("--text", metavar="COLUMN", help="the texts (default: the only column of prose)")
+    if label:
+        group.add_argument("--label", metavar="COLUMN", help=f"{label} (default: a folder's sub-folders)")
+    if id:
+        group.add_argument("--id", metavar="COLUMN", help="ids to carry to the output")
+    group.add_argument("--sheet", metavar="NAME", help="the sheet of a workbook")
+    group.add_argument("--encoding", metavar="NAME", help="such as cp1252 (default: detected)")
+    parser.set_defaults(label=None, id=None)
+
+
+def add_analyzer(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("what a term is").add_argument
+    flag: dict[str, Any] = {"action": "store_const", "const": True}
+    add("--lang", metavar="CODE", help="such as es (default: detected, where it is needed)")
+    add("--words", type=span, metavar="N-M", help="sizes of word n-grams: 1-2 adds pairs, 0 is none")
+    add("--chars", type=span, metavar="N-M", help="sizes of character n-grams, such as 2-4")
+    add("--stop-words", action=argparse.BooleanOptionalAction, help="remove the language's function words")
+    add("--stop-list", metavar="FILE", help="remove these words, one a line; with --stop-words, both")
+    add("--reduce", choices=["stem", "lemma", "porter", "lancaster"], help="join the forms of a word")
+    add("--spelling", **flag, help="mend typos")
+    add("--segment", **flag, help="find words in Chinese, Japanese, Thai and the like")
+    add("--keep-case", dest="lowercase", action="store_const", const=False, help="do not lower the case")
+    add("--strip-accents", **flag, help="count café as cafe")
+    add("--min-length", type=int, metavar="N", help="the fewest characters in a word")
+    add("--html", **flag, help="read the visible text of HTML (default for .html files)")
+    add("--select", metavar="CSS", help="read only the HTML elements that match")
+    for name, things in TREATED.items():
+        add(f"--{name}", choices=["keep", "drop", "group"], help=f"group makes all {things} one term")
+    add("--punctuation", choices=["keep", "drop"], help="keep makes each mark a term")
+    add("--recipe", choices=["evomsa"], help="that system's own rules, in place of all the others")
+
+
+def add_pruning(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("which terms are kept").add_argument
+    add("--min-df", type=amount, metavar="N", help="those in at least N texts, or a share such as 0.01")
+    add("--max-df", type=amount, metavar="N", help="those in at most N texts, or a share such as 0.5")
+    add("--max-features", type=positive, metavar="N", help="the N that are in most texts")
+    add("--vocabulary", metavar="FILE", help="exactly these, one a line")
+
+
+def add_jobs(parser: ArgumentParser) -> None:
+    parser.add_argument("--jobs", dest="n_jobs", type=int, metavar="N", help="threads (default: all cores)")
+
+
+def given(args: Namespace, names: Iterable[str]) -> dict[str, Any]:
+    return {name: value for name in names if (value := getattr(args, name, None)) is not None}
+
+
+def flag(name: str) -> str:
+    special = {"lowercase": "keep-case", "n_jobs": "jobs", "random_state": "seed"}
+    return "--" + special.get(name, name.replace("_", "-"))
+
+
+def refuse(args: Namespace, names: Iterable[str], because: str) -> None:
+    """An option that would be ignored is an error."""
+    if ignored := given(args, names):
+        raise ValueError(f"{', '.join(map(flag, ignored))} would be ignored: {because}. Leave that out.")
+
+
+def span(text: str) -> tuple[int, ...]:
+    """The empty tuple for "0", which is not the None of an option left out."""
+    if not (sizes := re.fullmatch(r"(\d+)(?:[-,:](\d+))?", text)):
+        raise argparse.ArgumentTypeError(f'expected a size or a range such as 1-2, got "{text}"')
+    return () if text == "0" else (int(sizes[1]), int(sizes[2] or sizes[1]))
+
+
+def amount(text: str) -> float:
+    return int(text) if text.isdecimal() else float(text)
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise argparse.ArgumentTypeError(f'expected a whole number from 1 up, got "{text}"')
+    return int(text)

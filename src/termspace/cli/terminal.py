@@ -1,0 +1,65 @@
+"""Writing to a terminal, so that users' text stays text."""
+
+import io
+import re
+import sys
+import time
+from contextlib import suppress
+
+# Controls start escape sequences, and the bidirectional ones reorder what follows them.
+UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+SPACES = re.compile("[\t\n\v\f\r\x85\u2028\u2029]+")
+DIRECTION_MARKS = re.compile("[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
+
+
+def prepare_streams() -> None:
+    """A character that the console cannot encode is written as its escape."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+
+
+def harmless(text: str) -> str:
+    """The text on one line, with a visible mark for each control."""
+    return UNSAFE.sub("\ufffd", SPACES.sub(" ", DIRECTION_MARKS.sub("", text)))
+
+
+def note(message: str) -> None:
+    """One line on standard error."""
+    Progress.clear()
+    say(harmless(message) + "\n")
+
+
+def say(text: str) -> None:
+    with suppress(OSError):  # Nobody listens, and the work can go on.
+        print(text, end="", file=sys.stderr, flush=True)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('s') else 's'}"
+
+
+class Progress:
+    """How far long work has come: one line that changes on a terminal, and a line now and then in a log."""
+
+    _shown = 0
+
+    def __init__(self) -> None:
+        self._live = sys.stderr.isatty()
+        self._due = time.monotonic() + (1 if self._live else 5)
+
+    def show(self, message: str) -> None:
+        if time.monotonic() < self._due:
+            return
+        self._due = time.monotonic() + (0.2 if self._live else 5)
+        if self._live:
+            say(f"\r{message:<{Progress._shown}}")
+            Progress._shown = len(message)
+        else:
+            note(message)
+
+    @classmethod
+    def clear(cls) -> None:
+        if cls._shown:
+            say(f"\r{' ' * cls._shown}\r")
+            cls._shown = 0
