@@ -1,45 +1,46 @@
 """Tables by code point, and the character-by-character rewriting that they drive."""
 
 from collections.abc import Callable
-from typing import Any
 from unicodedata import combining
 
 import numpy as np
 
-from termspace.engine.arrays import Array, Bytes, Flags, Ids, Keys, Offsets
+from termspace.engine.arrays import Array, Bytes, Flags, Ids, Offsets
 from termspace.engine.compiler import lean_kernel
-from termspace.engine.intrinsics import load_word, store_word
+from termspace.engine.intrinsics import store_word
 from termspace.engine.strings import Strings, buffer, decode
 
 _CODE_POINTS = 0x110000
-_NOT_ASCII = np.uint64(0x8080808080808080)
-#: A replacement is at most one word, and at most this many times as long as its character.
-_GROWTH = 4
-_NEEDS_CONTEXT = 1 << 24
+#: A replacement in a folder's table has at most so many bytes, and so many times its character's.
+_MOST_BYTES, _GROWTH = 6, 4
+#: Above its bytes an entry has their number, the combining class of its last character, and flags.
+_LENGTH, _CLASS = 48, 51
+_IS_MARK, _NEEDS_CONTEXT, _UNUSUAL = 1 << 59, 1 << 60, 1 << 61
 
 
 class CharacterTable:
-    """`describe(character)` for each code point, asked only when the character is first met."""
+    """`describe(character)` for each code point, asked only when the character is first met.
 
-    def __init__(self, describe: Callable[[str], Any], dtype: type, *shape: int) -> None:
+    An entry of 0 is unknown. A kernel that meets one says so, and is run again after `learn`.
+    """
+
+    def __init__(self, describe: Callable[[str], int], dtype: type) -> None:
+        self.entries: Array = np.zeros(_CODE_POINTS, dtype)
         self._describe = describe
-        self._entries: Array = np.zeros((_CODE_POINTS, *shape), dtype)
         self._known: Flags = np.zeros(_CODE_POINTS, np.bool_)
-        self._learn(list(range(128)))
+        self._add(list(range(128)))
 
-    def covering(self, strings: Strings) -> Array:
-        """The table, with an entry for each character of `strings`."""
-        codes = np.empty(1024, np.int32)
-        at = 0
-        while True:
-            count, at = _unknown_codes(strings.data, strings.starts, strings.ends, at, self._known, codes)
-            if not count:
-                return self._entries
-            self._learn(list(set(codes[:count].tolist())))
+    def learn(self, strings: Strings) -> None:
+        """Add an entry for each character of `strings`."""
+        codes, at, end = np.empty(1024, np.int32), int(strings.starts.min()), int(strings.ends.max())
+        while at < end:
+            count, at = _unknown_codes(strings.data, at, end, self._known, codes)
+            self._add(list(set(codes[:count].tolist())))
 
-    def _learn(self, codes: list[int]) -> None:
-        self._entries[codes] = np.array([self._describe(chr(code)) for code in codes], self._entries.dtype)
-        self._known[codes] = True
+    def _add(self, codes: list[int]) -> None:
+        for code in codes:
+            self.entries[code] = self._describe(chr(code))
+            self._known[code] = True
 
 
 class Folder:
@@ -52,28 +53,33 @@ class Folder:
     def __init__(self, fold: Callable[[str], str], needs_context: Callable[[str], bool]) -> None:
         self.fold = fold
         self._needs_context = needs_context
-        self._table = CharacterTable(self._entry, np.uint64, 2)
+        self._table = CharacterTable(self._entry, np.int64)
 
     def __call__(self, strings: Strings) -> Strings:
         data, offsets = buffer(_GROWTH * strings.size), np.empty(len(strings) + 1, np.int64)
         hard = np.empty(len(strings), np.int64)
-        table = self._table.covering(strings)
-        count = _fold(strings.data, strings.starts, strings.ends, table, data, offsets, hard)
+        arguments = strings.data, strings.starts, strings.ends, self._table.entries, data, offsets, hard
+        while (count := _fold(*arguments)) < 0:
+            self._table.learn(strings)
         folded = Strings.packed(data, offsets)
         if not count:
             return folded
         hard = hard[:count]
         return folded.replace(hard, Strings.of(list(map(self.fold, strings[hard].to_list()))))
 
-    def _entry(self, character: str) -> tuple[int, int]:
-        """The replacement's bytes; and its length, with the combining classes of its two ends."""
+    def _entry(self, character: str) -> int:
+        """One integer, so that no thread sees half an entry: the replacement, its length, and its marks."""
         folded = self.fold(character)
         encoded = folded.encode("utf-8", "surrogatepass")
-        room = _GROWTH if character.isascii() else 8
-        if len(encoded) > room or self._needs_context(character):
-            return 0, _NEEDS_CONTEXT
-        classes = combining(folded[0]) << 8 | combining(folded[-1]) << 16 if folded else 0
-        return int.from_bytes(encoded, "little"), len(encoded) | classes
+        too_long = len(encoded) > (_GROWTH if character.isascii() else _MOST_BYTES)
+        if too_long or (len(folded) > 1 and combining(folded[0])) or self._needs_context(character):
+            return _UNUSUAL | _NEEDS_CONTEXT
+        if not folded:
+            return _UNUSUAL
+        entry = int.from_bytes(encoded, "little") | len(encoded) << _LENGTH
+        if combining(folded[-1]):
+            entry |= _UNUSUAL | combining(folded[-1]) << _CLASS | _IS_MARK * (len(folded) == 1)
+        return entry
 
 
 def character_starts(strings: Strings) -> tuple[Offsets, Offsets]:
@@ -89,42 +95,44 @@ def lengths(strings: Strings) -> Offsets:
 
 
 @lean_kernel
-def _unknown_codes(
-    data: Bytes, starts: Offsets, ends: Offsets, at: int, known: Flags, codes: Ids
-) -> tuple[int, int]:
-    """Collect code points from byte `at` on, until `codes` is full. What lies between spans is read too."""
-    first, end = len(data), 0
-    for string in range(len(starts)):
-        first, end = min(first, starts[string]), max(end, ends[string])
-    at, count = max(at, first), 0
+def _unknown_codes(data: Bytes, at: int, end: int, known: Flags, codes: Ids) -> tuple[int, int]:
+    """Collect code points from byte `at` on, until `codes` is full."""
+    count = 0
     while at < end and count < len(codes):
-        if load_word(data, at) & _NOT_ASCII:
-            code, at = decode(data, at)
-            if not known[code]:
-                codes[count] = code
-                count += 1
-        else:
-            at += 8
+        code, at = decode(data, at)
+        codes[count] = code
+        count += not known[code]
     return count, at
 
 
 @lean_kernel
 def _fold(
-    data: Bytes, starts: Offsets, ends: Offsets, table: Keys, folded: Bytes, offsets: Offsets, hard: Offsets
+    data: Bytes,
+    starts: Offsets,
+    ends: Offsets,
+    table: Offsets,
+    folded: Bytes,
+    offsets: Offsets,
+    hard: Offsets,
 ) -> int:
-    """Rewrite each string, and list in `hard` those for which the table is not enough."""
+    """Rewrite each string, and list in `hard` those for which the table is not enough. -1: unknown."""
     size = hard_count = offsets[0] = 0
     for string in range(len(starts)):
         at, end, last_class, is_hard = starts[string], ends[string], 0, False
         while at < end:
             code, at = decode(data, at)
-            store_word(folded, size, table[code, 0])
-            entry = np.int64(table[code, 1])
-            size += entry & 0xFF
-            if entry > 0xFF:
-                is_hard |= entry >= _NEEDS_CONTEXT or 0 < entry >> 8 & 0xFF < last_class
-            if entry:
-                last_class = entry >> 16
+            entry = table[code]
+            length = entry >> _LENGTH & 7
+            if 0 < entry < _UNUSUAL:
+                last_class = 0
+            elif not entry:
+                return -1
+            elif entry != _UNUSUAL:  # That alone is a character that is deleted.
+                mark_class = entry >> _CLASS & 0xFF
+                is_hard |= entry & _NEEDS_CONTEXT > 0 or (entry & _IS_MARK > 0 and mark_class < last_class)
+                last_class = mark_class
+            store_word(folded, size, entry)
+            size += length
         offsets[string + 1] = size
         hard[hard_count] = string
         hard_count += is_hard

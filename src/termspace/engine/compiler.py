@@ -14,7 +14,7 @@ _REORDERED_SUMS = {"reassoc", "contract", "arcp", "nsz"}
 
 
 def _compiled(function: Function, **options: Any) -> Function:
-    options.update(nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True} | options
     try:
         return cast(Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # No cache folder is writable, so each process compiles for itself.
@@ -57,3 +57,8 @@ def on_first_compile(notify: Callable[[], None]) -> Iterator[None]:
 
     with event.install_listener("numba:compile", FirstCompile()):
         yield
+
+
+def python_kernel(function: Function) -> Function:
+    """A lean kernel that keeps the GIL: it reads Python objects, or is too short to be worth a hand-over."""
+    return _compiled(function, _nrt=False, nogil=False)

@@ -15,7 +15,7 @@ BLOCK = 64
 _I1, _I8, _I32, _I64 = (ir.IntType(bits) for bits in (1, 8, 32, 64))
 
 
-def _instruction(returns: Any, emit: Callable[..., Any]) -> Any:
+def instruction(returns: Any, emit: Callable[..., Any]) -> Any:
     """Wrap `emit(context, builder, types, *values)`. Integer arguments arrive as 64 bits."""
 
     def typed(*given: Any) -> Any:
@@ -27,6 +27,7 @@ def _instruction(returns: Any, emit: Callable[..., Any]) -> Any:
         lambda _, a: typed(a),
         lambda _, a, b: typed(a, b),
         lambda _, a, b, c: typed(a, b, c),
+        lambda _, a, b, c, d: typed(a, b, c, d),
     ]
     return intrinsic(wrappers[arity - 1])
 
@@ -57,28 +58,29 @@ def _prefetch(context: Any, builder: Any, kinds: Any, array: Any, at: Any) -> No
     builder.call(function, [address, _I32(0), _I32(3), _I32(1)])
 
 
-def _spaces(context: Any, builder: Any, kinds: Any, data: Any, at: Any) -> Any:
+def _in_range(context: Any, builder: Any, kinds: Any, data: Any, at: Any, low: Any, high: Any) -> Any:
     vector = ir.VectorType(_I8, BLOCK)
+
+    def repeated(value: Any) -> Any:
+        first = builder.insert_element(vector(None), builder.trunc(value, _I8), _I32(0))
+        return builder.shuffle_vector(first, first, ir.VectorType(_I32, BLOCK)(None))
+
     address = _address(context, builder, kinds[0], data, at, BLOCK)
     block = builder.load(builder.bitcast(address, vector.as_pointer()), align=1)
-    space = builder.icmp_unsigned("==", block, vector([ord(" ")] * BLOCK))
-    from_tab = builder.sub(block, vector([ord("\t")] * BLOCK))
-    tab_to_return = builder.icmp_unsigned("<=", from_tab, vector([ord("\r") - ord("\t")] * BLOCK))
-    return builder.bitcast(builder.or_(space, tab_to_return), _I64)
+    inside = builder.icmp_unsigned("<=", builder.sub(block, repeated(low)), repeated(builder.sub(high, low)))
+    return builder.bitcast(inside, _I64)
 
 
 Word = np.uint64
 
 #: The eight bytes from `data[at]`, as one integer.
-load_word = cast(Callable[[Bytes, int], Word], _instruction(types.uint64, _load))
-store_word = cast(Callable[[Bytes, int, Word], None], _instruction(types.void, _store))
+load_word = cast(Callable[[Bytes, int], Word], instruction(types.uint64, _load))
+store_word = cast(Callable[[Bytes, int, Any], None], instruction(types.void, _store))
 #: Start to bring `array[at]` into the cache. Any index is safe.
-prefetch = cast(Callable[[Array, Any], None], _instruction(types.void, _prefetch))
-#: One bit for each of the `BLOCK` bytes from `data[at]`, set for ASCII white space.
-space_bits = cast(Callable[[Bytes, int], Word], _instruction(types.uint64, _spaces))
-swap_bytes = cast(Callable[[Word], Word], _instruction(types.uint64, lambda _c, b, _k, x: b.bswap(x)))
-count_ones = cast(Callable[[Word], int], _instruction(types.int64, lambda _c, b, _k, x: b.ctpop(x)))
-trailing_zeros = cast(
-    Callable[[Word], int], _instruction(types.int64, lambda _c, b, _k, x: b.cttz(x, _I1(0)))
-)
-leading_zeros = cast(Callable[[Any], int], _instruction(types.int64, lambda _c, b, _k, x: b.ctlz(x, _I1(0))))
+prefetch = cast(Callable[[Array, Any], None], instruction(types.void, _prefetch))
+#: `bytes_between(data, at, low, high)` has a bit for each of the `BLOCK` bytes from `data[at]`.
+bytes_between = cast(Callable[[Bytes, int, int, int], Word], instruction(types.uint64, _in_range))
+swap_bytes = cast(Callable[[Word], Word], instruction(types.uint64, lambda _c, b, _k, x: b.bswap(x)))
+count_ones = cast(Callable[[Word], int], instruction(types.int64, lambda _c, b, _k, x: b.ctpop(x)))
+trailing_zeros = cast(Callable[[Any], int], instruction(types.int64, lambda _c, b, _k, x: b.cttz(x, _I1(0))))
+leading_zeros = cast(Callable[[Any], int], instruction(types.int64, lambda _c, b, _k, x: b.ctlz(x, _I1(0))))

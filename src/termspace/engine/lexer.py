@@ -45,34 +45,22 @@ class Lexer:
         rules = [*rules, Rule(one_of(*range(class_count)), kind=255, keep=False)]
         openings = [[n for n, rule in enumerate(rules) if last.kind not in rule.not_after] for last in rules]
         moves, matched, starts = automaton([rule.pattern for rule in rules], openings, class_count)
-        self._classes = CharacterTable(classify, np.uint8)
-        # A state is the position of its row, whose last cell is the rule that has matched, plus one.
+        self._classes = CharacterTable(lambda character: classify(character) + 1, np.uint8)
+        # A state is the position of its row, whose first cell is the rule that has matched, plus one.
+        width = class_count + 1
         accepted = [[0 if number is None else number + 1] for number in matched]
-        self._moves = (
-            np.hstack([moves.astype(np.int64) * (class_count + 1), accepted]).astype(np.uint32).ravel()
-        )
-        self._width = class_count
-        self._rules = np.array(
-            [
-                (
-                    rule.keep * _KEEP | rule.breaks * _BREAK | rule.glues * _GLUE,
-                    rule.kind,
-                    start * (class_count + 1),
-                )
-                for rule, start in zip(rules, starts, strict=True)
-            ],
-            np.uint32,
-        )
+        self._moves = np.hstack([accepted, moves * width]).astype(np.uint32).ravel()
+        actions = [rule.keep * _KEEP | rule.breaks * _BREAK | rule.glues * _GLUE for rule in rules]
+        columns = actions, [rule.kind for rule in rules], [start * width for start in starts]
+        self._rules = np.column_stack(columns).astype(np.uint32)
 
     def __call__(self, strings: Strings) -> Tokens:
         most = strings.size
         starts, ends, kinds = np.empty(most, np.int64), np.empty(most, np.int64), np.empty(most, np.uint8)
         offsets, items = np.empty(len(strings) + 1, np.int64), np.empty(2 * most, np.int32)
-        count = _lex(
-            strings.data, strings.starts, strings.ends,
-            self._classes.covering(strings), self._moves, self._width, self._rules,
-            starts, ends, kinds, offsets, items,
-        )  # fmt: skip
+        given = strings.data, strings.starts, strings.ends, self._classes.entries, self._moves, self._rules
+        while (count := _lex(*given, starts, ends, kinds, offsets, items)) < 0:
+            self._classes.learn(strings)
         tokens = Strings(strings.data, starts[:count], ends[:count])
         return Tokens(tokens, kinds[:count], Rows(offsets, items[: offsets[-1]]))
 
@@ -80,7 +68,7 @@ class Lexer:
 @lean_kernel
 def _lex(
     data: Bytes, string_starts: Offsets, string_ends: Offsets,
-    classes: Bytes, moves: Array, width: int, rules: Array,
+    classes: Bytes, moves: Array, rules: Array,
     starts: Offsets, ends: Offsets, kinds: Bytes, offsets: Offsets, items: Ids,
 ) -> int:  # fmt: skip
     count = size = offsets[0] = 0
@@ -90,10 +78,13 @@ def _lex(
             state, at, end, rule = rules[last_rule, 2], start, start, 0
             while at < limit and at - end <= LOOKAHEAD:
                 code, at = decode(data, at)
-                state = moves[state + classes[code]]
+                character_class = classes[code]
+                if not character_class:
+                    return -1
+                state = moves[state + character_class]
                 if not state:
                     break
-                matched = moves[np.uint64(state + width)]
+                matched = moves[state]
                 if matched:
                     rule, end = matched - 1, at
             action = rules[rule, 0]

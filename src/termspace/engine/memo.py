@@ -3,8 +3,13 @@
 import numpy as np
 
 from termspace.engine.arrays import Ids, Offsets
-from termspace.engine.rows import SPARE, Rows, expand, grown
+from termspace.engine.compiler import lean_kernel
+from termspace.engine.intrinsics import prefetch
+from termspace.engine.rows import Rows, grown
 from termspace.engine.table import StringTable
+
+#: A string's card holds the length of its row and this many ids; for a longer row, where it is kept instead.
+_INLINE = 3
 
 
 class Memo:
@@ -13,20 +18,66 @@ class Memo:
     def __init__(self) -> None:
         self.table = StringTable()
         self.learned = 0
-        self._longest = 0
-        self._offsets: Offsets = np.zeros(1, np.int64)
-        self._ids: Ids = np.zeros(SPARE, np.int32)
+        self._cards: Ids = np.zeros(0, np.int32)
+        self._long_rows: Ids = np.zeros(0, np.int32)
+        self._used = 0
 
     def learn(self, meanings: Rows) -> None:
         """Remember the rows of the next strings."""
-        first, used = self.learned, self._offsets[self.learned]
+        first = self.learned
         self.learned += len(meanings.offsets) - 1
-        self._offsets = grown(self._offsets, self.learned + 1)
-        self._ids = grown(self._ids, used + len(meanings.ids) + SPARE)
-        np.add(meanings.offsets, used, out=self._offsets[first : self.learned + 1])
-        self._ids[used : used + len(meanings.ids)] = meanings.ids
-        self._longest = max(self._longest, int(np.diff(meanings.offsets).max(initial=0)))
+        self._cards = grown(self._cards, (_INLINE + 1) * self.learned)
+        self._long_rows = grown(self._long_rows, self._used + len(meanings.ids))
+        self._used = _write_cards(*meanings, self._cards, first, self._long_rows, self._used)
 
     def expand(self, rows: Rows) -> Rows:
-        """Replace the number of each string by its row."""
-        return expand(rows, Rows(self._offsets, self._ids), self._longest)
+        """Replace the number of each string by its row. Marks stay."""
+        offsets, room = np.empty_like(rows.offsets), _INLINE * len(rows.ids)
+        while True:
+            ids = np.empty(room, np.int32)
+            room = _expand(*rows, self._cards, self._long_rows, offsets, ids)
+            if room <= len(ids):
+                return Rows(offsets, ids[: offsets[-1]])
+
+
+@lean_kernel
+def _write_cards(offsets: Offsets, ids: Ids, cards: Ids, first: int, long_rows: Ids, used: int) -> int:
+    for row in range(len(offsets) - 1):
+        start, length, card = offsets[row], offsets[row + 1] - offsets[row], (_INLINE + 1) * (first + row)
+        cards[card] = length
+        if length <= _INLINE:
+            for k in range(min(_INLINE, len(ids) - start)):
+                cards[card + 1 + k] = ids[start + k]
+        else:
+            cards[card + 1] = used
+            for k in range(length):
+                long_rows[np.uint64(used + k)] = ids[np.uint64(start + k)]
+            used += length
+    return used
+
+
+@lean_kernel
+def _expand(offsets: Offsets, ids: Ids, cards: Ids, long_rows: Ids, out_offsets: Offsets, out: Ids) -> int:
+    """Return the room that `out` needs. A whole card is copied whatever its length: no branch to guess."""
+    size = room = out_offsets[0] = 0
+    for row in range(len(offsets) - 1):
+        for at in range(offsets[row], offsets[row + 1]):
+            item = ids[np.uint64(at)]
+            prefetch(cards, (_INLINE + 1) * ids[np.uint64(min(at + 24, len(ids) - 1))])
+            card = (_INLINE + 1) * max(item, 0)
+            length = cards[card] if item >= 0 else 1
+            room = max(room, size + max(length, _INLINE))
+            if room > len(out):
+                pass
+            elif item < 0:
+                out[size] = item
+            elif length <= _INLINE:
+                for k in range(_INLINE):
+                    out[np.uint64(size + k)] = cards[card + 1 + k]
+            else:
+                start = cards[card + 1]
+                for k in range(length):
+                    out[np.uint64(size + k)] = long_rows[np.uint64(start + k)]
+            size += length
+        out_offsets[row + 1] = size
+    return room

@@ -109,4 +109,4 @@ def automaton(
             matched = min((pattern_ending_at[p] for p in reached if p in pattern_ending_at), default=None)
             row.append(state((positions.follow[p] for p in reached), matched) if reached else 0)
         moves.append(row)
-    return np.array(moves, np.uint16), [matched for _, matched in states], starts
+    return np.array(moves), [matched for _, matched in states], starts

@@ -9,8 +9,6 @@ from termspace.engine.compiler import lean_kernel
 
 #: Marks among the ids of words. No n-gram crosses a BREAK, and GLUE joins two words without a space.
 BREAK, GLUE = -1, -2
-#: `expand` copies this many ids whatever a row's length, which is quicker than a loop that it cannot predict.
-SPARE = 4
 
 
 class Rows(NamedTuple):
@@ -35,17 +33,6 @@ def renumber(rows: Rows, numbers: Ids) -> Rows:
     return rows
 
 
-def expand(rows: Rows, meanings: Rows, longest: int) -> Rows:
-    """Replace each id by its row of `meanings`, none longer than `longest`. Marks stay.
-
-    `meanings.ids` needs `SPARE` items of room at its end.
-    """
-    size = len(rows.ids) * SPARE if longest <= SPARE else _expanded_size(rows.ids, meanings.offsets)
-    offsets, ids = np.empty_like(rows.offsets), np.empty(size + SPARE, np.int32)
-    _expand(*rows, *meanings, offsets, ids)
-    return Rows(offsets, ids[: offsets[-1]])
-
-
 def side_by_side(layers: list[Rows]) -> Rows:
     """Each row of the first layer, followed by the same row of the others."""
     if len(layers) == 1:
@@ -62,36 +49,6 @@ def _renumber(ids: Ids, numbers: Ids) -> None:
     for at in range(len(ids)):
         if ids[at] >= 0:
             ids[at] = numbers[ids[at]]
-
-
-@lean_kernel
-def _expanded_size(ids: Ids, spans: Offsets) -> int:
-    size = 0
-    for at in range(len(ids)):
-        size += 1 if ids[at] < 0 else spans[ids[at] + 1] - spans[ids[at]]
-    return size
-
-
-@lean_kernel
-def _expand(
-    offsets: Offsets, ids: Ids, spans: Offsets, meanings: Ids, out_offsets: Offsets, out: Ids
-) -> None:
-    size = out_offsets[0] = 0
-    for row in range(len(offsets) - 1):
-        for at in range(offsets[row], offsets[row + 1]):
-            item = ids[np.uint64(at)]
-            if item < 0:
-                out[size] = item
-                size += 1
-                continue
-            start = spans[item]
-            length = spans[item + 1] - start
-            for k in range(SPARE):
-                out[np.uint64(size + k)] = meanings[np.uint64(start + k)]
-            for k in range(SPARE, length):
-                out[np.uint64(size + k)] = meanings[np.uint64(start + k)]
-            size += length
-        out_offsets[row + 1] = size
 
 
 @lean_kernel

@@ -1,20 +1,19 @@
 """Many strings as spans of one buffer of UTF-8."""
 
-from collections.abc import Sequence
-from itertools import repeat
+from collections.abc import Iterable
 from typing import Self
 
 import numpy as np
 
 from termspace.engine.arrays import Array, Bytes, Offsets
-from termspace.engine.compiler import lean_kernel, step
+from termspace.engine.compiler import lean_kernel, python_kernel, step
+from termspace.engine.encoding import encode
 from termspace.engine.intrinsics import BLOCK, load_word, store_word
 
 #: Kernels read and write whole words, so every buffer has this much room after its last string.
 PADDING = BLOCK
 #: LOW_BYTES[n] keeps the first n bytes of a word.
 LOW_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
-_PAD = bytes(PADDING)
 
 
 def buffer(size: int) -> Bytes:
@@ -50,15 +49,9 @@ class Strings:
         return cls.packed(copy, np.subtract(offsets, first, dtype=np.int64))
 
     @classmethod
-    def of(cls, strings: Sequence[str]) -> Self:
+    def of(cls, strings: Iterable[str]) -> Self:
         """Encode Python strings. Anything else is a TypeError."""
-        try:
-            encoded = list(map(str.encode, strings))
-        except UnicodeEncodeError:
-            encoded = list(map(str.encode, strings, repeat("utf-8"), repeat("surrogatepass")))
-        offsets = offsets_of(np.fromiter(map(len, encoded), np.int64, len(encoded)))
-        encoded.append(_PAD)
-        return cls.packed(np.frombuffer(bytearray().join(encoded), np.uint8), offsets)
+        return cls.packed(*encode(tuple(strings), PADDING))
 
     def __len__(self) -> int:
         return len(self.starts)
@@ -130,7 +123,7 @@ def decode(data: Bytes, at: int) -> tuple[int, int]:
     return (lead & 0x07) << 18 | tail << 6 | word >> 24 & 0x3F, at + 4
 
 
-@lean_kernel
+@python_kernel
 def _total_size(starts: Offsets, ends: Offsets) -> int:
     size = 0
     for string in range(len(starts)):

@@ -9,12 +9,14 @@ from scipy.sparse import csr_array
 
 from termspace.engine.arrays import Array, Ids, Offsets
 from termspace.engine.compiler import lean_kernel
-from termspace.engine.rows import GLUE, Rows
+from termspace.engine.rows import GLUE, Rows, grown
 from termspace.engine.threads import map_threads
 from termspace.engine.weighting import Weighting
 
-#: Marks and unknown terms are negative ids, which index this many cells at the end of a tally's scratch.
-JUNK_CELLS = -GLUE
+#: Marks and unknown terms are negative ids, which index this many cells at the end of the running counts.
+_JUNK_CELLS = -GLUE
+_SLAB = 1 << 22
+_NO_ROOM = np.empty((2, 0), np.int32)
 INT32_MAX = 2**31 - 1
 
 
@@ -31,17 +33,31 @@ class Block(NamedTuple):
     def height(self) -> int:
         return len(self.offsets) - 1
 
-    def trimmed(self) -> "Block":
-        """A copy to keep, without the room that counting needed."""
-        return Block(self.offsets, self.ids.copy(), self.counts.copy(), self.columns)
 
+class Tallier:
+    """Counts rows of ids, for one thread."""
 
-def tally(terms: Rows, scratch: Ids) -> Block:
-    """Count each row's ids. `scratch` is zeros, one for each id and `JUNK_CELLS` more, and stays so."""
-    offsets, counts = np.empty_like(terms.offsets), np.empty(len(terms.ids), np.int32)
-    ids = np.empty(len(terms.ids) + 1, np.int32)
-    size = _tally(*terms, scratch, offsets, ids, counts)
-    return Block(offsets, ids[:size], counts[:size])
+    def __init__(self) -> None:
+        self._seen: Ids = np.zeros(0, np.int32)
+        self.release()
+
+    def __call__(self, terms: Rows, id_count: int, *, kept: bool) -> Block:
+        """Blocks that will be `kept` share large arrays, which the system maps in far fewer, larger pages."""
+        most = len(terms.ids) + 1
+        if not kept or most > self._room.shape[1]:
+            self._room = np.empty(
+                (2, max(most, _SLAB if kept and self._filled > _SLAB // 32 else 0)), np.int32
+            )
+        self._seen = grown(self._seen, id_count + _JUNK_CELLS)
+        offsets, (ids, counts) = np.empty_like(terms.offsets), self._room
+        size = _tally(*terms, self._seen, offsets, ids, counts)
+        self._room, self._filled = self._room[:, size:], self._filled + size
+        return Block(offsets, ids[:size], counts[:size])
+
+    def release(self) -> None:
+        """Let go of the memory of past blocks."""
+        self._room: Ids = _NO_ROOM
+        self._filled = 0
 
 
 def assemble(
@@ -98,7 +114,7 @@ def _tally(offsets: Offsets, terms: Ids, seen: Ids, out_offsets: Offsets, ids: I
             cell = np.uint32(ids[np.uint64(at)])
             counts[np.uint64(at)], seen[cell] = seen[cell], 0
         out_offsets[row + 1] = size
-    for cell in range(JUNK_CELLS):
+    for cell in range(_JUNK_CELLS):
         seen[-1 - cell] = 0
     return size
 

@@ -12,7 +12,7 @@ from termspace.engine.ordering import sorted_order
 from termspace.engine.rows import grown
 from termspace.engine.strings import Strings
 from termspace.engine.table import StringTable
-from termspace.engine.tally import JUNK_CELLS, Block, add_totals, assemble, tally
+from termspace.engine.tally import Block, Tallier, add_totals, assemble
 from termspace.engine.threads import map_threads, stream_threads
 from termspace.engine.weighting import Weighting
 from termspace.text.lexicon import Lexicon, Recall
@@ -52,13 +52,12 @@ class _Learner:
         self.scanner = scanner
         self.n_texts = 0
         self._sums = np.zeros((0, 2), np.int64)
-        self._scratch: Ids = np.zeros(0, np.int32)
+        self._tallier = Tallier()
 
-    def count(self, batch: Batch) -> Block:
+    def count(self, batch: Batch, kept: bool) -> Block:
         terms = self.scanner.scan(batch)
-        self._scratch = grown(self._scratch, len(self.scanner.table) + JUNK_CELLS)
         self._sums = grown(self._sums, len(self.scanner.table))
-        block = tally(terms, self._scratch)
+        block = self._tallier(terms, len(self.scanner.table), kept=kept)
         add_totals(block.ids, block.counts, self._sums)
         self.n_texts += block.height
         return block
@@ -66,7 +65,7 @@ class _Learner:
     def finish(self) -> tuple[Totals, Ids, int]:
         """The sorted totals, the id of each of their terms, and the number of ids."""
         strings, kinds, sums = self.scanner.table.strings(), self.scanner.kinds, self._sums
-        del self.scanner, self._sums, self._scratch  # The tables are freed before sorting needs room.
+        del self.scanner, self._sums, self._tallier  # The tables are freed before sorting needs room.
         order = sorted_order(strings)
         sums = sums.take(order, axis=0)
         if not sums[:, 0].all():  # Words that were only parts of n-grams.
@@ -89,9 +88,9 @@ def count_all(
 
     def count(batch: Batch) -> tuple[_Learner, Block] | None:
         learner = take_idle(idle) or _Learner(recipe.scanner(recipe, None, recall))
-        block = learner.count(batch)
+        block = learner.count(batch, keep_rows)
         idle.append(learner)
-        return (learner, block.trimmed()) if keep_rows else None
+        return (learner, block) if keep_rows else None
 
     counted = list(filter(None, stream_threads(count, batches, n_jobs)))
     if not idle:
@@ -113,30 +112,37 @@ class Counter:
         self.table = StringTable.of(terms)
         self._recipe = recipe
         self._recall = Recall(lexicon or Lexicon(), learns=False)
-        self._idle: list[tuple[Scanner, Ids]] = []
+        self._idle: list[tuple[Scanner, Tallier]] = []
 
     def map(
-        self, then: Callable[[Block], Result], batches: Iterable[Batch], n_jobs: int | None
+        self,
+        then: Callable[[Block], Result],
+        batches: Iterable[Batch],
+        n_jobs: int | None,
+        *,
+        kept: bool = False,
     ) -> Iterator[Result]:
-        """Count each batch, and call `then` on its block, on the same thread."""
+        """Count each batch, and call `then` on its block, on the same thread. Say if blocks are `kept`."""
         try:
-            yield from stream_threads(lambda batch: then(self._count(batch)), batches, n_jobs)
+            yield from stream_threads(lambda batch: then(self._count(batch, kept)), batches, n_jobs)
         finally:
             for worker in [take_idle(self._idle) for _ in range(len(self._idle))]:
                 if worker and worker[0].nbytes < KEPT_BYTES:
+                    worker[1].release()
                     self._idle.append(worker)
 
     def matrix(self, batches: Iterable[Batch], weighting: Weighting | None, n_jobs: int | None) -> csr_array:
-        return assemble(list(self.map(Block.trimmed, batches, n_jobs)), len(self.table), weighting, n_jobs)
+        blocks = list(self.map(lambda block: block, batches, n_jobs, kept=True))
+        return assemble(blocks, len(self.table), weighting, n_jobs)
 
-    def _count(self, batch: Batch) -> Block:
-        scanner, scratch = take_idle(self._idle) or (
+    def _count(self, batch: Batch, kept: bool) -> Block:
+        scanner, tallier = take_idle(self._idle) or (
             self._recipe.scanner(self._recipe, self.table, self._recall),
-            np.zeros(len(self.table) + JUNK_CELLS, np.int32),
+            Tallier(),
         )
-        block = tally(scanner.scan(batch), scratch)
+        block = tallier(scanner.scan(batch), len(self.table), kept=kept)
         if scanner.nbytes < _MOST_BYTES:
-            self._idle.append((scanner, scratch))
+            self._idle.append((scanner, tallier))
         return block
 
 

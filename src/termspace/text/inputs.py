@@ -95,7 +95,7 @@ def _checked(texts: Strings, first_row: int) -> Strings:
 
 def _from_python(texts: Iterable[Any], row: int = 0) -> Iterator[Strings]:
     items, wanted = iter(texts), 256
-    while chunk := list(islice(items, wanted)):
+    while chunk := tuple(islice(items, wanted)):
         try:
             encoded = Strings.of(chunk)
         except TypeError:

@@ -1,56 +1,102 @@
 """What the speller and the stemmer made of each word that a model has seen."""
 
 from collections.abc import Callable
-from contextlib import nullcontext
 from dataclasses import dataclass, field
-from itertools import filterfalse
 from threading import Lock
 from typing import Any, Self
 
+import numpy as np
+
+from termspace.engine.arrays import Ids
+from termspace.engine.ordering import sorted_order
+from termspace.engine.rows import grown
 from termspace.engine.strings import Strings
+from termspace.engine.table import StringTable
 
-_STEPS = ("spellings", "reductions")
+Rewrite = Callable[[Strings], Strings]
 
 
-@dataclass
+class Rewrites:
+    """A table from words to what one step made of them."""
+
+    def __init__(self, words: Strings | None = None, results: Strings | None = None) -> None:
+        self._words, self._results = StringTable(), StringTable()
+        self._result_of: Ids = np.zeros(0, np.int32)
+        if words is not None and results is not None:
+            self.learn(words, lambda _: results)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Rewrites, self.items()
+
+    def items(self) -> tuple[Strings, Strings]:
+        """The words in code point order, and their results."""
+        order = sorted_order(self._words.strings())
+        return self._words.strings()[order], self._known(order)
+
+    def learn(self, words: Strings, rewrite: Rewrite) -> Strings:
+        """The result of each word. `rewrite` gets the new ones, which are then remembered."""
+        known = len(self._words)
+        numbers = self._words.intern(words)
+        if known < len(self._words):
+            results = self._results.intern(rewrite(self._words.strings(known)))
+            self._result_of = grown(self._result_of, len(self._words))
+            self._result_of[known : len(self._words)] = results
+        return self._known(numbers)
+
+    def consult(self, words: Strings, rewrite: Rewrite) -> Strings:
+        """Like `learn`, but nothing changes."""
+        numbers = self._words.find(words)
+        known, new = numbers >= 0, numbers < 0
+        words = words.replace(known, self._known(numbers[known]))
+        return words.replace(new, rewrite(words[new])) if new.any() else words
+
+    def add(self, other: "Rewrites") -> None:
+        """Learn the words of `other`. Those known already keep their results."""
+        self.learn(other._words.strings(), lambda new: other._known(other._words.find(new)))
+
+    def _known(self, numbers: Ids) -> Strings:
+        return self._results.strings()[self._result_of[numbers]].compact()
+
+
+@dataclass(frozen=True)
 class Lexicon:
     """Saved with a model, so that a newer stemmer or dictionary cannot change the vectors of known words."""
 
-    spellings: dict[str, str] = field(default_factory=dict)
-    reductions: dict[str, str] = field(default_factory=dict)
+    #: By the name of the step.
+    steps: dict[str, Rewrites] = field(default_factory=dict)
 
-    def merge(self, later: "Lexicon") -> "Lexicon":
-        return Lexicon(later.spellings | self.spellings, later.reductions | self.reductions)
+    def merge(self, *later: "Lexicon") -> "Lexicon":
+        """A new lexicon with the words of all."""
+        merged = Lexicon()
+        for lexicon in (self, *later):
+            for step, rewrites in lexicon.steps.items():
+                merged.steps.setdefault(step, Rewrites()).add(rewrites)
+        return merged
 
     def to_state(self) -> dict[str, Any]:
-        state = {}
-        for step in _STEPS:
-            table = getattr(self, step)
-            words = sorted(table)
-            state[step] = [Strings.of(words), Strings.of([table[word] for word in words])]
-        return state
+        return {step: list(rewrites.items()) for step, rewrites in self.steps.items()}
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
-        tables = (state[step] for step in _STEPS)
-        return cls(*(dict(zip(words.to_list(), results.to_list(), strict=True)) for words, results in tables))
+        if any(len(words) != len(results) for words, results in state.values()):
+            raise ValueError("its words and their stems differ in number")
+        return cls({step: Rewrites(*items) for step, items in state.items()})
 
 
 class Recall:
     """One job's use of a lexicon, from all its threads. If it `learns`, new words go into a copy."""
 
     def __init__(self, lexicon: Lexicon, *, learns: bool) -> None:
-        self.lexicon = lexicon.merge(Lexicon()) if learns else lexicon
+        self.lexicon = lexicon.merge() if learns else lexicon
         # Threads that learn take turns, so that no word is worked out twice.
         self._turn = Lock() if learns else None
 
-    def __call__(self, step: str, words: list[str], work_out: Callable[[list[str]], list[str]]) -> list[str]:
-        """What `step` makes of each word; `work_out` gets the ones that the lexicon lacks."""
-        table: dict[str, str] = getattr(self.lexicon, step)
-        with self._turn or nullcontext():
-            new = list(dict.fromkeys(filterfalse(table.__contains__, words)))
-            found = zip(new, work_out(new) if new else [], strict=True)
-            if self._turn:
-                table.update(found)
-                return list(map(table.__getitem__, words))
-        return list(map(table.get, words, map(dict(found).get, words)))  # type: ignore[arg-type]
+    def __call__(self, step: str, words: Strings, rewrite: Rewrite) -> Strings:
+        """What `step` makes of each word; `rewrite` gets the ones that the lexicon lacks."""
+        steps = self.lexicon.steps
+        if self._turn is None:
+            return steps[step].consult(words, rewrite) if step in steps else rewrite(words)
+        with self._turn:
+            if step not in steps:
+                steps[step] = Rewrites()
+            return steps[step].learn(words, rewrite)

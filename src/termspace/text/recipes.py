@@ -53,6 +53,7 @@ def build_recipe(analyzer: "Analyzer") -> Recipe:
         chars,
         rules,
         phrases=phrases,
+        trims_forms=not phrases and Kind.PUNCTUATION in dropped,
         terms_stay_in_forms=not (phrases or chars),
         rewriters=tuple(rewriters),
         tokenizer=partial(tokenize, analyzer.tokenizer) if analyzer.tokenizer else None,

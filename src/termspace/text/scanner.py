@@ -59,7 +59,7 @@ class Scanner:
             self.forget()
         forms, offsets = batch
         if offsets is None:
-            forms, offsets = split_forms(forms, self.recipe.phrases)
+            forms, offsets = split_forms(forms, self.recipe.phrases, self.recipe.trims_forms)
         memo, early = self._forms, self.recipe.terms_stay_in_forms
         numbers = memo.table.intern(forms)
         if memo.learned < len(memo.table):
@@ -147,6 +147,8 @@ class Recipe:
     char_prefix: bytes = b"q:"
     #: Whether the lexer needs the white space between forms, to find blank lines.
     phrases: bool = False
+    #: Whether `,.:;!?"` at the end of a form can be ignored.
+    trims_forms: bool = False
     #: Whether no term spans two forms, so that a form's terms can be remembered with it.
     terms_stay_in_forms: bool = False
     #: What must see a whole text. These run on the caller's thread, so need not be safe on others.

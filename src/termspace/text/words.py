@@ -45,12 +45,13 @@ class WordRules:
             tokens, kinds, offsets = _split(tokens, kinds, self.split_elision)
         is_word = (kinds == Kind.WORD) & (tokens.ends - tokens.starts <= LONGEST_WORD_BYTES)
         if self.speller:
-            tokens = _rewrite(tokens, is_word, lambda words: recall("spellings", words, self._spell))
+            tokens = tokens.replace(is_word, recall("spellings", tokens[is_word], self._spell))
         kept = np.ones(len(tokens), np.bool_)
         if self.stop_words:
             kept = self.stop_words.find(self.lower(tokens) if self.cased_input else tokens) < 0
         if self.reducer:
-            tokens = _rewrite(tokens, is_word & kept, lambda words: recall("reductions", words, self._reduce))
+            is_word &= kept
+            tokens = tokens.replace(is_word, recall("reductions", tokens[is_word], self._reduce))
         if self.cased_input and not self.cased_output:
             tokens = self.lower(tokens)
         if self.accents:
@@ -63,20 +64,21 @@ class WordRules:
             tokens = tokens.replace(kinds == kind, Strings.of([placeholder]))
         return tokens[kept], Rows(offsets, np.where(kept, np.cumsum(kept, dtype=np.int32) - 1, BREAK))
 
-    def _lowered(self, words: list[str]) -> list[str]:
-        return self.lower(Strings.of(words)).to_list() if self.cased_input else words
-
-    def _spell(self, words: list[str]) -> list[str]:
+    def _spell(self, words: Strings) -> Strings:
         assert self.speller
-        lowered = self._lowered(words)
+        originals, lowered = self._both_cases(words)
         mended = self.speller(lowered)
-        return list(map(_with_case_of, words, lowered, mended)) if self.cased_input else mended
+        return Strings.of(map(_with_case_of, originals, lowered, mended) if self.cased_input else mended)
 
-    def _reduce(self, words: list[str]) -> list[str]:
+    def _reduce(self, words: Strings) -> Strings:
         assert self.reducer
-        lowered = self._lowered(words)
-        reduced = self.reducer(lowered, words)
-        return list(map(_with_case_of, words, lowered, reduced)) if self.restores_case else reduced
+        originals, lowered = self._both_cases(words)
+        reduced = self.reducer(lowered, originals)
+        return Strings.of(map(_with_case_of, originals, lowered, reduced) if self.restores_case else reduced)
+
+    def _both_cases(self, words: Strings) -> tuple[list[str], list[str]]:
+        originals = words.to_list()
+        return originals, self.lower(words).to_list() if self.cased_input else originals
 
 
 def _split(
@@ -88,10 +90,6 @@ def _split(
     ]
     sizes = np.fromiter(map(len, parts), np.int64, len(parts))
     return Strings.of(list(chain.from_iterable(parts))), kinds.repeat(sizes), offsets_of(sizes)
-
-
-def _rewrite(tokens: Strings, which: np.ndarray, rule: Callable[[list[str]], list[str]]) -> Strings:
-    return tokens.replace(which, Strings.of(rule(tokens[which].to_list())))
 
 
 def _with_case_of(original: str, lowered: str, changed: str) -> str:

@@ -1,0 +1,156 @@
+"""TfIdf against scikit-learn's TfidfVectorizer, from a Python list, with all cores open to both."""
+
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from functools import partial
+
+import numpy as np
+from harness import Bench, duration, timed
+from sklearn.feature_extraction.text import TfidfVectorizer
+
+import termspace as ts
+from termspace.engine.arrays import Bytes
+from termspace.engine.compiler import lean_kernel
+from termspace.engine.threads import map_threads
+
+LONG, SHORT = ("newsgroups", "literature_es"), ("tweets_en_emoji", "posts_ru_sentiment", "tweets_es_humor")
+#: For each kind of term: our analyzer's options, and the peer's nearest.
+WORDS = {}, {"token_pattern": r"\w+"}
+PAIRS = {"words": (1, 2)}, {"token_pattern": r"\w+", "ngram_range": (1, 2)}
+CHARACTERS = {"words": None, "chars": (2, 4)}, {"analyzer": "char", "ngram_range": (2, 4)}
+CHINESE = {}, {"analyzer": "char", "ngram_range": (1, 2)}
+
+FIRST_VECTORS = "import termspace; termspace.TfIdf().fit_transform(['red fox', 'red owl'])"
+PEER_FIRST_VECTORS = "from sklearn.feature_extraction.text import TfidfVectorizer as V; V().fit_transform(['red fox', 'red owl'])"
+PEAK_MEMORY = """
+import re, sys, pyarrow.parquet, termspace as ts
+from sklearn.feature_extraction.text import TfidfVectorizer
+def mib(field): return int(re.search(field + r":\\s*(\\d+)", open("/proc/self/status").read())[1]) / 1024
+texts = pyarrow.parquet.read_table(sys.argv[1])["text"].to_pylist()
+model = {model}
+model.fit_transform(texts[:1000])
+open("/proc/self/clear_refs", "w").write("5")
+before = mib("VmRSS")
+model.fit_transform(texts)
+print(mib("VmHWM") - before)
+"""
+
+
+def models(kind):
+    return ts.TfIdf(ts.Analyzer(**kind[0])), TfidfVectorizer(**kind[1], dtype=np.float32)
+
+
+def agreement(kind, texts):
+    """Compare the matrices on texts cut down to what both sets of rules read alike."""
+    if kind is CHINESE:
+        plain = [re.sub(r"[^\u4e00-\u9fff]", "", text) for text in texts[:2000]]
+    else:
+        plain = [" ".join(re.findall(r"[a-z0-9à-öø-ÿа-я]+", text.lower())) for text in texts[:2000]]
+    ours, peer = models(kind)
+    padded = [f"~{text.replace(' ', '~')}~" if text else "" for text in plain]
+    difference = abs(
+        ours.fit_transform(plain) - peer.fit_transform(padded if kind is CHARACTERS else plain)
+    ).max()
+    assert [term.removeprefix("q:") for term in ours.terms_] == list(peer.get_feature_names_out())
+    assert difference < 1e-5, difference
+    return f"equal within {difference:.0e}"
+
+
+def fit_transform(bench, name, corpus, kind, target):
+    if bench.wants(name := f"{name}, {corpus}"):
+        texts = bench.column(corpus)
+        ours, peer = (partial(model.fit_transform, texts) for model in models(kind))
+        bench.race(name, ours, peer, target, lambda *_: agreement(kind, texts))
+
+
+def transform(bench, corpus):
+    if bench.wants(name := f"transform in bulk, {corpus}"):
+        texts = bench.column(corpus)
+        ours, peer = (partial(model.fit(texts[::2]).transform, texts) for model in models(WORDS))
+        bench.race(name, ours, peer, 20)
+
+
+def small_inputs(bench):
+    tweets = bench.column("tweets_en_emoji")
+    if bench.wants(name := "transform of one tweet"):
+        # Each run gets tweets that it has not met, so that no cache of ours flatters it.
+        unseen = iter(tweets[50_000:])
+        ours, peer = (
+            lambda model=model.fit(tweets[:50_000]): [model.transform([next(unseen)]) for _ in range(500)]  # noqa: B008
+            for model in models(WORDS)
+        )
+        bench.race(name, ours, peer, 5, calls=500)
+    ours, peer = (partial(model.fit_transform, tweets[:100]) for model in models(WORDS))
+    bench.race("fit_transform of 100 tweets", ours, peer, 1)
+
+
+def python(code, *arguments, **environment):
+    command = [sys.executable, "-c", code, *map(str, arguments)]
+    return subprocess.run(command, env=os.environ | environment, check=True, capture_output=True).stdout
+
+
+def processes(bench):
+    bench.race(
+        "a new process, kernels cached",
+        partial(python, FIRST_VECTORS),
+        partial(python, PEER_FIRST_VECTORS),
+        1,
+    )
+    if bench.wants("the very first run"):
+        with tempfile.TemporaryDirectory() as empty:
+            seconds, _ = timed(partial(python, FIRST_VECTORS, NUMBA_CACHE_DIR=empty), most=1)
+        print(f"| the very first run, compiling | {duration(seconds)} | | | under 15 s | |")
+    if bench.wants("peak memory") and sys.platform == "linux":
+        sides = f"ts.TfIdf(ts.Analyzer(**{PAIRS[0]}))", f"TfidfVectorizer(**{PAIRS[1]})"
+        ours, peer = (
+            float(python(PEAK_MEMORY.format(model=side), bench.corpora / "newsgroups.parquet"))
+            for side in sides
+        )
+        print(
+            f"| peak memory of word 1–2-grams, newsgroups | {ours:.0f} MiB | {peer:.0f} MiB | {peer / ours:.1f}× | 2× | |"
+        )
+
+
+@lean_kernel
+def count_words(data: Bytes, is_letter: Bytes) -> int:
+    words = last = 0
+    for byte in data:
+        words += is_letter[byte] > last
+        last = is_letter[byte]
+    return words
+
+
+def ceiling(bench):
+    if not bench.wants("ceiling"):
+        return
+    print("\n| corpus | termspace, MB/s | only reading and classifying each byte, MB/s |\n|---|--:|--:|")
+    is_letter = np.array([byte > 127 or chr(byte).isalnum() for byte in range(256)], np.uint8)
+    for corpus in LONG + SHORT:
+        texts = bench.column(corpus)
+        data = np.frombuffer(bytearray("".join(texts).encode()), np.uint8)
+        read = partial(map_threads, partial(count_words, is_letter=is_letter), np.array_split(data, 8), None)
+        speeds = (
+            len(data) / 1e6 / timed(work)[0] for work in (partial(ts.TfIdf().fit_transform, texts), read)
+        )
+        print(f"| {corpus} | {' | '.join(f'{speed:,.0f}' for speed in speeds)} |")
+
+
+def main():
+    bench = Bench(__doc__)
+    for corpus in LONG + SHORT:
+        fit_transform(bench, "words", corpus, WORDS, 20 if corpus in LONG else 10)
+    fit_transform(bench, "Chinese", "reviews_zh_shopping", CHINESE, 20)
+    for corpus in LONG:
+        fit_transform(bench, "word 1–2-grams", corpus, PAIRS, 15)
+        fit_transform(bench, "character 2–4-grams", corpus, CHARACTERS, 30)
+        transform(bench, corpus)
+    small_inputs(bench)
+    processes(bench)
+    ceiling(bench)
+
+
+if __name__ == "__main__":
+    main()
