@@ -2,8 +2,8 @@
 
 import os
 import sys
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import count, islice
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
@@ -28,7 +28,7 @@ class ArrowSource(Protocol):
 def batches(texts: Texts) -> Iterator[Strings]:
     """The texts in order, a missing one as an empty one. The batches are never empty."""
     if type(texts) is list:
-        return _from_python(texts)
+        return from_python(texts)
     if isinstance(texts, ArrowSource):
         return _from_arrow(texts.arrow_batches())
     column = _column(texts)
@@ -38,7 +38,7 @@ def batches(texts: Texts) -> Iterator[Strings]:
         return _from_arrow(_chunks(column))
     if _is_from("polars", column) and column.dtype == sys.modules["polars"].String:
         return _from_arrow(_chunks(column.to_arrow()))
-    return _from_python(column.to_numpy(object) if _is_from("pandas", column) else column)
+    return from_python(column.to_numpy(object) if _is_from("pandas", column) else column)
 
 
 def is_missing(value: Any) -> bool:
@@ -93,13 +93,16 @@ def _checked(texts: Strings, first_row: int) -> Strings:
     return texts
 
 
-def _from_python(texts: Iterable[Any], row: int = 0) -> Iterator[Strings]:
+def from_python(
+    texts: Iterable[Any], row: int = 0, as_text: Callable[[Any, int], str] | None = None
+) -> Iterator[Strings]:
+    """`as_text` makes a text of an item and its row, in a batch that holds something other than strings."""
     items, wanted = iter(texts), 256
     while chunk := tuple(islice(items, wanted)):
         try:
             encoded = Strings.of(chunk)
         except TypeError:
-            encoded = Strings.of([_text(item, number) for number, item in enumerate(chunk, row)])
+            encoded = Strings.of(list(map(as_text or _text, chunk, count(row))))
         size = int(_checked(encoded, row).ends[-1])
         if size <= 2 * BATCH_BYTES:
             yield encoded
@@ -134,7 +137,7 @@ def _from_arrow(arrays: Iterable[Any]) -> Iterator[Strings]:
         if array.type in (pa.string(), pa.large_string()):
             yield from _from_arrow_strings(array, np.int32 if array.type == pa.string() else np.int64, row)
         else:
-            yield from _from_python(array.to_pylist(), row)
+            yield from from_python(array.to_pylist(), row)
         row += len(array)
 
 
