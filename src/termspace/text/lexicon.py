@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from threading import Lock
 from typing import Any, Self
 
@@ -65,10 +66,10 @@ class Lexicon:
     #: By the name of the step.
     steps: dict[str, Rewrites] = field(default_factory=dict)
 
-    def merge(self, *later: "Lexicon") -> "Lexicon":
-        """A new lexicon with the words of all."""
+    def merge(self, later: "Lexicon") -> "Lexicon":
+        """A new lexicon with the words of both."""
         merged = Lexicon()
-        for lexicon in (self, *later):
+        for lexicon in (self, later):
             for step, rewrites in lexicon.steps.items():
                 merged.steps.setdefault(step, Rewrites()).add(rewrites)
         return merged
@@ -84,19 +85,20 @@ class Lexicon:
 
 
 class Recall:
-    """One job's use of a lexicon, from all its threads. If it `learns`, new words go into a copy."""
+    """One job's use of a lexicon, from all its threads. If it `learns`, the job's words make a new one."""
 
     def __init__(self, lexicon: Lexicon, *, learns: bool) -> None:
-        self.lexicon = lexicon.merge() if learns else lexicon
+        self._earlier, self.lexicon = lexicon, Lexicon() if learns else lexicon
         # Threads that learn take turns, so that no word is worked out twice.
         self._turn = Lock() if learns else None
 
     def __call__(self, step: str, words: Strings, rewrite: Rewrite) -> Strings:
         """What `step` makes of each word; `rewrite` gets the ones that the lexicon lacks."""
-        steps = self.lexicon.steps
+        if step in self._earlier.steps:
+            rewrite = partial(self._earlier.steps[step].consult, rewrite=rewrite)
         if self._turn is None:
-            return steps[step].consult(words, rewrite) if step in steps else rewrite(words)
+            return rewrite(words)
         with self._turn:
-            if step not in steps:
-                steps[step] = Rewrites()
-            return steps[step].learn(words, rewrite)
+            if step not in self.lexicon.steps:
+                self.lexicon.steps[step] = Rewrites()
+            return self.lexicon.steps[step].learn(words, rewrite)
