@@ -1,7 +1,8 @@
 """Count once, model many times."""
 
+from collections.abc import Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -9,6 +10,7 @@ from scipy.sparse import csr_array
 from termspace.engine.tally import Block
 from termspace.engine.threads import row_blocks
 from termspace.text.counting import Tally
+from termspace.text.frames import table
 from termspace.text.totals import Totals
 
 if TYPE_CHECKING:
@@ -34,6 +36,10 @@ class Counts:
 
     def __repr__(self) -> str:
         return f"<Counts of {len(self):,} texts and {len(self.totals):,} terms by {self.analyzer!r}>"
+
+    def to_frame(self, *, index: Iterable[Any] | None = None) -> Any:
+        """The matrix as a small pandas table, with the terms as columns and `index` as the rows' names."""
+        return table(lambda: self.matrix, len(self), self.terms, index)
 
     def tally(self) -> Tally:
         """The same counts, as models take them."""
