@@ -43,7 +43,8 @@ class Analyzer:
     reduce : "stem" (Snowball), "porter", "lancaster", "lemma", or a function from word to word.
     segment : find dictionary words in Chinese, Japanese, Thai and other scripts without spaces.
     tokenizer : a function from a text to its tokens, in place of the splitting.
-    recipe : "evomsa" for that system's own rules, in place of all the others.
+    recipe : "evomsa" for that system's own rules, in place of all the others. "b4msa" is the same, but a run
+        of spaces counts as one, as in the models that EvoMSA publishes.
     """
 
     lang: str | None = None
@@ -64,7 +65,7 @@ class Analyzer:
     reduce: str | Callable[[str], str] | None = None
     segment: bool = False
     tokenizer: Callable[[str], Iterable[str]] | None = None
-    recipe: Literal["evomsa"] | None = None
+    recipe: Literal["evomsa", "b4msa"] | None = None
 
     def __post_init__(self) -> None:
         vars(self).update(self._checked_options())
@@ -162,7 +163,7 @@ class Analyzer:
         for name in KIND_OPTIONS:
             check_choice(name, getattr(self, name), ("keep", "drop", "group"))
         check_choice("punctuation", self.punctuation, ("keep", "drop"))
-        check_choice("recipe", self.recipe, (None, "evomsa"))
+        check_choice("recipe", self.recipe, (None, "evomsa", "b4msa"))
         if not callable(self.reduce):
             check_choice("reduce", self.reduce, (None, *REDUCERS))
         if not (self.tokenizer is None or callable(self.tokenizer)):

@@ -10,6 +10,7 @@ from termspace.engine.grams import characters, spell
 from termspace.engine.lexer import Lexer, Rule
 from termspace.engine.patterns import one_of, some
 from termspace.engine.rows import Rows, side_by_side
+from termspace.engine.strings import Strings
 from termspace.text.normalizing import unicode_form
 from termspace.text.scanner import Batch, Recipe, Scanner
 
@@ -40,13 +41,29 @@ class _Scanner(Scanner):
             words = self.words_of(texts)
             layers += self.grams(spell(words, self.table.strings(), "~").phrases, [2])
             layers.append(self.word_ids(words))
-        each_text = Rows(np.arange(len(texts) + 1), np.arange(len(texts), dtype=np.int32))
-        lines = spell(each_text, recipe.folder(texts), "~", padded=True).lines
+        lines = spell(*self.pieces(recipe.folder(texts)), "~", padded=True).lines
         return side_by_side(layers + self.grams(characters(lines), recipe.chars, of_characters=True))
+
+    def pieces(self, texts: Strings) -> tuple[Rows, Strings]:
+        """What to join and pad with `~`: here, each text whole."""
+        return Rows(np.arange(len(texts) + 1), np.arange(len(texts), dtype=np.int32)), texts
+
+
+class _SqueezingScanner(_Scanner):
+    """b4msa's TextModel, which EvoMSA's `BoW` runs, also makes each run of `~` into one."""
+
+    def pieces(self, texts: Strings) -> tuple[Rows, Strings]:
+        pieces, _, rows = _piece_lexer()(texts)
+        return rows, pieces
 
 
 @cache
-def evomsa_recipe(lang: str | None) -> Recipe:
+def _piece_lexer() -> Lexer:
+    return Lexer("~".__eq__, 2, [Rule(some(one_of(0)))])
+
+
+@cache
+def evomsa_recipe(lang: str | None, squeezed: bool = False) -> Recipe:
     words, chars = (range(0), range(1, 4)) if lang in ("zh", "ja") else (range(1, 3), range(2, 5))
     lexer = Lexer(lambda character: character == "~" or character.isspace(), 2, [Rule(some(one_of(0)))])
-    return Recipe(_folders()[1], lexer, words, chars, scanner=_Scanner)
+    return Recipe(_folders()[1], lexer, words, chars, scanner=_SqueezingScanner if squeezed else _Scanner)

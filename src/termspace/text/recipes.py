@@ -28,8 +28,8 @@ KIND_OPTIONS = {"urls": Kind.URL, "mentions": Kind.MENTION, "numbers": Kind.NUMB
 
 
 def build_recipe(analyzer: "Analyzer") -> Recipe:
-    if analyzer.recipe == "evomsa":
-        return evomsa_recipe(analyzer.lang)
+    if analyzer.recipe:
+        return evomsa_recipe(analyzer.lang, squeezed=analyzer.recipe == "b4msa")
     words, chars = _sizes(analyzer.words), _sizes(analyzer.chars)
     phrases = max(words, default=0) > 1
     options = KIND_OPTIONS | {"punctuation": Kind.PUNCTUATION}
