@@ -1,6 +1,8 @@
 """Counts weighted by how rare each term is."""
 
+import os
 from collections.abc import Iterable
+from typing import Self
 
 import numpy as np
 
@@ -56,12 +58,32 @@ class TfIdf(SparseModel):
         self.idf = idf
         self.norm = norm
 
+    @classmethod
+    def pretrained(cls, lang: str) -> Self:
+        """A frozen model of words and their character n-grams, weighted by wordfreq's word frequencies."""
+        from termspace.models.ready.frequencies import language_totals
+
+        analyzer, totals = language_totals(lang)
+        return cls(analyzer, tf="log", idf="plain", max_features=2**17)._frozen_with(totals)
+
+    @classmethod
+    def from_evomsa(cls, path: str | os.PathLike[str], lang: str) -> Self:
+        """A frozen model that gives the vectors of EvoMSA's `BoW`, from its vocabulary file."""
+        from termspace.models.ready.evomsa_files import read_vocabulary
+
+        return cls(Analyzer(lang, recipe="b4msa"), idf="plain")._frozen_with(read_vocabulary(path))
+
     @property
     def idf_(self) -> Doubles:
         """The idf of each of `terms_`."""
         weighting = self.weighting_
         assert weighting is not None and weighting.idf is not None  # noqa: PT018
         return weighting.idf
+
+    def _frozen_with(self, totals: Totals) -> Self:
+        self._learn(self._own_analyzer(), totals)
+        self._seen, self.frozen = None, True
+        return self
 
     def _check_options(self) -> None:
         check_choice("tf", self.tf, ("count", "binary", "log", "max", "length"))
