@@ -1,8 +1,8 @@
 """Counting texts on several threads: with every term that they hold, or with a fixed vocabulary."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
-from typing import TypeVar
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -24,6 +24,9 @@ Result = TypeVar("Result")
 KEPT_BYTES = 4 << 20
 #: Unknown words pile up in a long stream. A scanner of this size starts afresh.
 _MOST_BYTES = 128 << 20
+#: Sees counts that are not kept. It is called with each batch's number of texts, in order; what it returns
+#: is called on a thread, with the batch's source (one thread at a time has each) and counts.
+Tap = Callable[[int], Callable[[object, Block], None]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +35,8 @@ class Tally:
 
     totals: Totals
     blocks: list[Block]
+    #: For each source of a `Tap`, the place in `totals` of each of its ids.
+    places: dict[Any, Ids] = field(default_factory=dict)
 
     def matrix(
         self, columns: Ids | None, width: int, weighting: Weighting | None = None, n_jobs: int | None = None
@@ -81,18 +86,23 @@ def count_all(
     *,
     keep_rows: bool = True,
     lexicon: Lexicon | None = None,
+    tap: Tap | None = None,
 ) -> Tally:
     """Count every term. Without `keep_rows`, memory follows the vocabulary and not the texts."""
     recall = Recall(lexicon or Lexicon(), learns=True)
     idle: list[_Learner] = []
 
-    def count(batch: Batch) -> tuple[_Learner, Block] | None:
+    def count(job: tuple[Batch, Any]) -> tuple[_Learner, Block] | None:
+        batch, watch = job
         learner = take_idle(idle) or _Learner(recipe.scanner(recipe, None, recall))
         block = learner.count(batch, keep_rows)
+        if watch:
+            watch(learner, block)
         idle.append(learner)
         return (learner, block) if keep_rows else None
 
-    counted = list(filter(None, stream_threads(count, batches, n_jobs)))
+    jobs = ((batch, tap and tap(batch.height)) for batch in batches)
+    counted = list(filter(None, stream_threads(count, jobs, n_jobs)))
     if not idle:
         return Tally(Totals.unseen(Strings.of([])), [])
     finished = map_threads(_Learner.finish, idle, n_jobs)
@@ -102,14 +112,14 @@ def count_all(
         columns[learner] = np.zeros(size, np.int32)
         columns[learner][order] = place
     blocks = [block._replace(columns=columns[learner]) for learner, block in counted]
-    return Tally(replace(totals, lexicon=recall.lexicon), blocks)
+    return Tally(replace(totals, lexicon=recall.lexicon), blocks, columns)
 
 
 class Counter:
     """Counts the terms of a fixed vocabulary. Safe to use from several threads."""
 
-    def __init__(self, recipe: Recipe, terms: Strings, lexicon: Lexicon | None = None) -> None:
-        self.table = StringTable.of(terms)
+    def __init__(self, recipe: Recipe, terms: Strings | StringTable, lexicon: Lexicon | None = None) -> None:
+        self.table = terms if isinstance(terms, StringTable) else StringTable.of(terms)
         self._recipe = recipe
         self._recall = Recall(lexicon or Lexicon(), learns=False)
         self._idle: list[tuple[Scanner, Tallier]] = []

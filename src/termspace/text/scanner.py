@@ -31,6 +31,10 @@ class Batch(NamedTuple):
     strings: Strings
     offsets: Offsets | None = None
 
+    @property
+    def height(self) -> int:
+        return len(self.strings) if self.offsets is None else len(self.offsets) - 1
+
 
 class Scanner:
     """One thread's tables. With a `vocabulary`, an id is a column or -1; without, a number in `table`."""
