@@ -1,0 +1,297 @@
+"""One vector for each class of texts."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Real
+from typing import Any, Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from termspace.engine.arrays import Array, Doubles, Floats, Ids, Offsets
+from termspace.engine.ordering import sorted_order
+from termspace.engine.products import sparse_times_dense
+from termspace.engine.vectors import unit_rows
+from termspace.engine.weighting import Weighting
+from termspace.models.base import MOST_PAIRS, Explanation, Input, Model, heaviest
+from termspace.models.class_totals import ONE, ClassTap, ClassTotals
+from termspace.models.labels import Label, LabelReader, Labels, as_array, in_order, positions
+from termspace.models.scores import evaluate
+from termspace.text.analyzer import Analyzer
+from termspace.text.diagnosis import no_terms_error
+from termspace.text.lexicon import Lexicon
+from termspace.text.options import check_choice, check_whole
+from termspace.text.vocabulary import Vocabulary
+
+#: Added to a term's mean weight in the other classes, so that a term must be common to stand out.
+_SMOOTHING = 0.001
+#: The classes' vectors are multiplied as a dense array, which is quicker, up to this many cells.
+_MOST_DENSE_CELLS = 1 << 24
+
+
+@dataclass(frozen=True, eq=False)
+class _Classes:
+    """The vectors of the classes, and how a text is weighed against them."""
+
+    known: ClassTotals
+    formula: str
+
+    @cached_property
+    def idf(self) -> Doubles:
+        totals = self.known.totals
+        if self.formula == "centroid":
+            ratio = (1 + totals.n_texts) / totals.df.clip(1)
+        elif self.formula == "original":
+            ratio = totals.n_texts / totals.counts.clip(1)
+        else:
+            ratio = 1 + totals.counts.sum() // len(self.known.classes) / totals.counts.clip(1)
+        return np.where(totals.df > 0, np.log(ratio), 0)
+
+    @cached_property
+    def weighting(self) -> Weighting:
+        return Weighting("log" if self.formula == "centroid" else "count", self.idf, "l2")
+
+    @cached_property
+    def matrix(self) -> csr_array:
+        sums, sizes = self.known.sums, self.known.sizes
+        classes, n_classes_of_term = sums.indices, np.diff(sums.indptr)
+        if self.formula == "centroid":
+            elsewhere = sums.sum(axis=1).repeat(n_classes_of_term) - sums.data
+            outside = elsewhere * (1 / ONE / (sizes.sum() - sizes).clip(1))[classes]
+            weights = np.log1p(sums.data * (1 / ONE / sizes)[classes] / (outside + _SMOOTHING))
+        else:
+            weights = sums.data / sums.sum(axis=0)[classes] * self.idf.repeat(n_classes_of_term)
+        return csr_array((weights.astype(np.float32), classes, sums.indptr), shape=sums.shape).T.tocsr()
+
+    @cached_property
+    def directions(self) -> Any:
+        """A row for each term, and a unit-length column for each class."""
+        columns = unit_rows(self.matrix).T
+        return columns.toarray("C") if np.prod(columns.shape) <= _MOST_DENSE_CELLS else columns.tocsr()
+
+    def cosines(self, unit_vectors: csr_array) -> Floats:
+        if isinstance(self.directions, np.ndarray):
+            return sparse_times_dense(unit_vectors, self.directions, 1).clip(-1, 1)
+        return np.asarray((unit_vectors @ self.directions).toarray().clip(-1, 1))
+
+
+class ClassTfIdf(Model[Floats]):
+    """A vector for each class, which weighs the terms that set it apart. `transform` gives cosines to them.
+
+    Parameters
+    ----------
+    formula :
+        "centroid": ln(1 + m / (r + 0.001)). Each text is a unit-length vector of 1 + ln f; m is the term's
+        mean weight in the class's texts, and r that in all the other texts.
+        "original": (t/w) · ln(N/F). t is the term's count in the class, w the class's total, F the term's
+        count in all classes and N the number of texts.
+        "bertopic": (t/w) · ln(1 + A/F). A is the mean of w, rounded down.
+
+    The other parameters are those of `BagOfWords`. `min_df` and `max_df` count texts, not classes.
+    """
+
+    #: The unpruned totals of all the texts so far. A file of a pruned model lacks them.
+    _seen: ClassTotals | None = None
+    _classes: _Classes | None = None
+
+    def __init__(
+        self,
+        analyzer: Analyzer | str | None = None,
+        *,
+        formula: str = "centroid",
+        min_df: float = 1,
+        max_df: float = 1.0,
+        max_features: int | None = None,
+        vocabulary: Iterable[str] | None = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        super().__init__(analyzer, min_df, max_df, max_features, vocabulary, n_jobs)
+        self.formula = formula
+
+    def fit(self, texts: Input, labels: Labels | None = None) -> Self:
+        """Learn from the texts in one pass, and forget any earlier ones. A Corpus brings its own labels."""
+        return super().fit(texts, labels)
+
+    def partial_fit(self, texts: Input, labels: Labels | None = None) -> Self:
+        """Learn from more texts, which may bring new classes, with the result of one `fit` on all."""
+        if self._seen is None and self._vocabulary is not None:
+            raise ValueError(
+                "This model cannot learn more: it was pruned (by min_df, max_df or max_features), and its "
+                "file does not hold the totals of the terms that it dropped. Fit it again on all the texts."
+            )
+        more = self._summarize(texts, labels, self._seen)
+        # Terms are chosen at the first use: an early batch may be too small for min_df, and is still kept.
+        self._seen, self._vocabulary = more if self._seen is None else self._seen + more, None
+        return self
+
+    def predict(self, texts: Input) -> Array:
+        """The nearest class of each text. Of equally near ones, as for an empty text, the largest."""
+        classes, by_size = self._fitted, np.argsort(-self.class_sizes_, kind="stable")
+        nearest = self.vocabulary_.map(
+            lambda rows: classes.cosines(rows)[:, by_size].argmax(axis=1),
+            texts,
+            classes.weighting,
+            self.n_jobs,
+        )
+        return self.classes_[by_size].take(np.concatenate([np.zeros(0, np.int64), *nearest]))
+
+    def score(self, texts: Input, labels: Labels | None = None) -> float:
+        """The share of the texts that `predict` gets right."""
+        return evaluate(self.predict(texts), labels, texts).accuracy
+
+    def top_terms(self, n: int = 10) -> dict[Label, Explanation]:
+        """The heaviest terms of each class."""
+        matrix, found = self.matrix_, {}
+        for row, label in enumerate(self._fitted.known.classes):
+            span = slice(*matrix.indptr[row : row + 2])
+            top = span.start + heaviest(matrix.data[span], n)
+            found[label] = list(
+                zip(self.vocabulary_.names(matrix.indices[top]), matrix.data[top].tolist(), strict=True)
+            )
+        return found
+
+    def similarity(self, texts: Input | None = None, others: Input | None = None) -> Floats:
+        """The cosine between the classes, in the order of `classes_`; or between texts, as in any model."""
+        if texts is not None:
+            return super().similarity(texts, others)
+        if self._width**2 > MOST_PAIRS:
+            raise ValueError(
+                f"{self._width:,} classes make over {MOST_PAIRS:,} cosines, the limit. Use fewer classes."
+            )
+        rows = unit_rows(self.matrix_)
+        return np.vstack(
+            [self._fitted.cosines(rows[first : first + 16]) for first in range(0, self._width, 16)]
+        )
+
+    def merge(self, n_classes: int | None = None, *, threshold: float | None = None) -> dict[Label, Label]:
+        """Join the closest classes, until `n_classes` are left or no two groups reach `threshold`.
+
+        The cosine between two groups is the mean over their pairs of classes. Each group takes the label of
+        its largest class. The model becomes that of the new labels; returns the new label of each old one.
+        """
+        if (n_classes is None) == (threshold is None):
+            raise ValueError("merge needs either n_classes or threshold, and not both.")
+        if n_classes is not None:
+            check_whole("n_classes", n_classes)
+        elif not (isinstance(threshold, Real) and -1 <= threshold <= 1):
+            raise ValueError(f"threshold must be a cosine, from -1 to 1; got {threshold!r}.")
+        known = self._fitted.known
+        leaders = _group_leaders(
+            self.similarity(), known.sizes, n_classes or 1, -2 if threshold is None else threshold
+        )
+        labels = [known.classes[leader] for leader in leaders]
+        classes = in_order(labels)
+        places = positions(labels, classes)
+        self._classes = _Classes(known.with_classes(classes, places), self._fitted.formula)
+        self._seen = self._seen and self._seen.with_classes(classes, places)
+        return dict(zip(known.classes, labels, strict=True))
+
+    @property
+    def classes_(self) -> Array:
+        """The labels, in order."""
+        return as_array(self._fitted.known.classes)
+
+    @property
+    def class_sizes_(self) -> Offsets:
+        """The number of texts in each of `classes_`."""
+        return self._fitted.known.sizes
+
+    @property
+    def matrix_(self) -> csr_array:
+        """A row for each of `classes_`, and a column for each of `terms_`."""
+        return self._fitted.matrix
+
+    @property
+    def vocabulary_(self) -> Vocabulary:
+        if self._vocabulary is None and self._seen is not None:
+            self._learn(self._seen)
+        return super().vocabulary_
+
+    @property
+    def _fitted(self) -> _Classes:
+        _ = self.vocabulary_
+        assert self._classes is not None
+        return self._classes
+
+    @property
+    def _width(self) -> int:
+        return len(self._fitted.known.classes)
+
+    def _names(self, columns: Offsets) -> list[str]:
+        return [str(self._fitted.known.classes[column]) for column in columns]
+
+    def _fit(self, texts: Input, y: Any, *, transform: bool) -> Floats | None:
+        tap = self._tap(texts, y)
+        analyzer, tally = self._count(texts, keep_rows=transform, tap=tap)
+        columns = self._learn(tap.finish(analyzer, tally, self.n_jobs))
+        if not transform:
+            return None
+        return self._fitted.cosines(
+            tally.matrix(columns, len(self.vocabulary_), self._fitted.weighting, self.n_jobs)
+        )
+
+    def _transform(self, texts: Input) -> Floats:
+        parts = self.vocabulary_.map(self._fitted.cosines, texts, self._fitted.weighting, self.n_jobs)
+        return np.vstack([np.zeros((0, self._width), np.float32), *parts])
+
+    def _tap(self, texts: Input, labels: Labels | None) -> ClassTap:
+        check_choice("formula", self.formula, ("centroid", "original", "bertopic"))
+        return ClassTap(LabelReader(labels, texts), unit_length=self.formula == "centroid")
+
+    def _summarize(
+        self, texts: Input, labels: Labels | None, earlier: ClassTotals | None = None
+    ) -> ClassTotals:
+        """The totals of a part of the texts, even an empty one. Add up all parts', and `_learn` the sum."""
+        tap = self._tap(texts, labels)
+        analyzer, lexicon = (earlier.analyzer, earlier.totals.lexicon) if earlier else (None, Lexicon())
+        return tap.finish(*self._count_more(texts, analyzer, lexicon, keep_rows=False, tap=tap), self.n_jobs)
+
+    def _learn(self, seen: ClassTotals) -> Ids | None:
+        """Become the model of these totals. Return the column of each of their terms, as `Pruning` does."""
+        if not seen.classes or (not len(seen.totals) and self.vocabulary is None):
+            raise no_terms_error(seen.analyzer, seen.totals.n_texts, None)
+        seen.check_kind(unit_length=self.formula == "centroid")
+        kept, columns = self._pruning().apply(seen.totals)
+        self._classes = _Classes(seen.with_terms(kept, columns), self.formula)
+        self._seen, self._vocabulary = seen, Vocabulary(seen.analyzer, kept)
+        return columns
+
+    def _has_state(self) -> bool:
+        return self._seen is not None or self._vocabulary is not None
+
+    def _state(self) -> dict[str, Any]:
+        known, seen = self._fitted.known, self._seen
+        whole = seen is not None and (self.vocabulary is not None or len(seen.totals) == len(known.totals))
+        return {"known": known.to_state(), "formula": self._fitted.formula, "whole": whole}
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        known = ClassTotals.from_state(state["known"])
+        self._classes, self._vocabulary = (
+            _Classes(known, state["formula"]),
+            Vocabulary(known.analyzer, known.totals),
+        )
+        if state["whole"] and self.vocabulary is not None:
+            order = sorted_order(known.totals.terms)
+            known = known.with_terms(known.totals.take(order), np.argsort(order).astype(np.int32))
+        self._seen = known if state["whole"] else None
+
+
+def _group_leaders(cosines: Floats, sizes: Offsets, n_groups: int, threshold: float) -> Offsets:
+    """Cluster by average linkage, and give the largest class in each class's group."""
+    from scipy.cluster.hierarchy import linkage
+    from scipy.spatial.distance import squareform
+
+    leaders = np.arange(len(sizes))
+    if len(sizes) <= n_groups:
+        return leaders
+    nodes = leaders.tolist()
+    for left, right, distance, _ in linkage(1 - squareform(cosines, checks=False), "average")[
+        : len(sizes) - n_groups
+    ]:
+        if 1 - distance < threshold - 1e-6:  # Equal vectors reach 1, in spite of rounding.
+            break
+        winner, loser = sorted((nodes[int(left)], nodes[int(right)]), key=lambda c: (-sizes[c], c))
+        leaders[leaders == loser] = winner
+        nodes.append(winner)
+    return leaders

@@ -1,0 +1,116 @@
+"""All that class-based TF-IDF needs to know of some labelled texts. It merges exactly, in any order."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
+from operator import add
+from typing import Any, Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from termspace.engine.arrays import Ids, Offsets
+from termspace.engine.groups import Pile, moved
+from termspace.engine.rows import grown
+from termspace.engine.tally import Block
+from termspace.engine.threads import map_threads
+from termspace.engine.weighting import Weighting
+from termspace.models.labels import Label, LabelReader, in_order, positions
+from termspace.text.analyzer import Analyzer
+from termspace.text.counting import Tally
+from termspace.text.totals import Totals, merge
+
+#: Unit-length vectors are summed as whole multiples of 1 / ONE, because sums of floats depend on their order.
+ONE = 2**30
+_UNIT_LENGTH = Weighting("log", None, "l2")
+
+
+@dataclass(frozen=True, eq=False)
+class ClassTotals:
+    analyzer: Analyzer
+    totals: Totals
+    classes: list[Label]
+    #: The number of texts in each class.
+    sizes: Offsets
+    #: A row for each term and a column for each class: the sum of the texts' counts, or unit-length vectors.
+    sums: csr_array
+    unit_length: bool
+
+    def __add__(self, other: "ClassTotals") -> "ClassTotals":
+        self.check_kind(unit_length=other.unit_length)
+        totals, places = merge([self.totals, other.totals])
+        classes = in_order(self.classes + other.classes)
+        left, right = (
+            side.with_terms(totals, place).with_classes(classes, positions(side.classes, classes))
+            for side, place in zip((self, other), places, strict=True)
+        )
+        return replace(left, sizes=left.sizes + right.sizes, sums=left.sums + right.sums)
+
+    def check_kind(self, *, unit_length: bool) -> None:
+        if unit_length != self.unit_length:
+            raise ValueError("formula was changed after the first texts. Set it back, or fit again on all.")
+
+    def with_terms(self, totals: Totals, places: Ids | None) -> Self:
+        """Term i becomes term `places[i]` of `totals` (-1: left out; None: i)."""
+        return replace(
+            self, totals=totals, sums=self.sums if places is None else moved(self.sums, places, len(totals))
+        )
+
+    def with_classes(self, classes: list[Label], places: Ids) -> Self:
+        """Class i becomes `classes[places[i]]`. Those with the same place are added up."""
+        sizes = np.bincount(places, self.sizes, len(classes)).astype(np.int64)
+        entries = self.sums.data.copy(), places[self.sums.indices], self.sums.indptr.copy()
+        sums = csr_array(entries, shape=(len(self.totals), len(classes)))
+        sums.sum_duplicates()
+        return replace(self, classes=classes, sizes=sizes, sums=sums)
+
+    def to_state(self) -> dict[str, Any]:
+        return vars(self) | {"totals": self.totals.to_state()}
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> Self:
+        known = replace(cls(**state), totals=Totals.from_state(state["totals"]))
+        if known.sums.shape != (len(known.totals), len(known.classes)) or known.sizes.shape != (
+            len(known.classes),
+        ):
+            raise ValueError("its classes, terms and sums differ in number")
+        return known
+
+
+class ClassTap:
+    """Adds up counts by class while they stream by."""
+
+    def __init__(self, labels: LabelReader, *, unit_length: bool) -> None:
+        self._labels, self._unit_length = labels, unit_length
+        self._sizes: Offsets = np.zeros(0, np.int64)
+        self._piles: defaultdict[object, Pile] = defaultdict(Pile)
+
+    def __call__(self, n_texts: int) -> Callable[[object, Block], None]:
+        classes = self._labels.take(n_texts)
+        self._sizes = grown(self._sizes, len(self._labels.classes))
+        np.add.at(self._sizes, classes, 1)
+
+        def watch(source: object, block: Block) -> None:
+            if len(classes) == n_texts:  # If not, the count goes on so that the error can give both lengths.
+                self._piles[source].add(classes, block.offsets, block.ids, self._values(block))
+
+        return watch
+
+    def finish(self, analyzer: Analyzer, tally: Tally, n_jobs: int | None) -> ClassTotals:
+        totals, found = tally.totals, self._labels.classes
+        self._labels.check_count(totals.n_texts)
+        shape = len(totals), len(found)
+        parts: Sequence[csr_array] = map_threads(
+            lambda source: self._piles[source].matrix(tally.places.get(source), *shape), self._piles, n_jobs
+        )
+        sums = reduce(add, parts) if parts else csr_array(shape, dtype=np.int64)
+        known = ClassTotals(analyzer, totals, found, self._sizes[: len(found)], sums, self._unit_length)
+        return known.with_classes(in_order(found), positions(found, in_order(found)))
+
+    def _values(self, block: Block) -> Offsets:
+        if not self._unit_length:
+            return block.counts.astype(np.int64)
+        weights = np.empty(len(block.ids), np.float32)
+        _UNIT_LENGTH.write(block.offsets, block.ids, block.counts, weights)
+        return (weights * np.float32(ONE)).astype(np.int64)
