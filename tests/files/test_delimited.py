@@ -191,3 +191,18 @@ def test_an_open_quote_stops_at_the_limit_of_a_row(saved, monkeypatch):
 def test_a_truncated_gzip_file_is_an_error(saved):
     with pytest.raises(ValueError, match="truncated gzip"):
         list(read(saved(FORMS["gzipped"][:-20], "a.csv.gz")))
+
+
+def test_the_extra_header_rows_of_qualtrics_are_not_answers(saved):
+    extra = [["Folio", "¿Cómo fue su visita?", "Sucursal"], ['{"ImportId":"QID1"}'] * 3]
+    assert list(read(saved(table([HEADER, *extra, *ROWS[1:]])), "opinión")) == TEXTS
+
+
+def test_a_few_answers_with_a_separator_do_not_make_one_column_a_table(saved):
+    texts = ["fine"] * 5 + ["it was slow|cold|dear"] * 2 + ["fine"] * 50 + ["a;b"] * 2
+    assert list(read(saved("\n".join(["text", *texts])))) == texts
+
+
+def test_a_tsv_whose_first_bare_quote_comes_late_keeps_it(saved):
+    path = saved("id\ttext\n" + "1\tall was well\n" * 30_000 + '2\t"Great" they said\n', "a.tsv")
+    assert list(read(path))[-1] == '"Great" they said'

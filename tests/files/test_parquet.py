@@ -49,3 +49,12 @@ def test_a_truncated_file_is_named(saved):
     path.write_bytes(path.read_bytes()[:-9])
     with pytest.raises(ValueError, match=r"a\.parquet cannot be read as Parquet"):
         read(path)
+
+
+def test_a_damaged_page_loses_no_row_in_silence(saved):
+    path = saved(text=["a", "b"])
+    whole = bytearray(path.read_bytes())
+    whole[pq.read_metadata(path).row_group(0).column(0).data_page_offset + 1] = 2  # the page's type
+    path.write_bytes(whole)
+    with pytest.raises(ValueError, match="2 of its rows are missing"):
+        list(read(path, "text"))

@@ -40,12 +40,14 @@ def test_prose_without_spaces_is_prose(saved):
         ("a,b\n1,2\n", None, "no column of prose"),
         ("id,fecha,comentario\n1,2,3\n", "coment", 'are: id, fecha, comentario. Did you mean "comentario"'),
         ("text,text\na,b\n", "text", '2 columns named "text". Ask for "column 1" or "column 2"'),
+        ("id,answer,shop\n1,,Sur\n2,,Sur\n", None, "no column of prose"),
+        ("Survey of May\n\nanswer\nAll was well\n", None, "may be a title"),
+        ("kind,body\ntext,hello\ntext,bye\n", "text", 'no column "text"'),
         ("id,text\n", None, "has no texts"),
         (" \n", None, "is empty"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 4, None, "does not look like text"),
         ("%PDF-1.7\n", None, "not in a format"),
     ],
-    ids=range(8),
 )
 def test_an_error_names_the_cause(saved, content, text, message):
     with pytest.raises(ValueError, match=message):

@@ -12,7 +12,8 @@ from termspace.files.table import Table, to_list
 Rows = Sequence[Sequence[str]]
 
 SAMPLE_ROWS = 200
-NUMBER = re.compile(r"[-+]?\d[\d.,:/ T-]*")
+LONGEST_NAME = 1000
+DIGITS = re.compile(r"\d+")
 # Thai to Myanmar, Khmer, kana and Han: scripts that put no spaces between words.
 UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
 
@@ -51,10 +52,14 @@ def find_column(names: Sequence[str], wanted: str, file: str) -> int:
 def find_header(rows: Rows, wanted: str | None) -> tuple[int, list[str]]:
     """The row at which the data starts, and the cells of the header above it (blank if there is none)."""
     top = first_full_row(rows)
+    if any(row[0].startswith('{"ImportId"') for row in rows[top + 2 : top + 3]):
+        return top + 3, list(rows[top])  # Qualtrics puts its questions and its own ids below the names
     if wanted is not None:
-        for place in (top, *range(min(top + 3, len(rows)))):
-            if fold(wanted) in map(fold, rows[place]):
-                return place + 1, list(rows[place])
+        naming = [place for place, row in enumerate(rows) if fold(wanted) in map(fold, row)]
+        # A word that many rows hold is a value, such as the "text" of a column of message types.
+        if top in naming or (len(naming) == 1 and naming[0] < top + 10):
+            place = top if top in naming else naming[0]
+            return place + 1, list(rows[place])
     if is_data(rows[top], rows[top + 1 :]):
         return top, [""] * len(rows[top])
     return top + 1, list(rows[top])
@@ -87,28 +92,38 @@ def first_full_row(rows: Rows) -> int:
 def is_data(row: Sequence[str], below: Rows) -> bool:
     """Whether a first row is plainly no header. Length says little: a header may be a whole question."""
     cells = {place: row[place].strip() for place in sorted(filled_cells(row))}
+    if any(len(cell) > LONGEST_NAME for cell in cells.values()):
+        return True
     if len(cells) == 1:
         (cell,) = cells.values()
         return cell.endswith((".", "!", "。", "！")) and is_phrase(cell)
-    numbers = [NUMBER.fullmatch(cell) is not None for cell in cells.values()]
-    if all(numbers) or not row[0].strip():
+    if 0 not in cells or all(map(str.isdigit, cells.values())):  # as pandas names columns
         return False
+    shape = DIGITS.sub("0", cells[0])
+    is_id = "0" in shape and 2 * sum(DIGITS.sub("0", other[0].strip()) == shape for other in below) > len(
+        below
+    )
     repeats = any(
         other[place].strip() == cell
         for other in below
         if len(other) == len(row) and other != row
         for place, cell in cells.items()
     )
-    phrases = [cell for cell in cells.values() if is_phrase(cell) and "?" not in cell]
-    return numbers[0] or (bool(phrases) and repeats)
+    phrases = [cell for cell in cells.values() if is_phrase(cell)]
+    return is_id or (bool(phrases) and repeats)
 
 
 def find_prose(table: Table, taken: Sequence[int | None], file: str) -> int:
     """The only column of prose, judged by the first batch."""
     places = [place for place in range(len(table.names)) if place not in taken]
+    batch = next((batch for batch in table.batches(places) if len(batch[0])), None) if places else None
+    if batch and len(table.names) == 1 and may_be_title(table.names[0], to_list(batch[0][:5])):
+        raise ValueError(
+            f'{file} starts with "{table.names[0]}", which may be a title or the name of its column. '
+            "Give the column's name with text= or --text."
+        )
     if len(places) == 1:
         return places[0]
-    batch = next((batch for batch in table.batches(places) if len(batch[0])), None) if places else None
     if batch is None:
         raise ValueError(f"{file} has no texts: only the names {listing(table.names)}.")
     grades = [prose_grade(to_list(column[:5000])) for column in batch]
@@ -120,14 +135,26 @@ def find_prose(table: Table, taken: Sequence[int | None], file: str) -> int:
     raise ValueError(f"{file} has {found}: {names}. Name one with text= or --text.")
 
 
+def may_be_title(name: str, below: list[Any]) -> bool:
+    """In one column, a title, a gap and a header look just like a header, a blank answer and a short one."""
+    cells = [str(cell or "").strip() for cell in below]
+    is_header_next = not cells[0] and word_count(next(filter(None, cells), "")) in (1, 2)
+    return name.startswith(("# ", "```")) or (is_header_next and " " in name and "?" not in name)
+
+
 def prose_grade(values: list[Any]) -> int:
-    """3 for varied phrases, 2 for a few repeated ones (as on a rating scale), 1 for words, else 0."""
+    """3 for varied phrases, 2 for a few repeated ones (as on a rating scale), 1 for varied words, else 0."""
     texts = [value[:200] for value in values if isinstance(value, str) and value.strip()]
     texts = texts[:: len(texts) // SAMPLE_ROWS + 1]
     phrases = [text for text in texts if is_phrase(text)]
     if 5 * len(phrases) > len(texts):
-        return 3 if len(set(phrases)) > min(12, len(phrases) / 2) else 2
-    return int(2 * sum(word_count(text) > 0 for text in texts) > len(texts))
+        return 3 if is_varied(phrases) else 2
+    words = [text for text in texts if word_count(text)]
+    return int(2 * len(words) > len(texts) and is_varied(words))
+
+
+def is_varied(texts: list[str]) -> bool:
+    return len(set(texts)) > min(12, len(texts) / 2)
 
 
 def is_phrase(text: str) -> bool:

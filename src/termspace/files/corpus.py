@@ -58,6 +58,17 @@ class Corpus:
         """Each text's id, or None if there are none."""
         return self._values.get(self._id)
 
+    def iter_ids(self) -> Iterator[Any]:
+        """`ids` one by one, without holding them all."""
+        rows = 0
+        for (column,) in () if self._id is None else self._table.batches([self._id]):
+            yield from self._single_values(column, self._id or 0, rows, trim=self.has_columns)
+            rows += len(column)
+
+    @property
+    def has_ids(self) -> bool:
+        return self._id is not None
+
     def arrow_batches(self) -> Iterator[Any]:
         """The texts as Arrow arrays of strings, a few MB each. A blank text may be null."""
         rows = 0

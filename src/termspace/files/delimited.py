@@ -7,13 +7,14 @@ whose quotes are in order. Python's `csv` reads the others, and knows the line o
 import csv
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
 from termspace.files.columns import filled_cells, numbered
-from termspace.files.layout import Layout
+from termspace.files.layout import Layout, has_bare_quotes
 from termspace.files.streams import BrokenLineError, Source
 from termspace.files.table import Batch, strings, without_empty_rows
 
@@ -34,6 +35,8 @@ class Delimited:
     def parse(self, block: bytes, is_last: bool) -> tuple[Batch, int]:
         dialect = self.layout.dialect
         end = tidy_rows_end(block, dialect.separator) if dialect.quoted else len(block)
+        if end == 0 and not is_last:
+            return self.parse_untidy(b"", is_last)
         if end and not dialect.spaced and (end == len(block) or not is_last):
             with suppress(pa.ArrowInvalid):
                 return self.parse_tidy(pa.py_buffer(block)[:end]), end
@@ -61,7 +64,10 @@ class Delimited:
     def parse_untidy(self, block: bytes, is_last: bool) -> tuple[Batch, int]:
         block.decode()  # a bad byte raises here, where its offset in the block is known
         lines = block.splitlines(keepends=True)
-        reader = self.layout.dialect.reader(map(bytes.decode, lines), strict=True)
+        dialect = self.layout.dialect
+        if dialect.separator == "\t" and has_bare_quotes(map(bytes.decode, lines)):
+            dialect = replace(dialect, quoted=False)  # the file's start held no quote to tell by
+        reader = dialect.reader(map(bytes.decode, lines), strict=True)
         rows: list[Sequence[str | None]] = []
         done = 0
         try:
@@ -91,8 +97,8 @@ class Delimited:
         raise BrokenLineError(sum(map(len, lines[:line])), cause)
 
 
-def tidy_rows_end(block: bytes, separator: str) -> int:
-    """Where the last whole row ends, or 0 unless each quote opens a field, closes one or is doubled."""
+def tidy_rows_end(block: bytes, separator: str) -> int | None:
+    """Where the last whole row ends, or None unless each quote opens a field, closes one or is doubled."""
     if b'"' not in block:
         return len(block)
     data = np.frombuffer(block, np.uint8)
@@ -101,12 +107,12 @@ def tidy_rows_end(block: bytes, separator: str) -> int:
     may_touch[list(f'{separator}"\r\n'.encode())] = True
     outside = np.concatenate([quotes[::2] - 1, quotes[1::2] + 1])
     if not may_touch[data.take(outside, mode="clip")].all():
-        return 0
+        return None
     if len(quotes) % 2 == 0:
         return len(block)
-    # Step back through the gaps between quoted fields, to the last that holds a line end.
-    for opening in range(len(quotes) - 1, -1, -2):
-        gap = (quotes[opening - 1] if opening else 0, quotes[opening])
-        if end := max(block.rfind(b"\n", *gap), block.rfind(b"\r", *gap)) + 1:
+    # The last row is unfinished. It starts in the last gap between quoted fields that holds a line end.
+    starts, stops = np.concatenate([[-1], quotes[1::2]]) + 1, quotes[::2]
+    for gap in np.flatnonzero(starts < stops)[::-1]:
+        if end := max(block.rfind(mark, starts[gap], stops[gap]) for mark in b"\r\n") + 1:
             return end
     return 0

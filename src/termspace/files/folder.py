@@ -42,7 +42,7 @@ class Documents:
 
     def text(self, source: Source) -> str:
         with source.open_text() as file:
-            text = file.read()
+            text = file.read().replace("\r\n", "\n").replace("\r", "\n")
         # Among pages, a plain text becomes HTML too, or its "<" would start a tag.
         return (
             html.escape(text, quote=False) if self.has_pages and source.suffix not in HTML_SUFFIXES else text

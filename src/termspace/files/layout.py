@@ -9,11 +9,12 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
-from termspace.files.columns import SAMPLE_ROWS, filled_cells, find_header, fold
+from termspace.files.columns import SAMPLE_ROWS, filled_cells, find_header, fold, is_phrase
 from termspace.files.streams import HEAD_BYTES, MAX_ROW_BYTES, Source
 
 SEPARATORS = "\t;,|"
 NO_SEPARATOR = "\x1f"  # for one column, whose commas are part of its texts
+QUOTED_FIELD = re.compile(r'"(?:[^"]++|"")*+"')
 EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
 
 
@@ -40,10 +41,15 @@ class Layout:
     agreement: float  # the share of sampled rows that have that width
     has_wanted: bool
 
+    def first_row_end(self) -> int:
+        """The line on which the header ends, or the first row if there is no header."""
+        return self.skip + (not any(self.header))
+
     def is_convincing(self) -> bool:
         """Whether to see a table in a file whose name promises none: lines of prose have commas too."""
         is_wide = len(self.header) > (2 if self.dialect.spaced else 1)
-        is_marked = self.dialect.separator == "\t" or any(self.header)
+        names = [name for name in self.header if name.strip()]
+        is_marked = self.dialect.separator == "\t" or 2 * sum(map(is_phrase, names)) <= len(names) > 0
         return self.has_wanted or (is_wide and is_marked and self.agreement > 0.8)
 
 
@@ -71,14 +77,13 @@ def choose_dialect(lines: list[str], separator: str) -> Dialect:
     return Dialect(separator, quoted=separator != "\t" or not has_bare_quotes(lines), spaced=spaced)
 
 
-def has_bare_quotes(lines: list[str]) -> bool:
+def has_bare_quotes(lines: Iterable[str]) -> bool:
     """Whether this is the kind of TSV that quotes nothing: a row a line, and quotes that are just text."""
     rows = [line.rstrip("\r\n").split("\t") for line in lines if line.strip()]
-    return len(set(map(len, rows))) == 1 and any(
-        cell.startswith('"') and (len(cell) < 2 or cell[-1] != '"' or '"' in cell[1:-1].replace('""', ""))
-        for row in rows
-        for cell in row
-    )
+    if rows and rows[-1][-1].startswith('"') and rows[-1][-1].count('"') % 2:
+        rows.pop()  # it may go on in a line that is not here
+    cells = (cell.strip() for row in rows for cell in row if '"' in cell)
+    return len(set(map(len, rows))) == 1 and not all(map(QUOTED_FIELD.fullmatch, cells))
 
 
 def try_dialect(lines: list[str], dialect: Dialect, wanted: str | None) -> Layout:
@@ -90,10 +95,11 @@ def try_dialect(lines: list[str], dialect: Dialect, wanted: str | None) -> Layou
     first, header = find_header(rows, wanted)
     widths = Counter(len(row) for row in rows[first:] if filled_cells(row))
     width, count = widths.most_common(1)[0] if widths else (len(header), 0)
-    if any(map(str.strip, header[width:])) or count < 0.9 * widths.total():
+    if not any(header) or filled_cells(header[width:]) or count < 0.9 * widths.total():
         width = len(header)
     has_wanted = wanted is not None and fold(wanted) in map(fold, header)
-    agreement = widths[width] / widths.total() if widths else 0
+    above = sum(1 for row in rows[:first] if filled_cells(row)) - 1
+    agreement = widths[width] / widths.total() if widths[width] >= max(1, above) else 0
     return Layout(dialect, header, starts[first], width, agreement, has_wanted)
 
 
@@ -103,7 +109,9 @@ def is_table(layout: Layout, single: Layout) -> bool:
         return False
     if layout.has_wanted or single.has_wanted:
         return layout.has_wanted and (not single.has_wanted or layout.agreement > 0.9)
-    starts_at_top = layout.skip <= single.skip or layout.dialect.separator in single.header[0]
+    starts_at_top = (
+        layout.first_row_end() <= single.first_row_end() or layout.dialect.separator in single.header[0]
+    )
     if layout.dialect.spaced:  # as in prose
         is_names = all(0 < len(name.split()) < 3 for name in layout.header)
         return starts_at_top and is_names and layout.agreement > 0.9

@@ -36,8 +36,12 @@ class Parquet:
                 sizes = file.metadata.row_group(group)
                 rows = 2 * BLOCK_BYTES * sizes.num_rows // max(1, sizes.total_byte_size)
                 rows = min(max(1, rows), MAX_BATCH_ROWS)
+                missing = sizes.num_rows
                 for batch in file.iter_batches(rows, [group], names, use_threads=False):
+                    missing -= len(batch)
                     yield [plain(batch.column(name)) for name in names]
+                if missing:  # Arrow passes over a page whose header is damaged
+                    raise pa.ArrowInvalid(f"it is damaged, and {missing:,} of its rows are missing.")
 
 
 def plain(column: Any) -> Any:

@@ -112,10 +112,12 @@ class Source:
 
         It returns its result and how many bytes it used. The others start the next block.
         """
+        # Once it has freed an allocation this large, glibc reuses smaller ones (see mallopt(3)). Otherwise
+        # each block faults in fresh pages, which more than doubles the time.
+        bytes(8 * BLOCK_BYTES)
         with self.open_utf8() as read:
-            start = read(HEAD_BYTES * (4 if skip else 1))
+            start = read(len(codecs.BOM_UTF8))
             pending = start.removeprefix(codecs.BOM_UTF8)
-            pending = pending[sum(map(len, pending.splitlines(keepends=True)[:skip])) :]
             position = len(start) - len(pending)
             while True:
                 wanted = max(BLOCK_BYTES, len(pending))  # doubling keeps one huge row linear
@@ -123,6 +125,10 @@ class Source:
                 is_last = len(more) < wanted
                 pending += more
                 end = len(pending) if is_last else last_line_end(pending)
+                if skip:
+                    above = [len(line) for line in pending[:end].splitlines(keepends=True)[:skip]]
+                    skip, size = skip - len(above), sum(above)
+                    pending, end, position = pending[size:], end - size, position + size
                 try:
                     parsed, used = parser(pending[:end], is_last)
                     if len(pending) - used > MAX_ROW_BYTES:
