@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
+from contract import TEXTS
 from hypothesis import given, settings
 from pairs import cosines, dense_vectors, small_vectors, zipf_vectors
 
+import termspace as ts
 from termspace.engine import histogram
 from termspace.engine.histogram import cosine_histogram
 
@@ -27,3 +29,14 @@ def test_each_of_a_million_pairs_is_counted_once(vectors, lowest, monkeypatch):
     counts = cosine_histogram(vectors, 20, lowest, None)
     assert counts.sum() == 1500 * 1499 // 2
     np.testing.assert_allclose(counts, brute_force(vectors, 20, lowest), atol=3)
+
+
+def test_a_model_gives_the_histogram_of_its_similarities():
+    model = ts.TfIdf().fit(TEXTS)
+    counts, edges = model.similarity_histogram(TEXTS, bins=10)
+    expected = np.histogram(model.similarity(TEXTS)[np.triu_indices(len(TEXTS), 1)], 10, (0, 1))
+    np.testing.assert_allclose(counts, expected[0], atol=1)
+    np.testing.assert_allclose(edges, expected[1], atol=1e-6)
+    assert model.similarity_histogram([])[0].sum() == 0
+    with pytest.raises(ValueError, match="bins must be at most"):
+        model.similarity_histogram(TEXTS, bins=10**9)

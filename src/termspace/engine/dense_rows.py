@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from termspace.engine.arrays import Flags, Floats
+from termspace.engine.arrays import Array, Doubles, Flags, Floats
 from termspace.engine.compiler import step, vector_kernel
 from termspace.engine.products import read_only
 from termspace.engine.ranking import ROUNDING, Marks, offer, score_to_reach
@@ -16,11 +16,25 @@ from termspace.engine.vectors import tiles
 
 
 class DenseRows(NamedTuple):
-    vectors: Floats
+    rows: Floats
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.rows.shape
+
+    def is_sound(self) -> bool:
+        return self.rows.ndim == 2
+
+    def vectors(self) -> Floats:
+        return self.rows
+
+    def products(self, query: Floats, row: int) -> tuple[Array, Doubles]:
+        """The columns of one query, and what each adds to its dot product with a row."""
+        return np.arange(query.shape[1]), query[0].astype(np.float64) * self.rows[row]
 
     def best(self, queries: Floats, first: int, last: int, k: int, allowed: Flags) -> Marks:
         """The k allowed rows with the highest positive cosine, for some rows of `queries`."""
-        queries, vectors = read_only(queries[first:last], np.float32), read_only(self.vectors, np.float32)
+        queries, vectors = read_only(queries[first:last], np.float32), read_only(self.rows, np.float32)
         heaps = np.zeros((len(queries), k), np.int64)
         for row, column, tile in tiles(queries, vectors):
             _keep_best(tile, column, queries[row:], vectors, allowed, heaps[row:])

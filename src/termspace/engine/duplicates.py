@@ -10,7 +10,7 @@ from queue import SimpleQueue
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array
 
 from termspace.engine.arrays import Bytes, Doubles, Floats, Ids, Offsets
 from termspace.engine.compiler import lean_kernel, step, vector_kernel
@@ -18,7 +18,7 @@ from termspace.engine.dense_rows import any_above, blas_error, dot
 from termspace.engine.products import csr_arrays
 from termspace.engine.ranking import ROUNDING
 from termspace.engine.threads import map_threads, row_blocks, thread_count
-from termspace.engine.vectors import copies, tiles, unit_rows
+from termspace.engine.vectors import copies, stacked, tiles, unit_rows
 
 Row = int | np.int64
 
@@ -58,7 +58,7 @@ def _rarest_first(matrix: Any, n_jobs: int | None) -> Any:
         block.sort_indices()
         return block
 
-    return vstack(map_threads(arrange, row_blocks(matrix.indptr, 1 << 18), n_jobs), format="csr")
+    return stacked(map_threads(arrange, row_blocks(matrix.indptr, 1 << 18), n_jobs))
 
 
 def _join_dense(vectors: Floats, bar: float) -> Ids:

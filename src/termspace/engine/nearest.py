@@ -23,17 +23,18 @@ def searchable(vectors: Any) -> Searchable:
 
 
 def search(
-    parts: Sequence[tuple[Searchable, int]], queries: Any, k: int, allowed: Flags, n_jobs: int | None
+    parts: Sequence[Searchable], queries: Any, k: int, allowed: Flags, n_jobs: int | None
 ) -> Iterator[tuple[Offsets, Floats]]:
     """Yield the rows and scores of each query's k best, a block of queries at a time.
 
-    `parts` are consecutive runs of rows, each with its height. `allowed` has a flag for every row.
+    `parts` are consecutive runs of rows. `allowed` has a flag for every row.
     """
 
     def best(block: tuple[int, int]) -> tuple[Offsets, Floats]:
         marks: list[Marks] = []
         start = 0
-        for part, height in parts:
+        for part in parts:
+            height = part.shape[0]
             found = part.best(queries, *block, min(k, height), allowed[start : start + height])
             marks.append(np.where(found, found - start, 0) if start else found)
             start += height
@@ -61,8 +62,7 @@ def neighbors(vectors: Any, k: int, n_jobs: int | None) -> tuple[Offsets, Floats
     # Copies of a row share one search, and all but the first k + 1 of them lose every tie.
     numbers, firsts = copies(vectors)
     kept = np.flatnonzero(_earlier_copies(numbers) <= k)
-    parts = [(searchable(vectors[kept]), len(kept))]
-    found = search(parts, vectors[firsts], k + 1, np.ones(len(kept), np.bool_), n_jobs)
+    found = search([searchable(vectors[kept])], vectors[firsts], k + 1, np.ones(len(kept), np.bool_), n_jobs)
     rows, scores = map(np.concatenate, zip(*found, strict=True))
     rows, scores = np.append(kept, -1)[rows][numbers], scores[numbers]
     surplus = rows == np.arange(height)[:, None]

@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
+from scipy.sparse import csc_array, csr_array
 
-from termspace.engine.arrays import Bytes, Doubles, Flags, Floats, Ids, Offsets
+from termspace.engine.arrays import Array, Bytes, Doubles, Flags, Floats, Ids, Offsets
 from termspace.engine.compiler import lean_kernel, step
 from termspace.engine.products import csr_arrays, read_only
 from termspace.engine.ranking import Marks, offer, score_to_reach
@@ -56,8 +57,52 @@ class Postings(NamedTuple):
         levels = np.empty(table.shape[::-1], np.uint8)
         for first in range(0, height, _STRIP):
             levels[:, first : first + _STRIP] = np.ceil(table[first : first + _STRIP] / units).astype("B").T
-        arrays: list[Any] = [starts, rows, weights, places, table, levels, units]
-        return cls(*(read_only(array, array.dtype) for array in arrays))
+        return cls.typed(starts, rows, weights, places, table, levels, units)
+
+    @classmethod
+    def of_lists(cls, starts: Offsets, rows: Ids, weights: Floats, height: int) -> "Postings":
+        """Posting lists as they are, with no common terms."""
+        table, places = np.empty((height, 0)), np.full(len(starts) - 1, -1)
+        return cls.typed(starts, rows, weights, places, table, table.T, np.empty(0))
+
+    @classmethod
+    def typed(cls, *arrays: Array) -> "Postings":
+        types = np.int64, np.int32, np.float32, np.int32, np.float32, np.uint8, np.float32
+        return cls(*(read_only(array, dtype) for array, dtype in zip(arrays, types, strict=True)))
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.table), len(self.places)
+
+    def is_sound(self) -> bool:
+        """Whether the kernel would stay within these arrays, which may come from a file."""
+        (height, common), terms, size = self.table.shape, len(self.places), len(self.rows)
+        shapes = [(terms + 1,), (size,), (size,), (terms,), (height, common), (common, height), (common,)]
+        return bool(
+            [array.shape for array in self] == shapes
+            and (np.diff(self.starts, prepend=0, append=size) >= 0).all()
+            and (not size or self.rows.view(np.uint32).max() < height)
+            and np.array_equal(self.places[self.places >= 0], np.arange(common))
+        )
+
+    def vectors(self) -> csr_array:
+        """The rows that were arranged."""
+        rare = csc_array((self.weights, self.rows, self.starts), shape=self.shape).tocsr()
+        common = csr_array(self.table)
+        terms = np.flatnonzero(self.places >= 0)[common.indices]
+        return rare + csr_array((common.data, terms, common.indptr), shape=self.shape)
+
+    def products(self, query: csr_array, row: int) -> tuple[Array, Doubles]:
+        """The columns of one query, and what each adds to its dot product with a row."""
+        terms, weights = np.sort(query.indices), np.zeros(query.nnz)
+        for i, term in enumerate(terms):
+            start, end = self.starts[term : term + 2]
+            at = start + np.searchsorted(self.rows[start:end], np.int32(row))
+            if self.places[term] >= 0:
+                weights[i] = self.table[row, self.places[term]]
+            elif at < end and self.rows[at] == row:
+                weights[i] = self.weights[at]
+        return terms, weights * query.data[np.argsort(query.indices)]
 
     def best(self, queries: Any, first: int, last: int, k: int, allowed: Flags) -> Marks:
         """The k allowed rows with the highest positive dot product, for some rows of a CSR matrix."""

@@ -1,11 +1,10 @@
 """Vectors, as a CSR matrix or a dense array: their lengths, their copies and their cosines."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
 from termspace.engine.arrays import Floats, Offsets
 from termspace.engine.threads import row_blocks
@@ -27,11 +26,20 @@ def unit_rows(vectors: Any) -> Any:
         scaled[start:stop] = block / np.repeat(np.where(lengths, lengths, 1), sizes[sizes > 0])
     if dense:
         return scaled.reshape(vectors.shape)
-    return csr_array((scaled, vectors.indices, vectors.indptr), shape=vectors.shape)
+    return csr_array((scaled, vectors.indices.copy(), vectors.indptr.copy()), shape=vectors.shape)
+
+
+def stacked(runs: Sequence[Any]) -> Any:
+    """Runs of rows, one under another."""
+    if len(runs) == 1:
+        return runs[0]
+    return np.concatenate(runs) if isinstance(runs[0], np.ndarray) else vstack(runs, format="csr")
 
 
 def copies(vectors: Any) -> tuple[Offsets, Offsets]:
     """Number the distinct rows by first appearance: each row's number, and each number's first row."""
+    import pyarrow as pa
+
     if isinstance(vectors, np.ndarray):
         entries = vectors.reshape(-1, 1)
     else:

@@ -7,14 +7,16 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 import numpy as np
 from scipy.sparse import csr_array, issparse
 
-from termspace.engine.arrays import Array, Floats, Offsets
+from termspace.engine.arrays import Array, Doubles, Floats, Offsets
 from termspace.engine.threads import thread_count
+from termspace.engine.vectors import unit_rows
 from termspace.models.estimator import Estimator
 from termspace.models.pruning import Pruning, fixed_terms
 from termspace.text.analyzer import Analyzer
-from termspace.text.counting import Tally, count_all
+from termspace.text.counting import Tally, Tap, count_all
 from termspace.text.counts import Counts
 from termspace.text.diagnosis import Sample, no_terms_error
+from termspace.text.frames import table, table_of_texts
 from termspace.text.inputs import Texts, batches, is_missing
 from termspace.text.lexicon import Lexicon
 from termspace.text.options import check_choice, check_whole
@@ -26,6 +28,7 @@ Input = Texts | Counts
 Explanation = list[tuple[str, float]]
 #: `similarity` refuses more pairs than this, which take 1 GB.
 MOST_PAIRS = 250_000_000
+MOST_BINS = 100_000
 
 
 def heaviest(weights: Array, n: int) -> Offsets:
@@ -35,18 +38,6 @@ def heaviest(weights: Array, n: int) -> Offsets:
     if 0 < n < len(weights):
         candidates = np.flatnonzero(weights >= np.partition(weights, -n)[-n])
     return candidates[np.argsort(-weights[candidates], kind="stable")[:n]]
-
-
-def unit_rows(vectors: Any) -> Any:
-    """Sparse or dense rows as float32, scaled to length 1. Rows of zeros stay so."""
-    vectors = vectors.astype(np.float32)
-    lengths = np.sqrt((vectors * vectors).sum(axis=1, dtype=np.float64))
-    lengths[lengths == 0] = 1
-    if issparse(vectors):
-        vectors.data /= lengths.repeat(np.diff(vectors.indptr))
-    else:
-        vectors /= lengths[:, None]
-    return vectors
 
 
 def one_text(text: Any) -> list[Any]:
@@ -123,7 +114,7 @@ class Model(Estimator, Generic[Vectors]):
         if left.shape[0] * right.shape[0] > MOST_PAIRS:
             raise ValueError(
                 f"{left.shape[0]:,} × {right.shape[0]:,} cosines are more than the limit of {MOST_PAIRS:,}. "
-                "For large sets use Index, whose neighbors and duplicates never build all pairs."
+                "For large sets use similarity_histogram, or the neighbors and duplicates of an Index."
             )
         cosines = np.empty((left.shape[0], right.shape[0]), np.float32)
         columns, step = right.T.tocsr() if issparse(right) else right.T, 2**22 // max(right.shape[0], 1) + 1
@@ -131,6 +122,26 @@ class Model(Estimator, Generic[Vectors]):
             block = left[first : first + step] @ columns
             np.clip(block.toarray() if issparse(block) else block, -1, 1, out=cosines[first : first + step])
         return cosines
+
+    def to_frame(self, texts: Input, *, index: Iterable[Any] | None = None) -> Any:
+        """`transform` as a small pandas table. Rows are named by `index`, their ids, or their first words."""
+        if isinstance(texts, Counts):
+            return table(lambda: self._transform(texts), len(texts), self.get_feature_names_out(), index)
+        return table_of_texts(self._transform, texts, self.get_feature_names_out(), index)
+
+    def similarity_histogram(self, texts: Input, bins: int = 50) -> tuple[Offsets, Doubles]:
+        """The counts and edges, as from `numpy.histogram`, of the cosines of all pairs of texts.
+
+        The bins run from 0 to 1, or from -1 if a vector has a negative value. Memory follows the number of
+        texts, and time the number of pairs.
+        """
+        from termspace.engine.histogram import cosine_histogram
+
+        if check_whole("bins", bins) > MOST_BINS:
+            raise ValueError(f"bins must be at most {MOST_BINS:,}; got {bins:,}.")
+        vectors: Any = self._transform(texts)
+        lowest = -1 if (vectors.data if issparse(vectors) else vectors).min(initial=0) < 0 else 0
+        return cosine_histogram(vectors, bins, lowest, self.n_jobs), np.linspace(lowest, 1, bins + 1)
 
     def coverage(self, texts: Input) -> Floats:
         """The share of each text's terms, repeats included, that the model knows; 0 for a text with none."""
@@ -183,10 +194,14 @@ class Model(Estimator, Generic[Vectors]):
             "Texts go to fit(), and a function to Analyzer(tokenizer=...)."
         )
 
-    def _count(self, texts: Input, *, keep_rows: bool = True) -> tuple[Analyzer, Tally]:
+    def _count(
+        self, texts: Input, *, keep_rows: bool = True, tap: Tap | None = None
+    ) -> tuple[Analyzer, Tally]:
         """Count every term of the texts to fit on. It is an error if there is none."""
         sample = Sample()
-        analyzer, tally = self._count_more(texts, None, Lexicon(), keep_rows=keep_rows, sample=sample)
+        analyzer, tally = self._count_more(
+            texts, None, Lexicon(), keep_rows=keep_rows, sample=sample, tap=tap
+        )
         if not tally.totals.n_texts or not (len(tally.totals) or self.vocabulary is not None):
             texts_seen = None if isinstance(texts, Counts) else sample.texts()
             raise no_terms_error(analyzer, tally.totals.n_texts, texts_seen)
@@ -200,6 +215,7 @@ class Model(Estimator, Generic[Vectors]):
         *,
         keep_rows: bool,
         sample: Sample | None = None,
+        tap: Tap | None = None,
     ) -> tuple[Analyzer, Tally]:
         """Count a batch, which may have no terms, with the `analyzer` and `lexicon` of any earlier ones."""
         self._pruning()  # Bad options show before the work.
@@ -207,11 +223,15 @@ class Model(Estimator, Generic[Vectors]):
         if isinstance(texts, Counts):
             analyzer = analyzer or (texts.analyzer if self.analyzer is None else self._own_analyzer())
             check_same_analyzer(analyzer, texts)
-            return analyzer, texts.tally()
+            tally = texts.tally()
+            if tap:
+                for block in tally.blocks:
+                    tap(block.height)(None, block)
+            return analyzer, tally
         analyzer = analyzer or self._own_analyzer()
         prepared = map(analyzer.rules.prepare, (sample or Sample()).watch(batches(texts)))
         return analyzer, count_all(
-            analyzer.rules, prepared, self.n_jobs, keep_rows=keep_rows, lexicon=lexicon
+            analyzer.rules, prepared, self.n_jobs, keep_rows=keep_rows, lexicon=lexicon, tap=tap
         )
 
     def _as_output(self, vectors: Vectors, texts: Any) -> Vectors:

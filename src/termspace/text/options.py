@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from difflib import get_close_matches
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -30,6 +30,14 @@ def check_whole(name: str, value: Any, least: int = 1) -> int:
     if int(value) < least:
         raise ValueError(f"{name} must be at least {least}; got {value}.")
     return int(value)
+
+
+def check_number(name: str, value: Any, least: float, most: float) -> float:
+    if not isinstance(value, Real) or isinstance(value, bool):
+        raise TypeError(f"{name} must be a number; got {value!r}.")
+    if not least <= float(value) <= most:
+        raise ValueError(f"{name} must be from {least:g} to {most:g}; got {value}.")
+    return float(value)
 
 
 def check_words(name: str, words: Any) -> list[str]:
