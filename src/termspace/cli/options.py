@@ -12,18 +12,31 @@ ANALYZER_OPTIONS = (
     "stop_words", "spelling", "reduce", "segment", "recipe",
 )  # fmt: skip
 PRUNING_OPTIONS = ("min_df", "max_df", "max_features", "vocabulary")
+MODEL_OPTIONS = (*PRUNING_OPTIONS, "tf", "idf", "norm", "binary", "k1", "b", "formula", "random_state")
+#: Each method's class, and its name for --dimensions.
+METHODS = {
+    "tfidf": ("TfIdf", "dimensions"),
+    "counts": ("BagOfWords", "dimensions"),
+    "bm25": ("BM25", "dimensions"),
+    "lsa": ("LSA", "n_components"),
+    "lda": ("LDA", "n_topics"),
+    "dense": ("DenseBagOfWords", "keywords"),
+    "classes": ("ClassTfIdf", "dimensions"),
+}
+SWITCH: dict[str, Any] = {"action": "store_const", "const": True}
 
 
-def add_input(parser: ArgumentParser, *, label: str = "", id: bool = False, files: str = "+") -> None:
-    """`label` says what the command does with labels, if it takes them."""
+def add_input(parser: ArgumentParser, *, label: str = "", id: bool = False, instead_of: str = "") -> None:
+    """`label` says what the command does with labels. A file that stands `instead_of` a word is --file."""
     group = parser.add_argument_group("input")
-    group.add_argument(
-        "files",
-        nargs=files,
-        metavar="FILE",
-        help="CSV, TSV, xlsx, Parquet, JSON or plain text (one text a line), gzipped or not; "
-        "a folder or several .txt and .html files; or - for standard input",
-    )
+    if instead_of:
+        group.add_argument("--file", dest="files", metavar="FILE", help=f"many, in place of {instead_of}")
+    else:
+        help = (
+            "CSV, TSV, xlsx, Parquet, JSON or plain text (one text a line), gzipped or not; "
+            "a folder or several .txt and .html files; or - for standard input"
+        )
+        group.add_argument("files", nargs="+", metavar="FILE", help=help)
     group.add_argument("--text", metavar="COLUMN", help="the texts (default: the only column of prose)")
     if label:
         group.add_argument("--label", metavar="COLUMN", help=f"{label} (default: a folder's sub-folders)")
@@ -36,19 +49,18 @@ def add_input(parser: ArgumentParser, *, label: str = "", id: bool = False, file
 
 def add_analyzer(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("what a term is").add_argument
-    flag: dict[str, Any] = {"action": "store_const", "const": True}
     add("--lang", metavar="CODE", help="such as es (default: detected, where it is needed)")
     add("--words", type=span, metavar="N-M", help="sizes of word n-grams: 1-2 adds pairs, 0 is none")
     add("--chars", type=span, metavar="N-M", help="sizes of character n-grams, such as 2-4")
     add("--stop-words", action=argparse.BooleanOptionalAction, help="remove the language's function words")
     add("--stop-list", metavar="FILE", help="remove these words, one a line; with --stop-words, both")
     add("--reduce", choices=["stem", "lemma", "porter", "lancaster"], help="join the forms of a word")
-    add("--spelling", **flag, help="mend typos")
-    add("--segment", **flag, help="find words in Chinese, Japanese, Thai and the like")
+    add("--spelling", **SWITCH, help="mend typos")
+    add("--segment", **SWITCH, help="find words in Chinese, Japanese, Thai and the like")
     add("--keep-case", dest="lowercase", action="store_const", const=False, help="do not lower the case")
-    add("--strip-accents", **flag, help="count café as cafe")
+    add("--strip-accents", **SWITCH, help="count café as cafe")
     add("--min-length", type=int, metavar="N", help="the fewest characters in a word")
-    add("--html", **flag, help="read the visible text of HTML (default for .html files)")
+    add("--html", **SWITCH, help="read the visible text of HTML (default for .html files)")
     add("--select", metavar="CSS", help="read only the HTML elements that match")
     for name, things in TREATED.items():
         add(f"--{name}", choices=["keep", "drop", "group"], help=f"group makes all {things} one term")
@@ -62,6 +74,44 @@ def add_pruning(parser: ArgumentParser) -> None:
     add("--max-df", type=amount, metavar="N", help="those in at most N texts, or a share such as 0.5")
     add("--max-features", type=positive, metavar="N", help="the N that are in most texts")
     add("--vocabulary", metavar="FILE", help="exactly these, one a line")
+
+
+def add_method(parser: ArgumentParser, default: str) -> None:
+    """The choice of a vector model: a new one, or a saved one."""
+    add = parser.add_argument_group("model").add_argument
+    add("--model", metavar="FILE", help="use this saved model in place of fitting one")
+    add("--method", choices=METHODS, help=f"the kind of vectors (default: {default})")
+    add("--dimensions", type=positive, metavar="N", help="for lsa, lda and dense")
+    add("--tf", choices=["count", "binary", "log", "max", "length"], help="for tfidf")
+    add("--idf", choices=["smooth", "plain", "shifted", "none"], help="for tfidf")
+    add("--norm", choices=["l2", "l1", "none"], help="for tfidf and dense")
+    add("--binary", **SWITCH, help="for counts: 1 if the text holds the term")
+    add("--k1", type=float, metavar="X", help="for bm25: how slowly repeats saturate")
+    add("--b", type=float, metavar="X", help="for bm25: how much a text's length counts")
+    add("--formula", choices=["centroid", "original", "bertopic"], help="for classes")
+    parser.set_defaults(default_method=default)
+    add_seed(parser)
+    add_analyzer(parser)
+    add_pruning(parser)
+
+
+def add_results(parser: ArgumentParser) -> None:
+    formats = ".csv, .tsv, .xlsx, .parquet, .json or .jsonl"
+    parser.add_argument("-o", "--output", metavar="FILE", help=f"write the whole result as {formats}")
+    add_json(parser)
+
+
+def add_top(parser: ArgumentParser, default: int, what: str) -> None:
+    help = f"how many {what} (default: {default})"
+    parser.add_argument("-n", "--top", type=positive, default=default, metavar="N", help=help)
+
+
+def add_json(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+
+
+def add_seed(parser: ArgumentParser) -> None:
+    parser.add_argument("--seed", dest="random_state", type=int, metavar="N", help="of chance (default: 0)")
 
 
 def add_jobs(parser: ArgumentParser) -> None:

@@ -9,10 +9,13 @@ from importlib import import_module
 from typing import NoReturn
 
 import termspace as ts
+from termspace.cli.options import add_jobs
 from termspace.cli.terminal import note
 
 COMMANDS = ("vectorize",)
 EXAMPLES = """examples:
+  termspace report answers.csv --label shop -o report.html
+  termspace terms answers.csv --label shop
   termspace vectorize answers.csv --text answer -o out
 
 `termspace COMMAND --help` shows a command's options, with examples."""
@@ -58,6 +61,7 @@ def build() -> tuple[Parser, dict[str, Parser]]:
             allow_abbrev=False,  # A new option would break the scripts that shortened an old one.
         )
         module.add_options(command)
+        add_jobs(command)
         command.set_defaults(run=module.run)
     return top, dict(commands.choices)
 

@@ -1,0 +1,114 @@
+"""A command's result: a table for people, JSON for programs, or a file."""
+
+import json
+import re
+import shutil
+import sys
+from argparse import Namespace
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from termspace.cli.stopping import unwinding
+from termspace.cli.terminal import Progress, counted, harmless, note
+
+Columns = dict[str, list[Any]]
+
+GAP = "  "
+WIDEST_CELL, NARROWEST_LAST = 60, 30
+EXCERPT = 200
+# JSON escapes only the first 32 controls by itself.
+NOT_IN_JSON = re.compile("[\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def check(args: Namespace, inputs: Iterable[Any], *, table: bool = False, inside: Iterable[str] = ()) -> None:
+    """Find out before the work whether --output can be written."""
+    from termspace.files.writing import check_output, table_writer
+
+    if args.output is not None:
+        named = [getattr(args, name, None) for name in ("stop_list", "vocabulary")]
+        check_output(args.output, [*inputs, *filter(None, named)], inside)
+        if table:
+            table_writer(args.output)
+
+
+def columns(names: Sequence[str], rows: Sequence[Sequence[Any]]) -> Columns:
+    return {name: [row[place] for row in rows] for place, name in enumerate(names)}
+
+
+def deliver(args: Namespace, result: Columns, for_people: Callable[[], Columns] | None = None) -> None:
+    """--output and --json get the whole `result`. People get it too, unless there is a shorter form."""
+    from termspace.files.writing import records, write_table
+
+    if args.output:
+        with unwinding():
+            write_table(args.output, result)
+        note(f"Wrote {counted(max(map(len, result.values())), 'row')} to {args.output}")
+    if args.json:
+        print_json(list(records(result)))
+    elif not args.output:
+        print_table(for_people() if for_people else result)
+
+
+def print_json(value: Any) -> None:
+    is_utf8 = (sys.stdout.encoding or "").lower() == "utf-8"
+    text = json.dumps(value, ensure_ascii=not is_utf8, default=str)
+    print(NOT_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", text))
+
+
+def print_table(columns: Columns) -> None:
+    """Numbers go to the right. On a terminal the last column, which holds the prose, is wrapped to fit."""
+    from wcwidth import wrap
+
+    if not any(columns.values()):
+        return
+    *first, last = [[name, *values] for name, values in columns.items()]
+    cells = [aligned(column) for column in first]
+    cells.append(aligned(last) if is_numeric(last) else [shown(value) for value in last])
+    indent = sum(width(column[0]) + len(GAP) for column in cells[:-1])
+    room = shutil.get_terminal_size().columns - indent - 1 if sys.stdout.isatty() else 0
+    Progress.clear()
+    for *start, end in zip(*cells, strict=True):
+        if room >= NARROWEST_LAST and width(end) > room:
+            end = ("\n" + " " * indent).join(wrap(end, room))
+        print(GAP.join([*start, end]).rstrip())
+
+
+def aligned(column: list[Any]) -> list[str]:
+    texts = [clipped(shown(value)) for value in column]
+    widths = [width(text) for text in texts]
+    most = max(widths)
+    if is_numeric(column):
+        return [" " * (most - used) + text for text, used in zip(texts, widths, strict=True)]
+    return [text + " " * (most - used) for text, used in zip(texts, widths, strict=True)]
+
+
+def is_numeric(column: list[Any]) -> bool:
+    return all(value is None or type(value) in (int, float) for value in column[1:])
+
+
+def shown(value: Any) -> str:
+    """A value as the console will show it, so that its width is right."""
+    if isinstance(value, list):
+        return ", ".join(map(shown, value))
+    text = "" if value is None else f"{value:.3f}" if isinstance(value, float) else harmless(str(value))
+    encoding = sys.stdout.encoding or "utf-8"
+    return text.encode(encoding, "backslashreplace").decode(encoding)
+
+
+def width(text: str) -> int:
+    from wcwidth import wcswidth
+
+    return len(text) if text.isascii() else wcswidth(text)
+
+
+def clipped(text: str) -> str:
+    """A path or a long label differs from its like at either end, so the middle goes."""
+    half = WIDEST_CELL // 2
+    return text if len(text) <= WIDEST_CELL + 3 else f"{text[:half]}...{text[-half:]}"
+
+
+def excerpt(text: str, start: int = 0) -> str:
+    """Enough of a text to know it by, from `start` on."""
+    words = " ".join(text[start : start + 10 * EXCERPT].split())
+    is_cut = len(words) > EXCERPT or start + 10 * EXCERPT < len(text)
+    return "..." * (start > 0) + words[:EXCERPT] + "..." * is_cut

@@ -1,0 +1,72 @@
+"""The texts that a command's options name, with their labels and ids."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from collections.abc import Iterator
+from typing import Any
+
+import termspace as ts
+from termspace.cli.options import refuse
+from termspace.cli.terminal import Progress, counted, note
+
+
+def read(args: Namespace) -> ts.Corpus:
+    corpus = ts.read(args.files, args.text, args.label, args.id, encoding=args.encoding, sheet=args.sheet)
+    if corpus.text_column_guessed:
+        note(f'Reading the column "{corpus.text_column}". --text chooses another.')
+    return corpus
+
+
+class Watched:
+    """A corpus that shows how far it has been read, and leaves out the rows that are not `wanted`."""
+
+    def __init__(self, corpus: ts.Corpus, doing: str = "Reading", wanted: list[bool] | None = None) -> None:
+        self._corpus, self._doing, self._wanted = corpus, doing, wanted
+
+    def arrow_batches(self) -> Iterator[Any]:
+        progress, done = Progress(), 0
+        for batch in self._corpus.arrow_batches():
+            yield batch if self._wanted is None else batch.filter(self._wanted[done : done + len(batch)])
+            done += len(batch)
+            progress.show(f"{self._doing}: {counted(done, 'text')}")
+        progress.clear()
+
+    def __iter__(self) -> Iterator[str]:
+        for batch in self.arrow_batches():
+            yield from (text or "" for text in batch.to_pylist())
+
+
+def labelled(corpus: ts.Corpus) -> tuple[Watched, list[Any]]:
+    """The texts that have a label, and their labels."""
+    if corpus.labels is None:
+        columns = f" Its columns are: {', '.join(corpus.columns[:30])}." if corpus.columns else ""
+        raise ValueError(f"{corpus.name} needs labels: name their column with --label.{columns}")
+    labels = [as_class(label) for label in corpus.labels if label is not None]
+    if len(labels) == len(corpus.labels):
+        return Watched(corpus), labels
+    if not labels:
+        raise ValueError(f"No text of {corpus.name} has a label. Choose another column with --label.")
+    note(f"Leaving out {counted(len(corpus.labels) - len(labels), 'text')} with no label.")
+    return Watched(corpus, wanted=[label is not None for label in corpus.labels]), labels
+
+
+def as_class(label: Any) -> str:
+    """As text, so that the 5 of a workbook and the "5" of a CSV are one class."""
+    return str(int(label) if isinstance(label, float) and label.is_integer() else label)
+
+
+def ids(corpus: ts.Corpus) -> list[Any]:
+    """The corpus's own, or else each text's row in the matrix."""
+    return list(range(len(corpus))) if corpus.ids is None else corpus.ids
+
+
+def typed_or_read(args: Namespace, what: str) -> tuple[list[str], list[Any] | None, list[Any]]:
+    """The one text that was typed, or those of --file; their ids if they are a file's; the files read."""
+    if bool(args.typed) == bool(args.files):
+        raise ValueError(f"Give either one {what}, or --file with many.")
+    if args.typed:
+        refuse(args, ("text", "id", "sheet", "encoding"), "that is for --file")
+        return [" ".join(args.typed)], None, []
+    corpus = read(args)
+    return list(Watched(corpus)), ids(corpus), corpus.paths

@@ -1,0 +1,74 @@
+"""Writing vectors: as one matrix, or as Parquet parts while they are made."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from scipy.sparse import issparse, save_npz
+
+from termspace.files.table import strings
+
+#: Every name under which vectors are written.
+MATRIX_NAMES = ("matrix.npz", "matrix.npy", "matrix.mtx", "matrix.parquet")
+ROW_GROUP_BYTES = 16 << 20
+ROW_GROUPS_IN_A_PART = 8
+
+
+def write_numpy(folder: Path, matrix: Any) -> None:
+    """matrix.npz, or matrix.npy if it is dense. Compressing would take many times as long as making it."""
+    if issparse(matrix):
+        save_npz(folder / "matrix.npz", matrix, compressed=False)
+    else:
+        np.save(folder / "matrix.npy", matrix)
+
+
+def write_market(folder: Path, matrix: Any) -> None:
+    from scipy.io import mmwrite
+
+    with (folder / "matrix.mtx").open("wb") as file:  # Given a path, mmwrite does not notice a full disk.
+        mmwrite(file, matrix, symmetry="general")
+
+
+def write_parts(folder: Path, blocks: Iterable[Any], ids: Iterator[Any] | None) -> None:
+    """Write blocks of rows as they come, to the folder matrix.parquet."""
+    import pyarrow.parquet as pq
+
+    (folder / "matrix.parquet").mkdir()
+    groups = row_groups(as_tables(blocks, ids))
+    for part, first in enumerate(groups):
+        path = folder / "matrix.parquet" / f"part-{part:05}.parquet"
+        with pq.ParquetWriter(path, first.schema, use_dictionary=False, write_statistics=["id"]) as writer:
+            for group in chain([first], islice(groups, ROW_GROUPS_IN_A_PART - 1)):
+                writer.write_table(group)
+
+
+def as_tables(blocks: Iterable[Any], ids: Iterator[Any] | None) -> Iterator[Any]:
+    done = 0
+    for block in blocks:
+        height, width = block.shape
+        if ids is None:
+            columns = {"id": pa.array(np.arange(done, done + height))}
+        else:
+            columns = {"id": strings([None if id is None else str(id) for id in islice(ids, height)])}
+        if issparse(block):
+            columns["indices"] = pa.ListArray.from_arrays(block.indptr, block.indices)
+            columns["values"] = pa.ListArray.from_arrays(block.indptr, block.data)
+        else:
+            columns["values"] = pa.FixedSizeListArray.from_arrays(block.ravel(), width)
+        done += height
+        yield pa.table(columns)
+
+
+def row_groups(tables: Iterable[Any]) -> Iterator[Any]:
+    held, size = [], 0
+    for table in tables:
+        held.append(table)
+        size += table.nbytes
+        if size >= ROW_GROUP_BYTES:
+            yield pa.concat_tables(held)
+            held, size = [], 0
+    if held:
+        yield pa.concat_tables(held)
