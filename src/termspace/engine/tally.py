@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -90,10 +90,20 @@ def assemble(
     else:
         rows, entries = accumulate((b.height for b in blocks), initial=0), accumulate(sizes, initial=0)
         map_threads(write, zip(blocks, rows, entries, strict=False), n_jobs)
-    return csr_array((values, indices, indptr), shape=(height, width))
+    return as_csr(values, indices, indptr, (height, width))
+
+
+def as_csr(
+    values: Array, indices: Array, indptr: Array, shape: tuple[int, int], kind: Any = csr_array
+) -> Any:
+    """Wrap arrays that are known to be right. SciPy's checks take longer than counting a short text."""
+    matrix = kind.__new__(kind)
+    vars(matrix).update(_EMPTY_MATRIX, data=values, indices=indices, indptr=indptr, _shape=shape)
+    return matrix
 
 
 _SAME = np.empty(0, np.int32)
+_EMPTY_MATRIX = vars(csr_array((0, 0)))
 
 
 def _kept_entries(block: Block) -> int:
