@@ -1,0 +1,273 @@
+"""scikit-learn's CountVectorizer and TfidfVectorizer on our engine: the same matrices, sooner.
+
+They are subclasses, so options, checks and warnings are scikit-learn's own. Only counting is replaced.
+"""
+
+# ruff: noqa: E402
+from termspace.extras import require
+
+require("sklearn", extra="sklearn", needed_for="termspace.sklearn")
+
+import math
+from collections.abc import Callable, Iterable, Mapping
+from copy import copy, deepcopy
+from typing import Any, Self
+
+import numpy as np
+from scipy.sparse import csr_array, csr_matrix
+from sklearn import get_config
+from sklearn.base import _fit_context
+from sklearn.feature_extraction.text import CountVectorizer as StockCount
+from sklearn.feature_extraction.text import TfidfTransformer
+from sklearn.feature_extraction.text import TfidfVectorizer as StockTfidf
+from sklearn.utils.validation import assert_all_finite
+
+from termspace.engine.arrays import Array, Ids, Offsets
+from termspace.engine.row_order import first_seen
+from termspace.engine.tally import as_csr, assemble
+from termspace.engine.weighting import NORMS, Weighting
+from termspace.models.pruning import Pruning
+from termspace.text.counting import Tally, count_all
+from termspace.text.scikit.columns import Columns, Terms
+from termspace.text.scikit.features import count_features
+from termspace.text.scikit.rules import compiled_rules
+
+__all__ = ["CountVectorizer", "TfidfVectorizer", "from_sklearn"]
+
+#: The types that kernels write. Any other is cast afterwards, and weighted by scikit-learn.
+_FLOATS = {np.dtype(name): name for name in ("float64", "float32")}
+_NUMBERS = _FLOATS | {np.dtype("int64"): "int64"}
+
+
+class CountVectorizer(StockCount):  # type: ignore[misc]
+    """A drop-in for `sklearn.feature_extraction.text.CountVectorizer`, whose documentation applies."""
+
+    _columns: Columns | None = None
+    # Named here so that `super(TfidfVectorizer, ...)` reaches counts, as in scikit-learn.
+    fit, transform = StockCount.fit, StockCount.transform
+
+    @property
+    def vocabulary_(self) -> Mapping[Any, int]:
+        """From each term to its column: an ordinary dict, made when it is first read."""
+        vocabulary = self._vocabulary
+        if isinstance(vocabulary, Terms):
+            vocabulary = self.vocabulary_ = vocabulary.to_dict()
+        return vocabulary
+
+    @vocabulary_.setter
+    def vocabulary_(self, vocabulary: Mapping[Any, int] | Terms) -> None:
+        self.__dict__.update(vocabulary_=vocabulary, _columns=None)
+
+    @vocabulary_.deleter
+    def vocabulary_(self) -> None:
+        self.vocabulary_ = self._vocabulary
+        del self.__dict__["vocabulary_"]
+
+    @property
+    def _vocabulary(self) -> Mapping[Any, int] | Terms:
+        if "vocabulary_" not in self.__dict__:
+            raise AttributeError(f"{type(self).__name__!r} object has no attribute 'vocabulary_'")
+        return self.__dict__["vocabulary_"]  # type: ignore[no-any-return]
+
+    def fit_transform(self, raw_documents: Iterable[Any], y: Any = None) -> Any:
+        """Learn the vocabulary, and return each document's counts."""
+        if not self._learns(raw_documents):
+            return StockCount.fit_transform(self, raw_documents)
+        return self._learn(raw_documents, lambda *_: self._counting())
+
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        """The term of each column."""
+        if isinstance(terms := self.__dict__.get("vocabulary_"), Terms):
+            return np.array(terms.strings.to_list(), object)
+        return super().get_feature_names_out(input_features)  # type: ignore[no-any-return]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in super().__getstate__().items() if name != "_columns"}
+
+    def _check_vocabulary(self) -> None:
+        if not isinstance(self.__dict__.get("vocabulary_"), Terms):
+            super()._check_vocabulary()
+
+    def _count_vocab(self, raw_documents: Iterable[Any], fixed_vocab: bool) -> Any:
+        """Where scikit-learn's `transform` counts, and its `fit` with a given vocabulary."""
+        if not fixed_vocab:
+            return super()._count_vocab(raw_documents, fixed_vocab)
+        return self._vocabulary, self._cast(self._count(raw_documents, self._counting()))
+
+    def _count(self, documents: Iterable[Any], weighting: Weighting) -> csr_array:
+        vocabulary, columns = self._vocabulary, self._columns
+        if columns is None or columns.vocabulary is not vocabulary:
+            columns = self._columns = Columns(vocabulary)
+        blocks = columns.count(self.build_analyzer(), documents, are_texts=self.input == "content")
+        return assemble(blocks, len(vocabulary), weighting, None)
+
+    def _learns(self, documents: Iterable[Any]) -> bool:
+        """Whether there is a vocabulary to learn, and no subclass has changed the way to learn it."""
+        steps = ("_count_vocab", "_limit_features", "_sort_features")
+        return self.vocabulary is None and not isinstance(documents, str) and not self._overrides(*steps)
+
+    def _overrides(self, *names: str) -> bool:
+        return any(
+            getattr(getattr(self, n), "__func__", None) is not getattr(CountVectorizer, n) for n in names
+        )
+
+    @_fit_context(prefer_skip_nested_validation=True)  # type: ignore[untyped-decorator]
+    def _learn(self, documents: Iterable[Any], weigh: Callable[[Offsets, int], Weighting | None]) -> Any:
+        """Count, prune, ask how to `weigh` by df and number of documents, and only then write the matrix."""
+        self._validate_ngram_range()
+        self._warn_for_unused_params()
+        self._validate_vocabulary()
+        analyze = self.build_analyzer()
+        if rules := compiled_rules(analyze):
+            features, tally = None, count_all(rules.recipe, rules.batches(documents), None)
+        else:
+            features, tally = count_features(map(analyze, documents))
+        totals = tally.totals
+        kept = self._kept(tally, features)
+        columns: Ids = np.full(len(totals.df), -1, np.int32)
+        columns[kept] = np.arange(len(kept))
+        is_whole = features is None and len(kept) == len(columns)
+
+        weighting = weigh(totals.df if is_whole else totals.df[kept], totals.n_texts)
+        matrix = tally.matrix(None if is_whole else columns, len(kept), weighting)
+        if features is None:
+            terms = totals.terms if is_whole else totals.terms[kept].compact()
+            self.vocabulary_ = Terms(terms, first_seen(matrix.indices, len(kept)))
+        else:
+            self.vocabulary_ = {f: c for f, c in zip(features, columns.tolist(), strict=True) if c >= 0}
+        return self._cast(matrix)
+
+    def _kept(self, tally: Tally, features: list[Any] | None) -> Offsets:
+        """The terms that become columns, in order. The messages are scikit-learn's: code matches them."""
+        df, (least, most) = tally.totals.df, Pruning(self.min_df, self.max_df).bounds(tally.totals.n_texts)
+        if not len(df):
+            raise ValueError("empty vocabulary; perhaps the documents only contain stop words")
+        if most < least:
+            raise ValueError("max_df corresponds to < documents than min_df")
+        kept = np.flatnonzero((df >= least) & (df <= most))
+        if not len(kept):
+            raise ValueError("After pruning, no terms remain. Try a lower min_df or a higher max_df.")
+        if features is not None:
+            kept = np.array(sorted(kept.tolist(), key=features.__getitem__))
+        if self.max_features is None or len(kept) <= self.max_features:
+            return kept
+        sums = df if self.binary else tally.totals.counts
+        if _name_in(_NUMBERS, self.dtype):
+            sums = sums.astype(self.dtype)
+        else:  # Counts overflow in a narrow type, and scikit-learn adds up what is left of them.
+            counts = self._cast(tally.matrix(None, len(df), self._counting()))
+            sums = np.asarray(counts.sum(axis=0)).ravel()
+        # The sort that scikit-learn uses, so that on one machine even ties fall the same way.
+        return kept[np.sort(np.argsort(-sums[kept])[: self.max_features])]
+
+    def _counting(self) -> Weighting:
+        return Weighting(
+            "binary" if self.binary else "count", dtype=_name_in(_NUMBERS, self.dtype) or "int64"
+        )
+
+    def _cast(self, matrix: csr_array) -> Any:
+        """To this vectorizer's dtype, and the sparse class that scikit-learn is set to return."""
+        dtype = np.intc if self.dtype is None else self.dtype
+        if matrix.dtype != dtype:
+            matrix = csr_array((matrix.data, matrix.indices, matrix.indptr), matrix.shape, dtype)
+        return _in_configured_class(matrix)
+
+
+class TfidfVectorizer(CountVectorizer, StockTfidf):  # type: ignore[misc]
+    """A drop-in for `sklearn.feature_extraction.text.TfidfVectorizer`, whose documentation applies."""
+
+    @_fit_context(prefer_skip_nested_validation=True)  # type: ignore[untyped-decorator]
+    def fit(self, raw_documents: Iterable[Any], y: Any = None) -> Self:
+        """Learn the vocabulary and the idf."""
+        if not self._learns(raw_documents):
+            return StockTfidf.fit(self, raw_documents)  # type: ignore[no-any-return]
+        self._check_params()
+        self._warn_for_unused_params()
+        self._learn_weights(raw_documents)
+        return self
+
+    def fit_transform(self, raw_documents: Iterable[Any], y: Any = None) -> Any:
+        """Learn the vocabulary and the idf, and return each document's weights."""
+        if not self._learns(raw_documents):
+            return StockTfidf.fit_transform(self, raw_documents)
+        self._check_params()
+        return self._learn_weights(raw_documents)
+
+    def transform(self, raw_documents: Iterable[Any]) -> Any:
+        """Each document's weights."""
+        weighting = self._weighting()
+        if weighting is None or isinstance(raw_documents, str) or self._overrides("_count_vocab"):
+            return StockTfidf.transform(self, raw_documents)
+        matrix = self._count(raw_documents, weighting)
+        if not matrix.shape[0]:
+            return self._tfidf.transform(matrix)  # Which refuses it.
+        if weighting.norm and weighting.idf is not None and not math.isfinite(matrix.data.sum()):
+            assert_all_finite(weighting.idf[matrix.indices])
+        return _in_configured_class(matrix)
+
+    def _learn_weights(self, documents: Iterable[Any]) -> Any:
+        self._tfidf = TfidfTransformer(
+            norm=self.norm, use_idf=self.use_idf, smooth_idf=self.smooth_idf, sublinear_tf=self.sublinear_tf
+        )
+        if _name_in(_FLOATS, self.dtype):
+            return self._learn(documents, self._learn_idf)
+        counts = CountVectorizer.fit_transform(self, documents)
+        return self._tfidf.fit(counts).transform(counts, copy=False)
+
+    def _learn_idf(self, df: Offsets, n_documents: int) -> Weighting | None:
+        self._tfidf.n_features_in_ = len(df)
+        if self.use_idf:
+            smooth = int(self.smooth_idf)
+            self._tfidf.idf_ = np.log((n_documents + smooth) / (df + smooth).astype(self.dtype)) + 1
+        return self._weighting(len(df))
+
+    def _weighting(self, width: int | None = None) -> Weighting | None:
+        """What `_tfidf` would do to counts. None leaves an unfitted or odd state to scikit-learn."""
+        tfidf: Any = getattr(self, "_tfidf", None)
+        width = width or len(self.__dict__.get("vocabulary_", ()))
+        dtype = width and _name_in(_FLOATS, self.dtype)
+        if not dtype or type(tfidf) is not TfidfTransformer or tfidf.norm not in NORMS:
+            return None
+        idf = getattr(tfidf, "idf_", None)
+        if getattr(tfidf, "n_features_in_", 0 if idf is None else width) != width:
+            return None
+        if idf is not None and not (
+            type(idf) is np.ndarray and idf.shape == (width,) and idf.dtype in _FLOATS
+        ):
+            return None
+        tf = "binary" if self.binary else "log" if tfidf.sublinear_tf else "count"
+        return Weighting(tf, idf, tfidf.norm, dtype=dtype)
+
+
+def from_sklearn(vectorizer: Any) -> CountVectorizer:
+    """A copy of a fitted scikit-learn CountVectorizer or TfidfVectorizer, as the class of that name here."""
+    ours = {StockCount: CountVectorizer, StockTfidf: TfidfVectorizer}
+    kind = type(vectorizer) if isinstance(vectorizer, CountVectorizer) else ours.get(type(vectorizer))
+    if kind is None:
+        advice = (
+            "Its own methods would be lost. Make it a subclass of termspace.sklearn's class instead: "
+            "its pickles then load as they are."
+            if isinstance(vectorizer, StockCount)
+            else "From a Pipeline, pass the step that is one."
+        )
+        raise TypeError(
+            f"Expected a CountVectorizer or a TfidfVectorizer, got {type(vectorizer).__name__}. {advice}"
+        )
+    converted = kind.__new__(kind)
+    converted.__dict__.update(vars(vectorizer), _columns=None)
+    if hasattr(vectorizer, "_tfidf"):
+        converted._tfidf = deepcopy(vectorizer._tfidf)
+    converted._check_vocabulary()
+    if not isinstance(vocabulary := converted._vocabulary, Terms):
+        packed = Terms.of(vocabulary) if compiled_rules(converted.build_analyzer()) else None
+        converted.vocabulary_ = packed or copy(vocabulary)
+    return converted
+
+
+def _name_in(names: dict[Any, str], dtype: Any) -> str | None:
+    return None if dtype is None else names.get(np.dtype(dtype))
+
+
+def _in_configured_class(matrix: csr_array) -> Any:
+    kind = csr_matrix if get_config()["sparse_interface"] == "spmatrix" else csr_array
+    return as_csr(matrix.data, matrix.indices, matrix.indptr, matrix.shape, kind)

@@ -1,0 +1,216 @@
+"""From the function that a scikit-learn vectorizer would call on each document, to a recipe for the scanner.
+
+It is the function that is examined, not the options, so whatever a subclass has put into it is honoured.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache, lru_cache, partial
+from numbers import Integral
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.feature_extraction import text as stock
+from sklearn.feature_extraction.text import CountVectorizer as StockCount
+
+from termspace.engine.characters import Folder
+from termspace.engine.grams import Runs, characters, gram_ids, spell
+from termspace.engine.rows import Rows, renumber, side_by_side
+from termspace.engine.squeezing import squeeze
+from termspace.engine.strings import Strings, offsets_of
+from termspace.engine.table import StringTable
+from termspace.text import inputs
+from termspace.text.scanner import WORD, Batch, Recipe, Scanner
+from termspace.text.scikit.features import feature_batches
+from termspace.text.scikit.token_patterns import ignores_closing_marks, lexer_of
+
+#: What `build_analyzer` returns: from a document to its features.
+Analyze = Callable[[Any], Iterable[Any]]
+_STRIPPERS = (None, stock.strip_accents_ascii, stock.strip_accents_unicode)
+_NOT_SPACES = r"\S+"
+
+
+@dataclass(frozen=True, eq=False)
+class _Recipe(Recipe):
+    stop_words: StringTable | None = None
+
+
+class _Scanner(Scanner):
+    recipe: _Recipe
+
+    def windows(self, runs: Runs, sizes: range, *, keep_short: bool = False) -> list[Rows]:
+        """A layer for each size that fits some run. A run too short for the first size may count whole."""
+        longest, ids = int(np.diff(runs.offsets).max(initial=0)), partial(self.ids, b"", WORD)
+        fitting = sizes[: max(1, longest - sizes.start + 1)]
+        return [gram_ids(runs, n, ids, keep_short=keep_short and n == sizes.start) for n in fitting]
+
+
+class _Words(_Scanner):
+    """A stop word leaves no mark, so n-grams jump over it."""
+
+    def tokens_of(self, forms: Strings) -> tuple[Strings, Rows]:
+        tokens, _, rows = self.recipe.lexer(self.recipe.folder(forms))
+        return tokens, rows
+
+    def words_of(self, strings: Strings) -> Rows:
+        tokens, rows = self.tokens_of(strings)
+        if not self.recipe.stop_words:
+            return renumber(rows, self.intern_words(tokens))
+        kept = self.recipe.stop_words.find(tokens) < 0
+        return Rows(offsets_of(kept)[rows.offsets], self.intern_words(tokens[kept]))
+
+    def terms_of(self, words: Rows) -> Rows:
+        sizes = self.recipe.words
+        longer = range(max(2, sizes.start), sizes.stop)
+        layers = self.windows(spell(words, self.table.strings(), " ").phrases, longer) if longer else []
+        return side_by_side([self.word_ids(words), *layers] if WORD in sizes else layers)
+
+
+class _Tokens(_Words):
+    """The forms are the tokens of a Python function, and stay as they are."""
+
+    def tokens_of(self, forms: Strings) -> tuple[Strings, Rows]:
+        return forms, _one_to_a_row(len(forms))
+
+
+class _Characters(_Scanner):
+    def scan(self, batch: Batch) -> Rows:
+        lines = squeeze(self.recipe.folder(batch.strings))
+        return side_by_side(self.windows(characters(lines), self.recipe.chars))
+
+
+class _CharactersInWords(_Scanner):
+    """No n-gram leaves its word, so `words_of` goes all the way to terms."""
+
+    def words_of(self, strings: Strings) -> Rows:
+        words, _, rows = self.recipe.lexer(self.recipe.folder(strings))
+        padded = spell(_one_to_a_row(len(words)), words, " ", padded=True).lines
+        terms = side_by_side(self.windows(characters(padded), self.recipe.chars, keep_short=True))
+        return Rows(terms.offsets[rows.offsets], terms.ids)
+
+    def terms_of(self, words: Rows) -> Rows:
+        return words
+
+
+_SCANNERS: dict[Any, Any] = {
+    StockCount._word_ngrams: _Words,
+    StockCount._char_ngrams: _Characters,
+    StockCount._char_wb_ngrams: _CharactersInWords,
+}
+
+
+class Rules(NamedTuple):
+    """A recipe, and the steps before it that stay in Python, on the caller's thread."""
+
+    recipe: Recipe
+    steps: list[Callable[[Any], Any]]
+    analyze: Callable[[Any], Any]
+    decode: Callable[[Any], Any]
+
+    def batches(self, documents: Iterable[Any]) -> Iterator[Batch]:
+        for step in self.steps:
+            documents = map(step, documents)
+        if self.recipe.scanner is _Tokens:
+            return (Batch(Strings.of(tokens), offsets) for tokens, offsets in feature_batches(documents))
+        if is_column_of_texts(documents):
+            return map(Batch, inputs.batches(documents))
+        return map(Batch, inputs.from_python(documents, as_text=self._text))
+
+    def _text(self, document: Any, row: int) -> str:
+        text = document if self.steps else self.decode(document)
+        if not isinstance(text, str):
+            self.analyze(text)  # Raises what scikit-learn would.
+            raise TypeError(f"Document {row} is not a text but {type(text).__name__}: {text!r:.60}.")
+        return text
+
+
+def compiled_rules(analyze: Analyze) -> Rules | None:
+    """The quickest way to the same features, or None if all of `analyze` has to run in Python."""
+    parts = _keywords(analyze, stock._analyze)
+    ngrams, decode, preprocess = parts.get("ngrams"), parts.get("decoder"), parts.get("preprocessor")
+    scanner = _SCANNERS.get(getattr(ngrams, "__func__", None))
+    if not (ngrams and decode and preprocess and scanner):
+        return None
+    vectorizer, stop_words = ngrams.__self__, parts.get("stop_words")
+    least, most = vectorizer.ngram_range
+    if not (isinstance(least, Integral) and isinstance(most, Integral) and 1 <= int(least) <= int(most)):
+        return None
+    if vectorizer._white_spaces is not StockCount._white_spaces or not _are_words(stop_words):
+        return None
+
+    folding, steps = _keywords(preprocess, stock._preprocess), [decode, preprocess]
+    pattern = _simple_pattern(parts.get("tokenizer")) if scanner is _Words else _NOT_SPACES
+    if pattern is None:
+        if most == 1 or not parts.get("tokenizer"):
+            return None  # Nothing would be left to compile, and such tokens need not be strings.
+        scanner, folding, steps = _Tokens, {}, [*steps, parts["tokenizer"]]
+    elif not folding or folding.get("accent_function") not in _STRIPPERS:
+        folding = {}
+    elif vectorizer.input == "content" and getattr(decode, "__func__", None) is StockCount.decode:
+        steps = []
+    else:
+        steps = [decode]
+
+    folder = _folder(bool(folding.get("lower")), folding.get("accent_function"))
+    sizes = range(int(least), int(most) + 1)
+    recipe = _recipe(scanner, folder, pattern or _NOT_SPACES, sizes, frozenset(stop_words or ()))
+    after_steps = {"decoder": None} | ({} if folding else {"preprocessor": None})
+    return Rules(recipe, steps, partial(analyze, **after_steps), decode)
+
+
+def _keywords(function: Any, wrapped: Any) -> dict[str, Any]:
+    is_plain = type(function) is partial and function.func is wrapped and not function.args
+    return function.keywords if is_plain else {}
+
+
+def _are_words(stop_words: Any) -> bool:
+    is_collection = type(stop_words) in (frozenset, set, list, tuple)
+    return stop_words is None or (
+        is_collection and all(issubclass(k, str) for k in set(map(type, stop_words)))
+    )
+
+
+def _simple_pattern(tokenizer: Any) -> str | None:
+    pattern = getattr(tokenizer, "__self__", None)
+    if isinstance(pattern, re.Pattern) and tokenizer == pattern.findall and pattern.flags == re.UNICODE:
+        return pattern.pattern if lexer_of(pattern.pattern) else None
+    return None
+
+
+def is_column_of_texts(documents: Any) -> bool:
+    """Whether its bytes can be read in place. A missing value must be met, as it is an error."""
+    is_series = getattr(getattr(documents, "dtype", None), "storage", None) == "pyarrow"
+    if is_series and documents.dtype.type is str:
+        return not getattr(documents, "hasnans", True) and hasattr(documents, "iloc")
+    return isinstance(documents, inputs.ArrowSource)
+
+
+def _one_to_a_row(count: int) -> Rows:
+    return Rows(np.arange(count + 1), np.arange(count, dtype=np.int32))
+
+
+@cache
+def _folder(lower: bool, strip: Callable[[str], str] | None) -> Folder:
+    """Capital sigma alone has a lower case that depends on its neighbours."""
+    return Folder(
+        partial(stock._preprocess, accent_function=strip, lower=lower), lambda c: lower and c == "Σ"
+    )
+
+
+@lru_cache(64)
+def _recipe(
+    scanner: type[_Scanner], folder: Folder, pattern: str, sizes: range, stop_words: frozenset[str]
+) -> Recipe:
+    of_words, lexer = issubclass(scanner, _Words), lexer_of(pattern)
+    assert lexer
+    return _Recipe(
+        folder,
+        lexer,
+        words=sizes if of_words else range(0),
+        chars=range(0) if of_words else sizes,
+        trims_forms=ignores_closing_marks(pattern),
+        terms_stay_in_forms=not of_words or sizes.stop == 2,
+        scanner=scanner,
+        stop_words=StringTable.of(Strings.of(list(stop_words))),
+    )
