@@ -179,6 +179,15 @@ def test_many_batches_on_threads_give_scikit_learns_result(name, options):
     assert bool(compiled_rules(ours.CountVectorizer(**options).build_analyzer())) == (options in COMPILED)
 
 
+@pytest.mark.parametrize("min_df", [1, 2])
+def test_a_feature_that_is_no_string_may_come_late(min_df):
+    documents = [*map(str.split, TEXTS * 8), ["de", None], ["de", "new"], ["new"]]
+    vectorizer = {"analyzer": iter, "min_df": min_df}
+    result = agree(lambda library: life(library.TfidfVectorizer(**vectorizer), documents, documents[::-1]))
+    assert isinstance(result, TypeError) == (min_df == 1)  # None cannot be sorted, unless it is pruned.
+    succeed(lambda library: life(library.TfidfVectorizer(**vectorizer), documents[:99], documents[-9:]))
+
+
 @pytest.mark.parametrize("analyzer", ["char", "char_wb"])
 @pytest.mark.usefixtures("always_compiled")
 def test_white_space_is_what_python_says_it_is(analyzer):

@@ -119,9 +119,9 @@ class CountVectorizer(StockCount):  # type: ignore[misc]
         self._validate_vocabulary()
         analyze = self.build_analyzer()
         if rules := compiled_rules(analyze):
-            features, tally = None, count_all(rules.recipe, rules.batches(documents), None)
+            tally, features = count_all(rules.recipe, rules.batches(documents), None), None
         else:
-            features, tally = count_features(map(analyze, documents))
+            tally, features = count_features(map(analyze, documents))
         totals = tally.totals
         kept = self._kept(tally, features)
         columns: Ids = np.full(len(totals.df), -1, np.int32)
@@ -130,11 +130,12 @@ class CountVectorizer(StockCount):  # type: ignore[misc]
 
         weighting = weigh(totals.df if is_whole else totals.df[kept], totals.n_texts)
         matrix = tally.matrix(None if is_whole else columns, len(kept), weighting)
+        order = first_seen(matrix.indices, len(kept))
         if features is None:
-            terms = totals.terms if is_whole else totals.terms[kept].compact()
-            self.vocabulary_ = Terms(terms, first_seen(matrix.indices, len(kept)))
+            self.vocabulary_ = Terms(totals.terms if is_whole else totals.terms[kept].compact(), order)
         else:
-            self.vocabulary_ = {f: c for f, c in zip(features, columns.tolist(), strict=True) if c >= 0}
+            keys = map(features.__getitem__, kept[order].tolist())
+            self.vocabulary_ = dict(zip(keys, order.tolist(), strict=True))
         return self._cast(matrix)
 
     def _kept(self, tally: Tally, features: list[Any] | None) -> Offsets:
@@ -259,8 +260,7 @@ def from_sklearn(vectorizer: Any) -> CountVectorizer:
         converted._tfidf = deepcopy(vectorizer._tfidf)
     converted._check_vocabulary()
     if not isinstance(vocabulary := converted._vocabulary, Terms):
-        packed = Terms.of(vocabulary) if compiled_rules(converted.build_analyzer()) else None
-        converted.vocabulary_ = packed or copy(vocabulary)
+        converted.vocabulary_ = Terms.of(vocabulary) or copy(vocabulary)
     return converted
 
 

@@ -17,8 +17,7 @@ from termspace.engine.table import StringTable
 from termspace.engine.tally import Block
 from termspace.text.counting import Counter
 from termspace.text.scanner import Recipe
-from termspace.text.scikit.features import feature_batches
-from termspace.text.scikit.rules import Analyze, compiled_rules, is_column_of_texts
+from termspace.text.scikit.rules import Analyze, compiled_rules, feature_batches, is_column_of_texts
 
 #: Up to this many characters, Python is done before the scanner has started.
 _FEW_CHARACTERS = 300
@@ -98,10 +97,17 @@ class Columns:
             kept = self._counter = recipe, terms, Counter(recipe, terms.table)
         return kept[2]
 
+    @cached_property
+    def _mapping(self) -> Mapping[Any, Any]:
+        return self.vocabulary.to_dict() if isinstance(self.vocabulary, Terms) else self.vocabulary
+
     def _ids(self, features: list[Any]) -> Ids:
         if isinstance(self.vocabulary, Terms):
-            return self.vocabulary.table.find(Strings.of(features))
-        ids = list(map(self.vocabulary.get, features, repeat(-1)))
+            try:
+                return self.vocabulary.table.find(Strings.of(features))
+            except TypeError:  # Not all are strings.
+                pass
+        ids = list(map(self._mapping.get, features, repeat(-1)))
         if max(ids, default=-1) >= len(self.vocabulary):
             column, term = max(zip(ids, features, strict=True), key=itemgetter(0))
             raise ValueError(

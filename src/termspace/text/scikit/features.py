@@ -1,9 +1,9 @@
-"""Counting the features of a Python function. They need not be strings, so a dict numbers them."""
+"""Counting the features of a Python function, which are usually strings but may be anything hashable."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import count
+from itertools import chain, count
 from typing import Any
 
 import numpy as np
@@ -12,36 +12,40 @@ from termspace.engine.arrays import Offsets
 from termspace.engine.rows import Rows, grown
 from termspace.engine.strings import Strings
 from termspace.engine.tally import Tallier, add_totals
-from termspace.text.counting import Tally
-from termspace.text.totals import Totals
-
-_AT_A_TIME = 1 << 14
-
-
-def feature_batches(documents: Iterable[Iterable[Any]]) -> Iterator[tuple[list[Any], Offsets]]:
-    """The features of several documents in one list, and where each document's start."""
-    features: list[Any] = []
-    offsets = [0]
-    for document in documents:
-        features.extend(document)
-        offsets.append(len(features))
-        if len(features) > _AT_A_TIME:
-            yield features, np.array(offsets, np.int64)
-            features, offsets = [], [0]
-    if len(offsets) > 1:
-        yield features, np.array(offsets, np.int64)
+from termspace.text.counting import Tally, count_all
+from termspace.text.scanner import Batch
+from termspace.text.scikit.rules import feature_batches, recipe_of_features
 
 
-def count_features(documents: Iterable[Iterable[Any]]) -> tuple[list[Any], Tally]:
-    """The distinct features in the order first seen, and a tally whose totals name no terms."""
-    numbers: dict[Any, int] = defaultdict(count().__next__)
-    sums, blocks = np.zeros((0, 2), np.int64), []
-    tallier = Tallier()
-    for features, offsets in feature_batches(documents):
+def count_features(documents: Iterable[Iterable[Any]]) -> tuple[Tally, list[Any] | None]:
+    """A tally; and if some features are not strings, all of them, to stand in for the tally's terms."""
+    batches, stray = feature_batches(documents), []
+
+    def while_strings() -> Iterator[Batch]:
+        for features, offsets in batches:
+            try:
+                strings = Strings.of(features)
+            except TypeError:
+                stray.append((features, offsets))
+                return
+            yield Batch(strings, offsets)
+
+    # The function holds the GIL, so a second thread would only wait.
+    tally = count_all(recipe_of_features(), while_strings(), 1)
+    return _go_on_with_a_dict(tally, chain(stray, batches)) if stray else (tally, None)
+
+
+def _go_on_with_a_dict(
+    so_far: Tally, batches: Iterable[tuple[list[Any], Offsets]]
+) -> tuple[Tally, list[Any]]:
+    totals, blocks, tallier = so_far.totals, list(so_far.blocks), Tallier()
+    numbers = defaultdict(count(len(totals)).__next__, zip(totals.terms.to_list(), count()))
+    sums = np.column_stack([totals.df, totals.counts])
+    for features, offsets in batches:
         ids = np.fromiter(map(numbers.__getitem__, features), np.int32, len(features))
         sums = grown(sums, len(numbers))
         blocks.append(tallier(Rows(offsets, ids), len(numbers), kept=True))
         add_totals(blocks[-1].ids, blocks[-1].counts, sums)
     df, counts = sums[: len(numbers)].T
-    nameless = Totals.unseen(Strings.of([]), sum(block.height for block in blocks))
-    return list(numbers), Tally(replace(nameless, df=df, counts=counts), blocks)
+    totals = replace(totals, n_texts=sum(block.height for block in blocks), df=df, counts=counts)
+    return Tally(totals, blocks), list(numbers)

@@ -14,21 +14,22 @@ import numpy as np
 from sklearn.feature_extraction import text as stock
 from sklearn.feature_extraction.text import CountVectorizer as StockCount
 
+from termspace.engine.arrays import Offsets
 from termspace.engine.characters import Folder
 from termspace.engine.grams import Runs, characters, gram_ids, spell
-from termspace.engine.rows import Rows, renumber, side_by_side
+from termspace.engine.rows import Rows, side_by_side
 from termspace.engine.squeezing import squeeze
 from termspace.engine.strings import Strings, offsets_of
 from termspace.engine.table import StringTable
 from termspace.text import inputs
 from termspace.text.scanner import WORD, Batch, Recipe, Scanner
-from termspace.text.scikit.features import feature_batches
 from termspace.text.scikit.token_patterns import ignores_closing_marks, lexer_of
 
 #: What `build_analyzer` returns: from a document to its features.
 Analyze = Callable[[Any], Iterable[Any]]
 _STRIPPERS = (None, stock.strip_accents_ascii, stock.strip_accents_unicode)
 _NOT_SPACES = r"\S+"
+_FEATURES_AT_A_TIME = 1 << 14
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,16 +50,15 @@ class _Scanner(Scanner):
 class _Words(_Scanner):
     """A stop word leaves no mark, so n-grams jump over it."""
 
-    def tokens_of(self, forms: Strings) -> tuple[Strings, Rows]:
-        tokens, _, rows = self.recipe.lexer(self.recipe.folder(forms))
-        return tokens, rows
-
     def words_of(self, strings: Strings) -> Rows:
-        tokens, rows = self.tokens_of(strings)
-        if not self.recipe.stop_words:
-            return renumber(rows, self.intern_words(tokens))
-        kept = self.recipe.stop_words.find(tokens) < 0
-        return Rows(offsets_of(kept)[rows.offsets], self.intern_words(tokens[kept]))
+        tokens, _, rows = self.recipe.lexer(self.recipe.folder(strings))
+        return self.without_stop_words(tokens, rows.offsets)
+
+    def without_stop_words(self, tokens: Strings, offsets: Offsets) -> Rows:
+        if self.recipe.stop_words:
+            kept = self.recipe.stop_words.find(tokens) < 0
+            tokens, offsets = tokens[kept], offsets_of(kept)[offsets]
+        return Rows(offsets, self.intern_words(tokens))
 
     def terms_of(self, words: Rows) -> Rows:
         sizes = self.recipe.words
@@ -68,10 +68,11 @@ class _Words(_Scanner):
 
 
 class _Tokens(_Words):
-    """The forms are the tokens of a Python function, and stay as they are."""
+    """The tokens come from a Python function, and stay as they are."""
 
-    def tokens_of(self, forms: Strings) -> tuple[Strings, Rows]:
-        return forms, _one_to_a_row(len(forms))
+    def scan(self, batch: Batch) -> Rows:
+        assert batch.offsets is not None
+        return self.terms_of(self.without_stop_words(batch.strings, batch.offsets))
 
 
 class _Characters(_Scanner):
@@ -85,7 +86,8 @@ class _CharactersInWords(_Scanner):
 
     def words_of(self, strings: Strings) -> Rows:
         words, _, rows = self.recipe.lexer(self.recipe.folder(strings))
-        padded = spell(_one_to_a_row(len(words)), words, " ", padded=True).lines
+        one_to_a_row = Rows(np.arange(len(words) + 1), rows.ids)
+        padded = spell(one_to_a_row, words, " ", padded=True).lines
         terms = side_by_side(self.windows(characters(padded), self.recipe.chars, keep_short=True))
         return Rows(terms.offsets[rows.offsets], terms.ids)
 
@@ -159,6 +161,25 @@ def compiled_rules(analyze: Analyze) -> Rules | None:
     return Rules(recipe, steps, partial(analyze, **after_steps), decode)
 
 
+def recipe_of_features() -> Recipe:
+    """For finished features, which are only counted."""
+    return _recipe(_Tokens, _folder(False, None), _NOT_SPACES, range(1, 2), frozenset())
+
+
+def feature_batches(documents: Iterable[Iterable[Any]]) -> Iterator[tuple[list[Any], Offsets]]:
+    """The features of several documents in one list, and where each document's start."""
+    features: list[Any] = []
+    offsets = [0]
+    for document in documents:
+        features.extend(document)
+        offsets.append(len(features))
+        if len(features) > _FEATURES_AT_A_TIME:
+            yield features, np.array(offsets, np.int64)
+            features, offsets = [], [0]
+    if len(offsets) > 1:
+        yield features, np.array(offsets, np.int64)
+
+
 def _keywords(function: Any, wrapped: Any) -> dict[str, Any]:
     is_plain = type(function) is partial and function.func is wrapped and not function.args
     return function.keywords if is_plain else {}
@@ -184,10 +205,6 @@ def is_column_of_texts(documents: Any) -> bool:
     if is_series and documents.dtype.type is str:
         return not getattr(documents, "hasnans", True) and hasattr(documents, "iloc")
     return isinstance(documents, inputs.ArrowSource)
-
-
-def _one_to_a_row(count: int) -> Rows:
-    return Rows(np.arange(count + 1), np.arange(count, dtype=np.int32))
 
 
 @cache
