@@ -13,3 +13,5 @@ Offsets = NDArray[np.int64]
 Floats = NDArray[np.float32]
 Doubles = NDArray[np.float64]
 Array = NDArray[Any]
+#: In a kernel, NumPy's integers and Python's are the same thing.
+Integer = int | np.integer[Any]

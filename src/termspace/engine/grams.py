@@ -119,7 +119,7 @@ def _spell(
 def _count_windows(runs: Offsets, n: int, keep_short: bool, offsets: Offsets) -> int:
     total = offsets[0] = 0
     for run in range(len(runs) - 1):
-        total += max(runs[run + 1] - runs[run] - n + 1, np.int64(keep_short))
+        total += max(runs[run + 1] - runs[run] - n + 1, int(keep_short))
         offsets[run + 1] = total
     return total
 

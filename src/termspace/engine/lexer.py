@@ -14,7 +14,8 @@ from termspace.engine.strings import Strings, decode
 
 #: A match is given up after this many bytes that complete nothing, or "a.a.a.a…" would take quadratic time.
 LOOKAHEAD = 128
-_KEEP, _BREAK, _GLUE = 1, 2, 4
+_KEEPS, _BREAKS, _GLUES, _KIND, _OPENING = range(5)
+_NEXT_TOKEN = 1 << 30
 
 
 class Rule(NamedTuple):
@@ -48,16 +49,21 @@ class Lexer:
         self._classes = CharacterTable(lambda character: classify(character) + 1, np.uint8)
         # A state is the position of its row, whose first cell is the rule that has matched, plus one.
         width = class_count + 1
-        accepted = [[0 if number is None else number + 1] for number in matched]
-        self._moves = np.hstack([accepted, moves * width]).astype(np.uint32).ravel()
-        actions = [rule.keep * _KEEP | rule.breaks * _BREAK | rule.glues * _GLUE for rule in rules]
-        columns = actions, [rule.kind for rule in rules], [start * width for start in starts]
-        self._rules = np.column_stack(columns).astype(np.uint32)
+        table = np.hstack([[[0 if rule is None else rule + 1] for rule in matched], moves * width])
+        for state, rule in enumerate(matched):
+            if rule is not None:  # Where a whole token cannot go on, the next one starts in the same move.
+                ended = np.flatnonzero(moves[state] == 0)
+                table[state, ended + 1] = moves[starts[rule], ended] * width + _NEXT_TOKEN
+        self._moves = table.astype(np.int32).ravel()
+        self._rules = np.array(
+            [(r.keep, r.breaks, r.glues, r.kind, start * width) for r, start in zip(rules, starts, strict=True)],
+            np.int32,
+        )
 
     def __call__(self, strings: Strings) -> Tokens:
-        most = strings.size
+        most = strings.size + 1
         starts, ends, kinds = np.empty(most, np.int64), np.empty(most, np.int64), np.empty(most, np.uint8)
-        offsets, items = np.empty(len(strings) + 1, np.int64), np.empty(2 * most, np.int32)
+        offsets, items = np.empty(len(strings) + 1, np.int64), np.empty(2 * most + 1, np.int32)
         given = strings.data, strings.starts, strings.ends, self._classes.entries, self._moves, self._rules
         while (count := _lex(*given, starts, ends, kinds, offsets, items)) < 0:
             self._classes.learn(strings)
@@ -71,33 +77,45 @@ def _lex(
     classes: Bytes, moves: Array, rules: Array,
     starts: Offsets, ends: Offsets, kinds: Bytes, offsets: Offsets, items: Ids,
 ) -> int:  # fmt: skip
-    count = size = offsets[0] = 0
+    """Tokens end at random, so both passes write at every step and only move their cursors on or not.
+
+    The first cuts all the strings into tokens. The second keeps some of them, in place, and adds marks.
+    """
+    count = offsets[0] = 0
     for string in range(len(string_starts)):
-        start, limit, last_rule = string_starts[string], string_ends[string], len(rules) - 1
-        while start < limit:
-            state, at, end, rule = rules[last_rule, 2], start, start, 0
+        at, limit, rule = string_starts[string], string_ends[string], len(rules) - 1
+        while at < limit:  # Once, unless a match fails and must fall back on a shorter one.
+            state, end = rules[rule, _OPENING], at
             while at < limit and at - end <= LOOKAHEAD:
                 code, at = decode(data, at)
                 character_class = classes[code]
                 if not character_class:
                     return -1
-                state = moves[state + character_class]
-                if not state:
+                move = moves[np.uint32(state + character_class)]
+                if not move:
                     break
-                matched = moves[state]
-                if matched:
-                    rule, end = matched - 1, at
-            action = rules[rule, 0]
-            if action & _GLUE and rule == last_rule:
-                items[size] = GLUE
-                size += 1
-            if action & _KEEP:
-                starts[count], ends[count], kinds[count], items[size] = start, end, rules[rule, 1], count
-                count += 1
-                size += 1
-            if action & _BREAK:
-                items[size] = BREAK
-                size += 1
-            start, last_rule = end, rule
+                ends[np.uint64(count)], kinds[np.uint64(count)] = end, rule
+                count += move >= _NEXT_TOKEN
+                state = move & _NEXT_TOKEN - 1
+                matched = moves[np.uint32(state)]
+                rule, end = (matched - 1, at) if matched else (rule, end)
+            ends[np.uint64(count)], kinds[np.uint64(count)] = end, rule
+            count += 1
+            at = end
+        offsets[string + 1] = count
+    token = count = size = 0
+    for string in range(len(string_starts)):
+        start, last_rule = string_starts[string], -1
+        while token < offsets[string + 1]:
+            end, rule = ends[np.uint64(token)], kinds[np.uint64(token)]
+            items[np.uint64(size)] = GLUE
+            size += rules[rule, _GLUES] & (rule == last_rule)
+            kept = np.uint64(count)
+            starts[kept], ends[kept], kinds[kept], items[np.uint64(size)] = start, end, rules[rule, _KIND], count
+            count += rules[rule, _KEEPS]
+            size += rules[rule, _KEEPS]
+            items[np.uint64(size)] = BREAK
+            size += rules[rule, _BREAKS]
+            start, last_rule, token = end, rule, token + 1
         offsets[string + 1] = size
     return count

@@ -10,6 +10,8 @@ from termspace.engine.table import StringTable
 
 #: A string's card holds the length of its row and this many ids; for a longer row, where it is kept instead.
 _INLINE = 3
+#: Room for long rows at the first try. Memory that is never written costs nothing.
+_SPARE = 1 << 19
 
 
 class Memo:
@@ -32,7 +34,7 @@ class Memo:
 
     def expand(self, rows: Rows) -> Rows:
         """Replace the number of each string by its row. Marks stay."""
-        offsets, room = np.empty_like(rows.offsets), _INLINE * len(rows.ids)
+        offsets, room = np.empty_like(rows.offsets), _INLINE * len(rows.ids) + min(self._used, _SPARE)
         while True:
             ids = np.empty(room, np.int32)
             room = _expand(*rows, self._cards, self._long_rows, offsets, ids)
@@ -63,21 +65,17 @@ def _expand(offsets: Offsets, ids: Ids, cards: Ids, long_rows: Ids, out_offsets:
     for row in range(len(offsets) - 1):
         for at in range(offsets[row], offsets[row + 1]):
             item = ids[np.uint64(at)]
-            prefetch(cards, (_INLINE + 1) * ids[np.uint64(min(at + 24, len(ids) - 1))])
-            card = (_INLINE + 1) * max(item, 0)
-            length = cards[card] if item >= 0 else 1
-            room = max(room, size + max(length, _INLINE))
-            if room > len(out):
-                pass
-            elif item < 0:
-                out[size] = item
-            elif length <= _INLINE:
-                for k in range(_INLINE):
-                    out[np.uint64(size + k)] = cards[card + 1 + k]
+            prefetch(cards, (_INLINE + 1) * ids[np.uint64(min(at + 32, len(ids) - 1))])
+            length, first, second, third = 1, item, item, item
+            if item >= 0:
+                card = (_INLINE + 1) * item
+                length, first, second, third = cards[card], cards[card + 1], cards[card + 2], cards[card + 3]
+            if length <= _INLINE and size + _INLINE <= len(out):
+                out[np.uint64(size)], out[np.uint64(size + 1)], out[np.uint64(size + 2)] = first, second, third
             else:
-                start = cards[card + 1]
-                for k in range(length):
-                    out[np.uint64(size + k)] = long_rows[np.uint64(start + k)]
+                room = size + length + _INLINE
+                for k in range(length if room <= len(out) else 0):
+                    out[np.uint64(size + k)] = long_rows[np.uint64(first + k)]
             size += length
         out_offsets[row + 1] = size
     return room

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from termspace.engine.arrays import Bytes, Ids, Keys, Offsets
+from termspace.engine.arrays import Bytes, Ids, Integer, Keys, Offsets
 from termspace.engine.compiler import lean_kernel, step
 from termspace.engine.intrinsics import Word, leading_zeros, load_word, swap_bytes
 from termspace.engine.strings import LOW_BYTES, Strings, buffer, copy_bytes
@@ -16,7 +16,7 @@ def sorted_order(strings: Strings) -> Ids:
     """The positions of the strings, in code point order."""
     count = len(strings)
     order, keys = np.arange(count, dtype=np.int32), np.empty(count, np.uint64)
-    pending, buckets = np.empty((count // 2 + 1, 4), np.int32), np.empty(1 << _MOST_BITS, np.uint32)
+    pending, buckets = np.empty((count // 2 + 1, 4), np.int32), np.empty(1 << _MOST_BITS, np.int32)
     _sort(
         strings.data, strings.starts, strings.ends,
         order, keys, np.empty_like(order), np.empty_like(keys), pending, buckets,
@@ -43,7 +43,7 @@ def _sort_key(data: Bytes, start: int, end: int) -> Word:
 
 
 @step
-def _push(pending: Ids, top: int, first: int, last: int, depth: int, fresh: int) -> int:
+def _push(pending: Ids, top: int, first: Integer, last: Integer, depth: int, fresh: int) -> int:
     pending[top, 0], pending[top, 1], pending[top, 2], pending[top, 3] = first, last, depth, fresh
     return top + 1
 
@@ -73,7 +73,7 @@ def _sort(
             for at in range(first, last):
                 spare_keys[at], spare_order[at] = keys[at], order[at]
                 buckets[keys[at] >> shift & mask] += 1
-            place = np.int64(first)
+            place: Integer = np.int64(first)
             for bucket in range(1 << bits):
                 size = np.int64(buckets[bucket])
                 buckets[bucket] = place
@@ -82,7 +82,8 @@ def _sort(
                 place += size
             for at in range(first, last):
                 digit = spare_keys[at] >> shift & mask
-                keys[buckets[digit]], order[buckets[digit]] = spare_keys[at], spare_order[at]
+                target = np.uint32(buckets[digit])
+                keys[target], order[target] = spare_keys[at], spare_order[at]
                 buckets[digit] += 1
             continue
         for at in range(first + 1, last):
@@ -92,7 +93,7 @@ def _sort(
                 order[np.uint64(place)] = order[np.uint64(place - 1)]
                 place -= 1
             keys[np.uint64(place)], order[np.uint64(place)] = key, string
-        tie = np.int64(first)
+        tie: Integer = np.int64(first)
         for at in range(first + 1, last + 1):
             if at == last or keys[at] != keys[tie]:
                 if at - tie > 1 and keys[tie] & np.uint64(0xFF) > _STRIDE:
@@ -113,7 +114,7 @@ def _merge(
         while take_left and take_right:
             left_key = _sort_key(left, left_starts[a] + depth, left_ends[a])
             right_key = _sort_key(right, right_starts[b] + depth, right_ends[b])
-            take_left, take_right = left_key <= right_key, right_key <= left_key
+            take_left, take_right = bool(left_key <= right_key), bool(right_key <= left_key)
             if left_key & np.uint64(0xFF) <= _STRIDE:
                 break
             depth += _STRIDE

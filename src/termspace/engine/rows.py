@@ -19,12 +19,16 @@ class Rows(NamedTuple):
 
 
 def grown(array: Array, size: int) -> Array:
-    """`array` if it has `size` items, else a longer copy, filled up with zeros."""
+    """`array` if it has `size` rows, else a longer copy, filled up with zeros."""
     if size <= len(array):
         return array
     longer = np.zeros((max(size, 2 * len(array)), *array.shape[1:]), array.dtype)
     longer[: len(array)] = array
     return longer
+
+
+def has_glue(rows: Rows) -> bool:
+    return bool(rows.ids.min(initial=0) == GLUE)
 
 
 def renumber(rows: Rows, numbers: Ids) -> Rows:

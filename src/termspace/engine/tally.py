@@ -121,8 +121,8 @@ def _tally(offsets: Offsets, terms: Ids, seen: Ids, out_offsets: Offsets, ids: I
             seen[term] = count + 1
             size += (count == 0) & (term >= 0)
         for at in range(out_offsets[row], size):
-            cell = np.uint32(ids[np.uint64(at)])
-            counts[np.uint64(at)], seen[cell] = seen[cell], 0
+            counted = np.uint32(ids[np.uint64(at)])
+            counts[np.uint64(at)], seen[counted] = seen[counted], 0
         out_offsets[row + 1] = size
     for cell in range(_JUNK_CELLS):
         seen[-1 - cell] = 0

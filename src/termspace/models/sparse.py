@@ -105,8 +105,8 @@ class SparseModel(Model[csr_array]):
     def _restore(self, state: dict[str, Any]) -> None:
         self._vocabulary = vocabulary = Vocabulary.from_state(state["vocabulary"])
         self._weighting = None if state["weighting"] is None else Weighting(**state["weighting"])
-        idf = self._weighting and self._weighting.idf
-        if idf is not None and (idf.shape, idf.dtype) != ((len(vocabulary),), np.float64):
+        idf = self._weighting.idf if self._weighting else None
+        if idf is not None and (idf.shape != (len(vocabulary),) or idf.dtype != np.float64):
             raise ValueError("its terms and their weights differ in number")
         if state["whole"]:
             totals = vocabulary.totals

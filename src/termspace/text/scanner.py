@@ -11,9 +11,9 @@ from termspace.engine.arrays import Array, Ids, Offsets
 from termspace.engine.characters import Folder
 from termspace.engine.forms import split_forms
 from termspace.engine.grams import Runs, characters, gram_ids, spell
-from termspace.engine.lexer import Lexer
+from termspace.engine.lexer import Lexer, Tokens
 from termspace.engine.memo import Memo
-from termspace.engine.rows import GLUE, Rows, grown, renumber, side_by_side
+from termspace.engine.rows import Rows, grown, has_glue, renumber, side_by_side
 from termspace.engine.strings import Strings
 from termspace.engine.table import StringTable
 from termspace.text.lexicon import Recall
@@ -67,14 +67,25 @@ class Scanner:
         memo, early = self._forms, self.recipe.terms_stay_in_forms
         numbers = memo.table.intern(forms)
         if memo.learned < len(memo.table):
-            words = self.words_of(memo.table.strings(memo.learned))
-            memo.learn(self.terms_of(words) if early else words)
+            new = memo.table.strings(memo.learned)
+            memo.learn(self._terms_in(new) if early else self.words_of(new))
         found = memo.expand(Rows(offsets, numbers))
         return found if early else self.terms_of(found)
 
     def words_of(self, strings: Strings) -> Rows:
         """The numbers in `table` of each string's words, with marks between them."""
-        tokens, kinds, rows = self.recipe.lexer(self.recipe.folder(strings))
+        return self._apply_rules(self.recipe.lexer(self.recipe.folder(strings)))
+
+    def _terms_in(self, forms: Strings) -> Rows:
+        recipe = self.recipe
+        tokens = recipe.lexer(recipe.folder(forms))
+        plain = recipe.word_rules is None and not recipe.chars and not has_glue(tokens.rows)
+        if plain and self._vocabulary is not None:  # Each token is a term, and needs no number of its own.
+            return renumber(tokens.rows, self._vocabulary.find(tokens.strings))
+        return self.terms_of(self._apply_rules(tokens))
+
+    def _apply_rules(self, lexed: Tokens) -> Rows:
+        tokens, kinds, rows = lexed
         if self.recipe.word_rules is None:
             return renumber(rows, self.intern_words(tokens))
         memo = self._tokens
@@ -92,7 +103,7 @@ class Scanner:
         """The ids of the words, word n-grams and character n-grams of each row, which it uses up."""
         recipe, names = self.recipe, self.table.strings()
         longer = [n for n in recipe.words if n > 1]
-        needs_pairs = recipe.words and 2 not in longer and words.ids.min(initial=0) == GLUE
+        needs_pairs = recipe.words and 2 not in longer and has_glue(words)
         layers = []
         if longer or needs_pairs:
             spelled = spell(words, names, recipe.joiner)

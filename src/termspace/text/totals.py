@@ -49,7 +49,7 @@ class Totals:
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
-        totals = cls(**state | {"lexicon": Lexicon.from_state(state["lexicon"])})
+        totals = replace(cls(**state), lexicon=Lexicon.from_state(state["lexicon"]))
         if not totals.df.shape == totals.counts.shape == totals.kinds.shape == (len(totals),):
             raise ValueError("its terms and their frequencies differ in number")
         return totals

@@ -1,0 +1,101 @@
+"""The default term rules again, in plain Python over whole texts, to hold the scanner to."""
+
+import unicodedata
+
+import regex
+
+UNSPACED = (
+    r"[[\p{L}〇]&&[\p{Han}\p{scx=Hira}\p{scx=Kana}\p{Bopomofo}\p{Yi}\p{lb=SA}]--[\u02bc\u0e33\u0eb3]]"
+)
+MARK = r"[[\p{M}\u0e33\u0eb3]--\u20e3]"
+LETTER = rf"[\p{{L}}--{UNSPACED}--{MARK}--\p{{ExtPict}}]"
+PART = rf"[{LETTER}{MARK}\d_]"
+NAME = rf"\d*(?:[{LETTER}_]{PART}*|{UNSPACED}[{UNSPACED}{PART}]*)"
+PICTURE = r"[\p{ExtPict}--[©®™]]\p{Emoji_Modifier}?[\U000e0020-\U000e007f]*"
+IN_URL = rf"[{PART}/=\-'.,@#*:+%!?;$&~]"
+URL_GROUP = rf"\({IN_URL}*\)|[/=]{UNSPACED}[{UNSPACED}{MARK}]*"
+PATTERNS = {
+    "emoji": rf"{PICTURE}(?:\u200d{PICTURE})*|\p{{RI}}{{1,2}}|[\d#*]\u20e3|\p{{Emoji_Modifier}}",
+    "numbers": r"\d+(?:[.,]\d+)*",
+    "word": rf"(?:{PART}|(?<=\d)[.,]\d|(?<={LETTER}{MARK}*)['\u200c\u200d\u05f3\u05f4]{LETTER})+",
+    "urls": rf"(?i:(?:https?|ftp)://|www\.)(?:{URL_GROUP}|{IN_URL})*(?:{URL_GROUP}|[{PART}/=\-])",
+    "email": rf"{PART}[{PART}.+%\-]*@(?:[{LETTER}{MARK}\d\-]+\.)+{LETTER}[{LETTER}{MARK}]+",
+    "mentions": "@" + NAME,
+    "hashtag": "#" + NAME,
+    "character": rf"{UNSPACED}(?:[\u1039\u17d2]{UNSPACED}|{MARK})*",
+    "end": r"[\p{STerm}.:;…；：؛]",
+    "punctuation": r"[\p{P}\p{S}\p{No}\p{Nl}]",
+    "blank line": r"\n[ \t\v\f\r]*\n|\r[ \t\v\f]*\r|\u2029",
+    "nothing": r"(?s:.)",
+}
+COMPILED = {kind: regex.compile(pattern, regex.V1) for kind, pattern in PATTERNS.items()}
+STYLED = regex.compile(r"<(wide|narrow|font|isolated|initial|medial|final)>")
+
+
+def plain_form(character):
+    styled = STYLED.match(unicodedata.decomposition(character)) and character != "ℹ"
+    if character.isalnum() and (styled or regex.match("[\ufb00-\ufb4fĲĳǄ-ǌǱ-ǳ]", character)):
+        return unicodedata.normalize("NFKC", character).lstrip(" ")
+    return dict(zip("’´＇＠＃＿．", "'''@#_.", strict=True)).get(character, character)
+
+
+def normalize(text, lowercase):
+    # A deleted character still keeps two line ends apart.
+    text = regex.sub(r"(?<![^ \t-\r])[\xad\u2060\p{VS}]+(?![^ \t-\r])", "\0", text)
+    text = unicodedata.normalize("NFC", "".join(map(plain_form, regex.sub(r"[\xad\u2060\p{VS}]", "", text))))
+    if lowercase:
+        text = regex.sub(r"(?<=\p{L}\p{M}*)Σ(?![\p{L}\p{M}])", "ς", text)
+        text = "".join(character.lower()[0] for character in text)
+    return unicodedata.normalize("NFC", text)
+
+
+def tokens(text):
+    at, last = 0, None
+    while at < len(text):
+        rest = text[at:]
+        matches = {kind: pattern.match(rest) for kind, pattern in COMPILED.items()}
+        if last in ("word", "numbers"):
+            matches["mentions"] = None
+        last = max(matches, key=lambda kind: matches[kind].end() if matches[kind] else 0)
+        yield "urls" if last == "email" else last, matches[last][0]
+        at += matches[last].end()
+
+
+def phrases(text, options):
+    """Lists of (word, whether it is glued to the one before)."""
+    found, last = [[]], None
+    for kind, token in tokens(normalize(text, options.get("lowercase", True))):
+        if kind in ("end", "punctuation"):
+            if options.get("punctuation") == "keep":
+                found[-1].append((token, False))
+        elif options.get(kind) == "group":
+            found[-1].append((f"<{kind.removesuffix('s')}>", False))
+        elif options.get(kind) == "drop" or (
+            kind in ("word", "numbers") and len(token) < options.get("min_length", 1)
+        ):
+            found.append([])
+        elif kind not in ("blank line", "nothing"):
+            found[-1].append((token, kind == last == "character"))
+        if kind in ("end", "blank line"):
+            found.append([])
+        last = kind
+    return found
+
+
+def joined(words, joiner):
+    return "".join(word if glued or not at else joiner + word for at, (word, glued) in enumerate(words))
+
+
+def terms(text, **options):
+    found, result = phrases(text, options), []
+    if span := options.get("words", (1, 1)):
+        for words in found:
+            for start in range(len(words)):
+                for n in range(1, len(words) - start + 1):
+                    if span[0] <= n <= span[1] or (n == 2 and words[start + 1][1]):
+                        result.append(joined(words[start : start + n], " "))
+    if (span := options.get("chars")) and any(found):
+        line = f"~{joined([word for words in found for word in words], '~')}~"
+        sizes = range(span[0], span[1] + 1)
+        result += ["q:" + line[at : at + n] for n in sizes for at in range(len(line) - n + 1)]
+    return result
