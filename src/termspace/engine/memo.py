@@ -28,8 +28,8 @@ class Memo:
         """Remember the rows of the next strings."""
         first = self.learned
         self.learned += len(meanings.offsets) - 1
-        self._cards = grown(self._cards, (_INLINE + 1) * self.learned)
-        self._long_rows = grown(self._long_rows, self._used + len(meanings.ids))
+        self._cards = grown(self._cards, (_INLINE + 1) * self.learned, zeros=False)
+        self._long_rows = grown(self._long_rows, self._used + len(meanings.ids), zeros=False)
         self._used = _write_cards(*meanings, self._cards, first, self._long_rows, self._used)
 
     def expand(self, rows: Rows) -> Rows:

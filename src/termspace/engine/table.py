@@ -27,6 +27,7 @@ class StringTable:
         self._keys: Keys = np.empty(0, np.uint64)
         self._offsets: Offsets = np.zeros(1, np.int64)
         self._data: Bytes = np.empty(0, np.uint8)
+        self._room: Ids = np.empty(0, np.int32)
         self._make_room(1 << max(capacity, 4).bit_length())
 
     @classmethod
@@ -69,18 +70,20 @@ class StringTable:
             )  # fmt: skip
             if done == count:
                 return ids
-            if 2 * self._size == len(self._keys):
+            if 2 * self._size == len(self._slots):
                 self._make_room(self._size * (4 if self._size < 2**18 else 2))
             needed = self._offsets[self._size] + strings.ends[done] - strings.starts[done] + len(prefix)
-            self._data = grown(self._data, needed + PADDING)
+            self._data = grown(self._data, needed + PADDING, zeros=False)
 
     def _make_room(self, capacity: int) -> None:
         if capacity > _MOST_STRINGS:
             raise ValueError(f"More than {_MOST_STRINGS:,} distinct terms. Use shorter n-grams.")
-        self._keys = grown(self._keys, 2 * capacity)
-        self._offsets = grown(self._offsets, capacity + 1)
-        self._data = grown(self._data, 12 * capacity + PADDING)
-        self._slots: Ids = np.full(2 * capacity, -1, np.int32)
+        self._keys = grown(self._keys, 2 * capacity, zeros=False)
+        self._offsets = grown(self._offsets, capacity + 1, zeros=False)
+        self._data = grown(self._data, 12 * capacity + PADDING, zeros=False)
+        self._room = grown(self._room, 2 * capacity, zeros=False)
+        self._slots: Ids = self._room[: 2 * capacity]
+        self._slots.fill(-1)
         _fill_slots(self._keys, self._size, self._slots)
 
 
@@ -155,7 +158,7 @@ def _probe(
             if found < 0 and insert:
                 start, at = starts[string] - prefix_length, offsets[size]
                 length = ends[string] - start
-                if 2 * size == len(keys) or at + length + PADDING > len(stored):
+                if 2 * size == len(slots) or at + length + PADDING > len(stored):
                     return first + k, size
                 copy_bytes(data, start, length, stored, at)
                 store_word(stored, at, low)
