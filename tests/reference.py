@@ -4,9 +4,7 @@ import unicodedata
 
 import regex
 
-UNSPACED = (
-    r"[[\p{L}〇]&&[\p{Han}\p{scx=Hira}\p{scx=Kana}\p{Bopomofo}\p{Yi}\p{lb=SA}]--[\u02bc\u0e33\u0eb3]]"
-)
+UNSPACED = r"[[\p{L}〇]&&[\p{Han}\p{scx=Hira}\p{scx=Kana}\p{Bopomofo}\p{Yi}\p{lb=SA}]--[\u02bc\u0e33\u0eb3]]"
 MARK = r"[[\p{M}\u0e33\u0eb3]--\u20e3]"
 LETTER = rf"[\p{{L}}--{UNSPACED}--{MARK}--\p{{ExtPict}}]"
 PART = rf"[{LETTER}{MARK}\d_]"

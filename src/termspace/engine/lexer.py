@@ -56,7 +56,10 @@ class Lexer:
                 table[state, ended + 1] = moves[starts[rule], ended] * width + _NEXT_TOKEN
         self._moves = table.astype(np.int32).ravel()
         self._rules = np.array(
-            [(r.keep, r.breaks, r.glues, r.kind, start * width) for r, start in zip(rules, starts, strict=True)],
+            [
+                (r.keep, r.breaks, r.glues, r.kind, start * width)
+                for r, start in zip(rules, starts, strict=True)
+            ],
             np.int32,
         )
 
@@ -111,7 +114,12 @@ def _lex(
             items[np.uint64(size)] = GLUE
             size += rules[rule, _GLUES] & (rule == last_rule)
             kept = np.uint64(count)
-            starts[kept], ends[kept], kinds[kept], items[np.uint64(size)] = start, end, rules[rule, _KIND], count
+            starts[kept], ends[kept], kinds[kept], items[np.uint64(size)] = (
+                start,
+                end,
+                rules[rule, _KIND],
+                count,
+            )
             count += rules[rule, _KEEPS]
             size += rules[rule, _KEEPS]
             items[np.uint64(size)] = BREAK

@@ -71,7 +71,11 @@ def _expand(offsets: Offsets, ids: Ids, cards: Ids, long_rows: Ids, out_offsets:
                 card = (_INLINE + 1) * item
                 length, first, second, third = cards[card], cards[card + 1], cards[card + 2], cards[card + 3]
             if length <= _INLINE and size + _INLINE <= len(out):
-                out[np.uint64(size)], out[np.uint64(size + 1)], out[np.uint64(size + 2)] = first, second, third
+                out[np.uint64(size)], out[np.uint64(size + 1)], out[np.uint64(size + 2)] = (
+                    first,
+                    second,
+                    third,
+                )
             else:
                 room = size + length + _INLINE
                 for k in range(length if room <= len(out) else 0):

@@ -29,6 +29,13 @@ class Weighting:
     mean_length: float = 1.0
     dtype: str = "float32"
 
+    def __post_init__(self) -> None:
+        numeric = np.dtype(self.dtype).kind in "biuf"
+        if self.tf not in TF or self.norm not in NORMS or not numeric or not self.mean_length > 0:
+            raise ValueError(
+                f"there is no weighting with tf={self.tf!r}, norm={self.norm!r} and these numbers"
+            )
+
     def write(self, offsets: Offsets, columns: Array, counts: Ids, weights: Array) -> None:
         """Fill `weights` for some CSR rows of counts."""
         _weigh(

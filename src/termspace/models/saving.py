@@ -115,6 +115,9 @@ def _checked_strings(data: np.ndarray, offsets: np.ndarray) -> Strings:
     in_order = offsets[0] == 0 and offsets[-1] == len(data) and (np.diff(offsets) >= 0).all()
     if data.dtype != np.uint8 or offsets.dtype != np.int64 or not in_order:
         raise ValueError("its strings are out of place")
+    str(data.data, "utf-8", "surrogatepass")  # Kernels trust their UTF-8.
+    if (data[offsets[offsets < len(data)]] & 0xC0 == 0x80).any():
+        raise ValueError("a string of it starts inside a character")
     return Strings.from_bytes(data, offsets)
 
 

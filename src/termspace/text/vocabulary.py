@@ -94,6 +94,8 @@ class Vocabulary:
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
+        if not isinstance(state["analyzer"], Analyzer):
+            raise ValueError("it has no analyzer")
         return cls(state["analyzer"], Totals.from_state(state["totals"]))
 
     @cached_property

@@ -1,0 +1,32 @@
+import pickle
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from termspace.engine.strings import Strings
+
+ALPHABETS = [
+    st.characters(max_codepoint=limit, exclude_categories=()) for limit in (127, 255, 0xFFFF, 0x10FFFF)
+]
+
+
+@given(st.lists(st.one_of([st.text(alphabet, max_size=40) for alphabet in ALPHABETS])))
+def test_strings_are_pythons_utf8_and_come_back_whole(strings):
+    ours = Strings.of(strings)
+    assert ours.to_bytes()[0].tobytes() == "".join(strings).encode("utf-8", "surrogatepass")
+    assert ours.to_list() == pickle.loads(pickle.dumps(ours)).to_list() == strings
+
+
+def test_every_code_point_is_encoded():
+    text = "".join(map(chr, range(0x110000)))
+    assert Strings.of([text]).to_bytes()[0].tobytes() == text.encode("utf-8", "surrogatepass")
+
+
+def test_a_subclass_of_str_is_a_string_and_bytes_are_not():
+    class Label(str):
+        pass
+
+    assert Strings.of([Label("año")]).to_list() == ["año"]
+    with pytest.raises(TypeError, match="bytes"):
+        Strings.of(["a", b"b"])

@@ -1,0 +1,63 @@
+from collections import Counter
+from fractions import Fraction
+
+import pytest
+from contract import TEXTS
+
+import termspace as ts
+
+FEW = ["a b c", "a b", "a d", "a"]
+
+
+@pytest.mark.parametrize(
+    ("options", "terms"),
+    [
+        ({"min_df": 2}, "ab"),
+        ({"min_df": 0.5}, "ab"),
+        ({"min_df": 1.0}, "a"),
+        ({"max_df": 1}, "cd"),
+        ({"max_df": 0.5}, "bcd"),
+        ({"max_features": 3}, "abc"),
+        ({"max_df": 3, "max_features": 2}, "bc"),
+        ({"vocabulary": {"d", "z", "a"}}, "adz"),
+        ({"vocabulary": {"a": 1, "d": 0}}, "da"),
+    ],
+)
+def test_options_choose_the_terms(options, terms):
+    assert ts.BagOfWords(**options).fit(FEW).terms_ == list(terms)
+
+
+def test_max_features_weighs_each_term_against_its_own_kind():
+    def kind(term):
+        return -len(term) if term.startswith("q:") else term.count(" ")
+
+    analyzer = ts.Analyzer(words=(1, 2), chars=(2, 3))
+    df, sums = Counter(term for text in TEXTS for term in set(analyzer(text))), Counter()
+    for term, texts in df.items():
+        sums[kind(term)] += texts
+    best = sorted(df, key=lambda term: (-Fraction(df[term], sums[kind(term)]), term))[:400]
+    assert ts.BagOfWords(analyzer, max_features=400).fit(TEXTS).terms_ == sorted(best)
+
+
+@pytest.mark.parametrize(
+    ("analyzer", "options", "texts", "message"),
+    [
+        ({}, {"min_df": 5}, FEW, "min_df=5 removed all 4, because there are only 4 texts"),
+        ({}, {"min_df": 2}, ["a", "b"], "min_df=2 removed all 2, because none"),
+        ({}, {"max_df": 0.1}, FEW, "max_df=0.1 removed all"),
+        ({}, {"min_df": 3, "max_df": 3}, FEW, "min_df=3 and max_df=3"),
+        ({}, {}, [], "no texts"),
+        ({}, {}, [" ", None], "all 2 texts are empty"),
+        ({}, {}, ["?!"], 'punctuation="drop"'),
+        ({"min_length": 2, "urls": "drop"}, {}, FEW, "min_length=2 removed"),
+        ({"min_length": 2, "numbers": "drop"}, {}, ["42"], "numbers='drop' removed"),
+        ({"lang": "en", "stop_words": True}, {}, ["the of"], "stop_words=True removed"),
+        ({"words": (4, 4)}, {}, FEW, r"words=\(4, 4\) removed"),
+        ({"html": "nav"}, {}, ["<p>text</p>"], "html='nav' removed"),
+        ({}, {"vocabulary": ["a", "a"]}, FEW, "'a' more than once"),
+        ({}, {"min_df": 1.5}, FEW, "share from 0.0 to 1.0"),
+    ],
+)
+def test_an_error_names_the_step_that_left_no_terms(analyzer, options, texts, message):
+    with pytest.raises(ValueError, match=message):
+        ts.TfIdf(ts.Analyzer(**analyzer), **options).fit(iter(texts))
