@@ -98,18 +98,23 @@ def from_python(
 ) -> Iterator[Strings]:
     """`as_text` makes a text of an item and its row, in a batch that holds something other than strings."""
     items, wanted = iter(texts), 256
-    while chunk := tuple(islice(items, wanted)):
+    sample: tuple[Any, ...] = ()
+    while chunk := sample + tuple(islice(items, wanted)):
         try:
             encoded = Strings.of(chunk)
         except TypeError:
             encoded = Strings.of(list(map(as_text or _text, chunk, count(row))))
         size = int(_checked(encoded, row).ends[-1])
+        # The first rows only tell how long texts are. As a batch, they would start a thread for nothing.
+        sample = chunk if not row and len(chunk) == wanted == 256 and size < BATCH_BYTES // 4 else ()
+        wanted = max(1, min(_MOST_ROWS, 32 * wanted, len(chunk) * BATCH_BYTES // (size + 1)))
+        if sample:
+            continue
         if size <= 2 * BATCH_BYTES:
             yield encoded
         else:
             yield from (encoded[a:b] for a, b in _cut(np.append(0, encoded.ends)))
         row += len(chunk)
-        wanted = max(1, min(_MOST_ROWS, 32 * wanted, len(chunk) * BATCH_BYTES // (size + 1)))
 
 
 def _text(item: Any, row: int) -> str:
