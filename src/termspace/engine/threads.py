@@ -8,6 +8,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager, nullcontext
 from itertools import chain, islice, pairwise
 from numbers import Integral
 from typing import TypeVar
@@ -56,6 +57,16 @@ def stream_threads(
 def map_threads(work: Callable[[Item], Result], items: Iterable[Item], n_jobs: int | None) -> list[Result]:
     """Return `work(item)` for each item, in order."""
     return list(stream_threads(work, items, n_jobs))
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    """For work that takes turns between BLAS and our threads: idle BLAS threads spin on the cores."""
+    from threadpoolctl import ThreadpoolController
+
+    blas = ThreadpoolController().select(user_api="blas")
+    # Under another thread's limit, ours would end by restoring that limit for good.
+    unlimited = any(library["num_threads"] > 1 for library in blas.info())
+    return blas.limit(limits=1) if unlimited else nullcontext()
 
 
 def row_blocks(indptr: Array, size: int) -> list[tuple[int, int]]:
