@@ -6,6 +6,7 @@ import numpy as np
 
 from termspace.engine.arrays import Array, Floats, Ids, Offsets
 from termspace.engine.compiler import vector_kernel
+from termspace.engine.lanes import LANES, aligned_zeros, sum_lanes
 from termspace.engine.threads import map_threads, row_blocks
 
 _PRODUCTS_PER_BLOCK = 1 << 23
@@ -32,6 +33,9 @@ def _multiply_rows(indptr: Offsets, indices: Ids, values: Floats, dense: Floats,
     for row in range(len(out)):
         sums = out[row]
         at, stop = indptr[row], indptr[row + 1]
+        if len(sums) == LANES:
+            sum_lanes(indices[at:stop], values[at:stop], dense, sums)
+            continue
         while at + 4 <= stop:  # Four entries a pass: the sums are loaded and stored a quarter as often.
             a, b = dense[indices[at]], dense[indices[at + 1]]
             c, d = dense[indices[at + 2]], dense[indices[at + 3]]
@@ -58,11 +62,11 @@ def sparse_times_dense(matrix: Any, dense: Array, n_jobs: int | None = None) -> 
         )
     indptr, indices, values = csr_arrays(matrix)
     dense = read_only(dense, np.float32)
-    out = np.zeros((matrix.shape[0], dense.shape[1]), np.float32)
+    out = aligned_zeros(matrix.shape[0], dense.shape[1])
 
     def multiply(block: tuple[int, int]) -> None:
         start, stop = block
         _multiply_rows(indptr[start : stop + 1], indices, values, dense, out[start:stop])
 
-    map_threads(multiply, row_blocks(indptr, 1 + _PRODUCTS_PER_BLOCK // max(16, dense.shape[1])), n_jobs)
+    map_threads(multiply, row_blocks(indptr, 1 + _PRODUCTS_PER_BLOCK // max(LANES, dense.shape[1])), n_jobs)
     return out
