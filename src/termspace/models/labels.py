@@ -19,7 +19,7 @@ class LabelReader:
     """Reads labels in step with their texts, and numbers the classes as they first appear."""
 
     def __init__(self, labels: Labels | None, texts: Any = None) -> None:
-        self._items = iter(_column(getattr(texts, "labels", None) if labels is None else labels))
+        self._items = iter(label_column(getattr(texts, "labels", None) if labels is None else labels))
         self._numbers: dict[Any, int] = {}
         self.classes: list[Label] = []
         self._n_read = 0
@@ -78,7 +78,7 @@ def as_array(classes: Sequence[Label]) -> Array:
     return np.array(classes, dtype=None if plain else object)
 
 
-def _column(labels: Any) -> Iterable[Any]:
+def label_column(labels: Any) -> Iterable[Any]:
     if labels is None:
         raise ValueError(
             "There are no labels. Pass one for each text, or name their column: read(path, label=...)."
