@@ -49,3 +49,30 @@ def _type_sum(_: Any, indices: Any, values: Any, dense: Any, out: Any) -> Any:
 
 #: `out[:] = values @ dense[indices]`, for contiguous arrays and a `dense` of LANES columns.
 sum_lanes = cast(Callable[[Ids, Floats, Floats, Floats], None], intrinsic(_type_sum))
+
+
+def _emit_add(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+    indices, values, steps, dense = (
+        context.make_array(kind)(context, builder, array)
+        for kind, array in zip(signature.args, arguments, strict=True)
+    )
+    half, whole = ir.VectorType(ir.FloatType(), LANES // 2), ir.IntType(32)
+    rows = builder.bitcast(dense.data, ir.ArrayType(half, 2).as_pointer())
+    step = builder.load(builder.bitcast(steps.data, half.as_pointer()), align=4)
+    with cgutils.for_range(builder, indices.nitems) as loop:
+        index, value = (builder.load(builder.gep(array.data, [loop.index])) for array in (indices, values))
+        first = builder.insert_element(half(None), value, whole(0))
+        scaled = builder.fmul(
+            builder.shuffle_vector(first, first, ir.VectorType(whole, LANES // 2)(None)), step
+        )
+        sums, factors = (builder.gep(rows, [index, whole(side)]) for side in (0, 1))
+        added = builder.fmul(scaled, builder.load(factors, align=4))
+        builder.store(builder.fadd(builder.load(sums, align=4), added), sums, align=4)
+
+
+def _type_add(_: Any, indices: Any, values: Any, steps: Any, dense: Any) -> Any:
+    return types.void(indices, values, steps, dense), _emit_add
+
+
+#: `dense[indices, :8] += outer(values, steps) * dense[indices, 8:]`, for arrays as above.
+add_lanes = cast(Callable[[Ids, Floats, Floats, Floats], None], intrinsic(_type_add))

@@ -11,6 +11,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
 from itertools import chain, islice, pairwise
 from numbers import Integral
+from threading import Event
 from typing import TypeVar
 
 import numpy as np
@@ -32,9 +33,12 @@ def thread_count(n_jobs: int | None) -> int:
 
 
 def stream_threads(
-    work: Callable[[Item], Result], items: Iterable[Item], n_jobs: int | None
+    work: Callable[[Item], Result], items: Iterable[Item], n_jobs: int | None, stop: Event | None = None
 ) -> Iterator[Result]:
-    """Yield `work(item)` in order, reading only a few items ahead. A single item starts no thread."""
+    """Yield `work(item)` in order, reading only a few items ahead. A single item starts no thread.
+
+    Long work can watch `stop`, which is set once its result is no longer wanted, as after Ctrl-C.
+    """
     threads = thread_count(n_jobs)
     items = iter(items)
     first = list(islice(items, 2))
@@ -51,6 +55,8 @@ def stream_threads(
         while started:
             yield started.popleft().result()
     finally:
+        if stop:
+            stop.set()
         pool.shutdown(cancel_futures=True)
 
 
