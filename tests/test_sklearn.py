@@ -3,8 +3,11 @@
 import copy
 import io
 import pickle
+import sys
 import threading
+import types
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
@@ -52,6 +55,10 @@ def assert_same(found, expected):
     elif hasattr(expected, "indptr"):
         assert (found.indices.dtype, found.indptr.dtype) == (expected.indices.dtype, expected.indptr.dtype)
         assert found.nnz == expected.nnz
+        assert (
+            found.has_sorted_indices
+            == type(found)((found.data, found.indices, found.indptr), found.shape).has_sorted_indices
+        )
         assert_same(found.toarray(), expected.toarray())
     elif isinstance(expected, np.ndarray) and expected.dtype.kind == "f":
         tolerance = 1e-13 if expected.dtype == np.float64 else 1e-6
@@ -465,6 +472,23 @@ def test_a_converted_vectorizer_and_its_pickle_need_no_refit(name, options):
         assert_same(
             [twin.transform(OTHERS), twin.vocabulary_], [original.transform(OTHERS), original.vocabulary_]
         )
+
+
+def test_an_old_pickle_of_a_subclass_loads_once_its_base_is_ours(monkeypatch):
+    module = types.ModuleType("deployed")
+    monkeypatch.setitem(sys.modules, "deployed", module)
+    module.Mine = type("Mine", (theirs.TfidfVectorizer,), {"__module__": "deployed"})
+    original = module.Mine().fit(TEXTS)
+    pickled = pickle.dumps(original)
+    module.Mine = type("Mine", (ours.TfidfVectorizer,), {"__module__": "deployed"})
+    assert_same(pickle.loads(pickled).transform(OTHERS), original.transform(OTHERS))
+
+
+def test_one_vectorizer_serves_several_threads():
+    vectorizer, expected = ours.TfidfVectorizer().fit(TEXTS), theirs.TfidfVectorizer().fit(TEXTS)
+    requests = [OTHERS[:size] for size in range(1, 100, 3)]
+    with ThreadPoolExecutor(4) as pool:
+        assert_same(list(pool.map(vectorizer.transform, requests)), list(map(expected.transform, requests)))
 
 
 def test_a_converted_vectorizer_shares_no_state_with_its_original():

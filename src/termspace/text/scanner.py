@@ -68,7 +68,7 @@ class Scanner:
         numbers = memo.table.intern(forms)
         if memo.learned < len(memo.table):
             new = memo.table.strings(memo.learned)
-            memo.learn(self._terms_in(new) if early else self.words_of(new))
+            memo.learn(self.terms_in(new) if early else self.words_of(new))
         found = memo.expand(Rows(offsets, numbers))
         return found if early else self.terms_of(found)
 
@@ -76,7 +76,8 @@ class Scanner:
         """The numbers in `table` of each string's words, with marks between them."""
         return self._apply_rules(self.recipe.lexer(self.recipe.folder(strings)))
 
-    def _terms_in(self, forms: Strings) -> Rows:
+    def terms_in(self, forms: Strings) -> Rows:
+        """The ids of each form's terms, if `terms_stay_in_forms`."""
         recipe = self.recipe
         tokens = recipe.lexer(recipe.folder(forms))
         plain = recipe.word_rules is None and not recipe.chars and not has_glue(tokens.rows)

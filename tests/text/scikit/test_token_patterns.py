@@ -29,7 +29,7 @@ def test_common_patterns_are_compiled(pattern):
 
 
 @pytest.mark.parametrize(
-    "pattern", [r"\w*", "[^,]+", r"\w+?", r"\b\S+\b", r"\b\w+", r"\w+|\S", r"(?i)[a-z]+"]
+    "pattern", [r"\w*", "[^,]+", r"\w+?", r"\b\S+\b", r"\b\w+", r"\w+|\S", r"(?i)[a-z]+", "[^][a]+"]
 )
 def test_patterns_that_a_lexer_would_get_wrong_are_left_to_re(pattern):
     assert lexer_of(pattern) is None

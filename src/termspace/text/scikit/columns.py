@@ -5,24 +5,24 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, repeat
 from numbers import Integral
-from operator import itemgetter
 from typing import Any
 
 import numpy as np
 
-from termspace.engine.arrays import Ids
+from termspace.engine.arrays import Ids, Offsets
 from termspace.engine.row_order import sorted_rows
+from termspace.engine.rows import Rows, renumber
 from termspace.engine.strings import Strings
 from termspace.engine.table import StringTable
 from termspace.engine.tally import Block
 from termspace.text.counting import Counter
 from termspace.text.scanner import Recipe
-from termspace.text.scikit.rules import Analyze, compiled_rules, feature_batches, is_column_of_texts
+from termspace.text.scikit.rules import Analyze, Rules, compiled_rules, feature_batches, is_column_of_texts
 
 #: Up to this many characters, Python is done before the scanner has started.
-_FEW_CHARACTERS = 300
+_FEW_CHARACTERS = 400
 #: Checking that a dict is unedited takes as long, for this many terms, as Python takes for one character.
-_TERMS_PER_CHARACTER = 4
+_TERMS_PER_CHARACTER = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +54,12 @@ class Terms:
 
     @cached_property
     def table(self) -> StringTable:
-        return StringTable.of(self.strings)
+        """Numbers the terms as `order` does. Frequent ones come early, and so lie together in the cache."""
+        return StringTable.of(self.strings[self.order])
+
+    def columns(self, found: Rows) -> Rows:
+        """From numbers in `table` to columns, in place."""
+        return renumber(found, self.order)
 
     def to_dict(self) -> dict[str, int]:
         return dict(zip(self.strings[self.order].to_list(), self.order.tolist(), strict=True))
@@ -65,56 +70,58 @@ class Columns:
 
     def __init__(self, vocabulary: Terms | Mapping[Any, Any]) -> None:
         self.vocabulary = vocabulary
-        #: A copy of the dict as it was last seen, and its terms.
-        self._seen: tuple[dict[Any, Any], Terms | None] = ({}, None)
+        #: The dict's keys and values as they were last seen, and their terms.
+        self._seen: tuple[list[Any], list[Any], Terms | None] = ([], [], None)
         self._counter: tuple[Recipe, Terms, Counter] | None = None
 
     def count(self, analyze: Analyze, documents: Iterable[Any], *, are_texts: bool) -> list[Block]:
         """Blocks with sorted rows. `are_texts` says that a string is a text, and not the name of a file."""
         width, few = len(self.vocabulary), False
+        terms = self.vocabulary if isinstance(self.vocabulary, Terms) else None
         if are_texts:
-            checking = 0 if isinstance(self.vocabulary, Terms) else width // _TERMS_PER_CHARACTER
-            documents, few = _peek(documents, _FEW_CHARACTERS + checking)
-        if not few and (rules := compiled_rules(analyze)) and (counter := self._counter_for(rules.recipe)):
-            batches = rules.batches(documents)
-            return list(counter.map(lambda block: sorted_rows(*block[:3], width), batches, None))
+            documents, few = _peek(
+                documents, _FEW_CHARACTERS + (0 if terms else width // _TERMS_PER_CHARACTER)
+            )
+        if not few and (rules := compiled_rules(analyze)) and (terms := terms or self._terms_of_dict()):
+            return self._scan(rules, terms, documents)
         return [
-            sorted_rows(offsets, self._ids(features), np.ones(len(features), np.int32), width)
+            sorted_rows(*self._look_up(terms, features, offsets), np.ones(len(features), np.int32), width)
             for features, offsets in feature_batches(map(analyze, documents))
         ]
 
-    def _counter_for(self, recipe: Recipe) -> Counter | None:
-        if isinstance(self.vocabulary, Terms):
-            terms: Terms | None = self.vocabulary
-        else:
-            if self._seen[0] != self.vocabulary:
-                self._seen = dict(self.vocabulary), Terms.of(self.vocabulary)
-            terms = self._seen[1]
-        if terms is None:
-            return None
-        kept = self._counter
-        if not (kept and kept[0] is recipe and kept[1] is terms):
-            kept = self._counter = recipe, terms, Counter(recipe, terms.table)
-        return kept[2]
-
     @cached_property
-    def _mapping(self) -> Mapping[Any, Any]:
+    def _dict(self) -> Mapping[Any, Any]:
         return self.vocabulary.to_dict() if isinstance(self.vocabulary, Terms) else self.vocabulary
 
-    def _ids(self, features: list[Any]) -> Ids:
-        if isinstance(self.vocabulary, Terms):
+    def _terms_of_dict(self) -> Terms | None:
+        """Nothing tells of an edit to a dict, so it is compared, as lists: that takes no hashing."""
+        keys, values = list(self._dict), list(self._dict.values())
+        if (keys, values) != self._seen[:2]:
+            self._seen = keys, values, Terms.of(self._dict)
+        return self._seen[2]
+
+    def _scan(self, rules: Rules, terms: Terms, documents: Iterable[Any]) -> list[Block]:
+        def finish(block: Block) -> Block:
+            return sorted_rows(*terms.columns(Rows(block.offsets, block.ids)), block.counts, len(terms))
+
+        kept = self._counter
+        if not (kept and kept[0] is rules.recipe and kept[1] is terms):
+            kept = self._counter = rules.recipe, terms, Counter(rules.recipe, terms.table)
+        return list(kept[2].map(finish, rules.batches(documents), None))
+
+    def _look_up(self, terms: Terms | None, features: list[Any], offsets: Offsets) -> Rows:
+        if terms:
             try:
-                return self.vocabulary.table.find(Strings.of(features))
+                return terms.columns(Rows(offsets, terms.table.find(Strings.of(features))))
             except TypeError:  # Not all are strings.
                 pass
-        ids = list(map(self._mapping.get, features, repeat(-1)))
-        if max(ids, default=-1) >= len(self.vocabulary):
-            column, term = max(zip(ids, features, strict=True), key=itemgetter(0))
+        ids = np.fromiter(map(self._dict.get, features, repeat(-1)), np.int32, len(features))
+        if len(ids) and ids[last := ids.argmax()] >= len(self._dict):
             raise ValueError(
-                f"vocabulary_ has {len(self.vocabulary):,} terms, but gives {term!r} the column {column:,}. "
-                "After removing a term, number the others from 0 again."
+                f"vocabulary_ has {len(self._dict):,} terms, but gives {features[last]!r} the column "
+                f"{ids[last]:,}. After removing a term, number the others from 0 again."
             )
-        return np.array(ids, np.int32)
+        return Rows(offsets, ids)
 
 
 def _peek(documents: Iterable[Any], room: int) -> tuple[Iterable[Any], bool]:
@@ -122,7 +129,7 @@ def _peek(documents: Iterable[Any], room: int) -> tuple[Iterable[Any], bool]:
     rest, first = iter(documents), []
     for document in rest:
         first.append(document)
-        room -= len(document) + 1 if isinstance(document, str | bytes) else room + 1
+        room -= len(document) + 1 if isinstance(document, (str, bytes)) else room + 1
         if room < 0:
             can_restart = type(documents) is list or is_column_of_texts(documents)
             return documents if can_restart else chain(first, rest), False

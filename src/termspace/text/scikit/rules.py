@@ -14,7 +14,7 @@ import numpy as np
 from sklearn.feature_extraction import text as stock
 from sklearn.feature_extraction.text import CountVectorizer as StockCount
 
-from termspace.engine.arrays import Offsets
+from termspace.engine.arrays import Ids, Offsets
 from termspace.engine.characters import Folder
 from termspace.engine.grams import Runs, characters, gram_ids, spell
 from termspace.engine.rows import Rows, side_by_side
@@ -50,15 +50,22 @@ class _Scanner(Scanner):
 class _Words(_Scanner):
     """A stop word leaves no mark, so n-grams jump over it."""
 
-    def words_of(self, strings: Strings) -> Rows:
-        tokens, _, rows = self.recipe.lexer(self.recipe.folder(strings))
-        return self.without_stop_words(tokens, rows.offsets)
+    def terms_in(self, forms: Strings) -> Rows:
+        return self.numbered(*self.tokens_of(forms), partial(self.ids, b"", WORD))
 
-    def without_stop_words(self, tokens: Strings, offsets: Offsets) -> Rows:
+    def words_of(self, strings: Strings) -> Rows:
+        return self.numbered(*self.tokens_of(strings), self.intern_words)
+
+    def tokens_of(self, forms: Strings) -> tuple[Strings, Offsets]:
+        tokens, _, rows = self.recipe.lexer(self.recipe.folder(forms))
+        return tokens, rows.offsets
+
+    def numbered(self, tokens: Strings, offsets: Offsets, number: Callable[[Strings], Ids]) -> Rows:
+        """The rows of tokens, less the stop words."""
         if self.recipe.stop_words:
             kept = self.recipe.stop_words.find(tokens) < 0
             tokens, offsets = tokens[kept], offsets_of(kept)[offsets]
-        return Rows(offsets, self.intern_words(tokens))
+        return Rows(offsets, number(tokens))
 
     def terms_of(self, words: Rows) -> Rows:
         sizes = self.recipe.words
@@ -72,7 +79,7 @@ class _Tokens(_Words):
 
     def scan(self, batch: Batch) -> Rows:
         assert batch.offsets is not None
-        return self.terms_of(self.without_stop_words(batch.strings, batch.offsets))
+        return self.terms_of(self.numbered(batch.strings, batch.offsets, self.intern_words))
 
 
 class _Characters(_Scanner):
@@ -82,17 +89,12 @@ class _Characters(_Scanner):
 
 
 class _CharactersInWords(_Scanner):
-    """No n-gram leaves its word, so `words_of` goes all the way to terms."""
-
-    def words_of(self, strings: Strings) -> Rows:
-        words, _, rows = self.recipe.lexer(self.recipe.folder(strings))
+    def terms_in(self, forms: Strings) -> Rows:
+        words, _, rows = self.recipe.lexer(self.recipe.folder(forms))
         one_to_a_row = Rows(np.arange(len(words) + 1), rows.ids)
         padded = spell(one_to_a_row, words, " ", padded=True).lines
         terms = side_by_side(self.windows(characters(padded), self.recipe.chars, keep_short=True))
         return Rows(terms.offsets[rows.offsets], terms.ids)
-
-    def terms_of(self, words: Rows) -> Rows:
-        return words
 
 
 _SCANNERS: dict[Any, Any] = {

@@ -10,7 +10,7 @@ import numpy as np
 from termspace.engine.lexer import Lexer, Rule
 from termspace.engine.patterns import maybe, one_of, some
 
-_CHARACTER = r"\\[wdS]|\[\^?(?:\\.|[^\\\[\]])+\]"
+_CHARACTER = r"\\[wdS]|\[\^?+(?:\\.|[^\\\[\]])+\]"
 # Counts stay under 30, so that a match is never further away than the lexer looks.
 _SIMPLE = re.compile(
     rf"""(?:\(\?u\))? (?P<edge>(?:\\b)?) (?P<group>\()?
