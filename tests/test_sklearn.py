@@ -441,6 +441,14 @@ def test_a_users_function_sees_each_document_once_on_the_calling_thread(option):
     assert calls == [(threading.get_ident(), text) for text in TEXTS + OTHERS]
 
 
+@pytest.mark.parametrize("option", ["preprocessor", "analyzer"])
+def test_a_stop_iteration_in_a_users_function_loses_no_rows_in_silence(option):
+    vectorizer = ours.CountVectorizer(**{option: lambda text: next(iter(text.split()))}).fit(TEXTS)
+    for method in (vectorizer.transform, vectorizer.fit):
+        with pytest.raises(RuntimeError, match="StopIteration"):
+            method([*TEXTS, "", *TEXTS])
+
+
 @pytest.mark.parametrize("name", NAMES)
 def test_the_parameters_and_public_names_are_scikit_learns(name):
     def job(library):

@@ -30,7 +30,7 @@ from termspace.models.pruning import Pruning
 from termspace.text.counting import Tally, count_all
 from termspace.text.scikit.columns import Columns, Terms
 from termspace.text.scikit.features import count_features
-from termspace.text.scikit.rules import compiled_rules
+from termspace.text.scikit.rules import compiled_rules, each
 
 __all__ = ["CountVectorizer", "TfidfVectorizer", "from_sklearn"]
 
@@ -42,29 +42,29 @@ _NUMBERS = _FLOATS | {np.dtype("int64"): "int64"}
 class CountVectorizer(StockCount):  # type: ignore[misc]
     """A drop-in for `sklearn.feature_extraction.text.CountVectorizer`, whose documentation applies."""
 
-    _columns: Columns | None = None
+    _column_tables: Columns | None = None
     # Named here so that `super(TfidfVectorizer, ...)` reaches counts, as in scikit-learn.
     fit, transform = StockCount.fit, StockCount.transform
 
     @property
     def vocabulary_(self) -> Mapping[Any, int]:
         """From each term to its column: an ordinary dict, made when it is first read."""
-        vocabulary = self._vocabulary
+        vocabulary = self._stored_vocabulary
         if isinstance(vocabulary, Terms):
             vocabulary = self.vocabulary_ = vocabulary.to_dict()
         return vocabulary
 
     @vocabulary_.setter
     def vocabulary_(self, vocabulary: Mapping[Any, int] | Terms) -> None:
-        self.__dict__.update(vocabulary_=vocabulary, _columns=None)
+        self.__dict__.update(vocabulary_=vocabulary, _column_tables=None)
 
     @vocabulary_.deleter
     def vocabulary_(self) -> None:
-        self.vocabulary_ = self._vocabulary
+        self.vocabulary_ = self._stored_vocabulary
         del self.__dict__["vocabulary_"]
 
     @property
-    def _vocabulary(self) -> Mapping[Any, int] | Terms:
+    def _stored_vocabulary(self) -> Mapping[Any, int] | Terms:
         if "vocabulary_" not in self.__dict__:
             raise AttributeError(f"{type(self).__name__!r} object has no attribute 'vocabulary_'")
         return self.__dict__["vocabulary_"]  # type: ignore[no-any-return]
@@ -82,7 +82,7 @@ class CountVectorizer(StockCount):  # type: ignore[misc]
         return super().get_feature_names_out(input_features)  # type: ignore[no-any-return]
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in super().__getstate__().items() if name != "_columns"}
+        return {name: value for name, value in super().__getstate__().items() if name != "_column_tables"}
 
     def _check_vocabulary(self) -> None:
         if not isinstance(self.__dict__.get("vocabulary_"), Terms):
@@ -92,12 +92,12 @@ class CountVectorizer(StockCount):  # type: ignore[misc]
         """Where scikit-learn's `transform` counts, and its `fit` with a given vocabulary."""
         if not fixed_vocab:
             return super()._count_vocab(raw_documents, fixed_vocab)
-        return self._vocabulary, self._cast(self._count(raw_documents, self._counting()))
+        return self._stored_vocabulary, self._cast(self._count_known(raw_documents, self._counting()))
 
-    def _count(self, documents: Iterable[Any], weighting: Weighting) -> csr_array:
-        vocabulary, columns = self._vocabulary, self._columns
+    def _count_known(self, documents: Iterable[Any], weighting: Weighting) -> csr_array:
+        vocabulary, columns = self._stored_vocabulary, self._column_tables
         if columns is None or columns.vocabulary is not vocabulary:
-            columns = self._columns = Columns(vocabulary)
+            columns = self._column_tables = Columns(vocabulary)
         blocks = columns.count(self.build_analyzer(), documents, are_texts=self.input == "content")
         return assemble(blocks, len(vocabulary), weighting, None)
 
@@ -107,9 +107,8 @@ class CountVectorizer(StockCount):  # type: ignore[misc]
         return self.vocabulary is None and not isinstance(documents, str) and not self._overrides(*steps)
 
     def _overrides(self, *names: str) -> bool:
-        return any(
-            getattr(getattr(self, n), "__func__", None) is not getattr(CountVectorizer, n) for n in names
-        )
+        found = [getattr(getattr(self, name), "__func__", None) for name in names]
+        return found != [getattr(CountVectorizer, name) for name in names]
 
     @_fit_context(prefer_skip_nested_validation=True)  # type: ignore[untyped-decorator]
     def _learn(self, documents: Iterable[Any], weigh: Callable[[Offsets, int], Weighting | None]) -> Any:
@@ -121,7 +120,7 @@ class CountVectorizer(StockCount):  # type: ignore[misc]
         if rules := compiled_rules(analyze):
             tally, features = count_all(rules.recipe, rules.batches(documents), None), None
         else:
-            tally, features = count_features(map(analyze, documents))
+            tally, features = count_features(each(analyze, documents))
         totals = tally.totals
         kept = self._kept(tally, features)
         columns: Ids = np.full(len(totals.df), -1, np.int32)
@@ -162,9 +161,8 @@ class CountVectorizer(StockCount):  # type: ignore[misc]
         return kept[np.sort(np.argsort(-sums[kept])[: self.max_features])]
 
     def _counting(self) -> Weighting:
-        return Weighting(
-            "binary" if self.binary else "count", dtype=_name_in(_NUMBERS, self.dtype) or "int64"
-        )
+        dtype = _name_in(_NUMBERS, self.dtype) or "int64"
+        return Weighting("binary" if self.binary else "count", dtype=dtype)
 
     def _cast(self, matrix: csr_array) -> Any:
         """To this vectorizer's dtype, and the sparse class that scikit-learn is set to return."""
@@ -199,7 +197,7 @@ class TfidfVectorizer(CountVectorizer, StockTfidf):  # type: ignore[misc]
         weighting = self._weighting()
         if weighting is None or isinstance(raw_documents, str) or self._overrides("_count_vocab"):
             return StockTfidf.transform(self, raw_documents)
-        matrix = self._count(raw_documents, weighting)
+        matrix = self._count_known(raw_documents, weighting)
         if not matrix.shape[0]:
             return self._tfidf.transform(matrix)  # Which refuses it.
         if weighting.norm and weighting.idf is not None and not math.isfinite(matrix.data.sum()):
@@ -230,11 +228,8 @@ class TfidfVectorizer(CountVectorizer, StockTfidf):  # type: ignore[misc]
         if not dtype or type(tfidf) is not TfidfTransformer or tfidf.norm not in NORMS:
             return None
         idf = getattr(tfidf, "idf_", None)
-        if getattr(tfidf, "n_features_in_", 0 if idf is None else width) != width:
-            return None
-        if idf is not None and not (
-            type(idf) is np.ndarray and idf.shape == (width,) and idf.dtype in _FLOATS
-        ):
+        idf_fits = idf is None or (type(idf) is np.ndarray and idf.shape == (width,) and idf.dtype in _FLOATS)
+        if not idf_fits or getattr(tfidf, "n_features_in_", 0 if idf is None else width) != width:
             return None
         tf = "binary" if self.binary else "log" if tfidf.sublinear_tf else "count"
         return Weighting(tf, idf, tfidf.norm, dtype=dtype)
@@ -255,11 +250,11 @@ def from_sklearn(vectorizer: Any) -> CountVectorizer:
             f"Expected a CountVectorizer or a TfidfVectorizer, got {type(vectorizer).__name__}. {advice}"
         )
     converted = kind.__new__(kind)
-    converted.__dict__.update(vars(vectorizer), _columns=None)
+    converted.__dict__.update(vars(vectorizer), _column_tables=None)
     if hasattr(vectorizer, "_tfidf"):
         converted._tfidf = deepcopy(vectorizer._tfidf)
     converted._check_vocabulary()
-    if not isinstance(vocabulary := converted._vocabulary, Terms):
+    if not isinstance(vocabulary := converted._stored_vocabulary, Terms):
         converted.vocabulary_ = Terms.of(vocabulary) or copy(vocabulary)
     return converted
 

@@ -17,7 +17,14 @@ from termspace.engine.table import StringTable
 from termspace.engine.tally import Block
 from termspace.text.counting import Counter
 from termspace.text.scanner import Recipe
-from termspace.text.scikit.rules import Analyze, Rules, compiled_rules, feature_batches, is_column_of_texts
+from termspace.text.scikit.rules import (
+    Analyze,
+    Rules,
+    compiled_rules,
+    each,
+    feature_batches,
+    is_column_of_texts,
+)
 
 #: Up to this many characters, Python is done before the scanner has started.
 _FEW_CHARACTERS = 400
@@ -86,7 +93,7 @@ class Columns:
             return self._scan(rules, terms, documents)
         return [
             sorted_rows(*self._look_up(terms, features, offsets), np.ones(len(features), np.int32), width)
-            for features, offsets in feature_batches(map(analyze, documents))
+            for features, offsets in feature_batches(each(analyze, documents))
         ]
 
     @cached_property

@@ -114,7 +114,7 @@ class Rules(NamedTuple):
 
     def batches(self, documents: Iterable[Any]) -> Iterator[Batch]:
         for step in self.steps:
-            documents = map(step, documents)
+            documents = each(step, documents)
         if self.recipe.scanner is _Tokens:
             return (Batch(Strings.of(tokens), offsets) for tokens, offsets in feature_batches(documents))
         if is_column_of_texts(documents):
@@ -166,6 +166,11 @@ def compiled_rules(analyze: Analyze) -> Rules | None:
 def recipe_of_features() -> Recipe:
     """For finished features, which are only counted."""
     return _recipe(_Tokens, _folder(False, None), _NOT_SPACES, range(1, 2), frozenset())
+
+
+def each(function: Callable[[Any], Any], documents: Iterable[Any]) -> Iterator[Any]:
+    """Not `map`, which would take a StopIteration from a user's function for the end of the documents."""
+    return (function(document) for document in documents)
 
 
 def feature_batches(documents: Iterable[Iterable[Any]]) -> Iterator[tuple[list[Any], Offsets]]:
