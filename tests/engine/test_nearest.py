@@ -10,7 +10,7 @@ from termspace.engine.nearest import neighbors, search, searchable
 
 def found(parts, queries, k, allowed=None):
     allowed = np.ones(sum(part.shape[0] for part in parts), bool) if allowed is None else allowed
-    blocks = search(list(map(searchable, parts)), queries, k, allowed, None)
+    blocks = search(list(map(searchable, parts)), queries, k, allowed, lambda best: best.padded(k), None)
     return tuple(map(np.concatenate, zip(*blocks, strict=True)))
 
 

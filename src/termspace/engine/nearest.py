@@ -1,17 +1,18 @@
 """The best rows for each of many queries, and each row's nearest others."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 
 from termspace.engine.arrays import Flags, Floats, Offsets
 from termspace.engine.dense_rows import DenseRows
 from termspace.engine.postings import Postings
-from termspace.engine.ranking import Marks, ranked
-from termspace.engine.threads import row_blocks, stream_threads
+from termspace.engine.ranking import Marks, Ranking
+from termspace.engine.threads import map_threads, row_blocks
 from termspace.engine.vectors import copies, unit_rows
 
+Result = TypeVar("Result")
 Searchable = Postings | DenseRows
 
 _WORK_PER_BLOCK = 1 << 26  # Terms of queries × rows: a few milliseconds.
@@ -23,14 +24,19 @@ def searchable(vectors: Any) -> Searchable:
 
 
 def search(
-    parts: Sequence[Searchable], queries: Any, k: int, allowed: Flags, n_jobs: int | None
-) -> Iterator[tuple[Offsets, Floats]]:
-    """Yield the rows and scores of each query's k best, a block of queries at a time.
+    parts: Sequence[Searchable],
+    queries: Any,
+    k: int,
+    allowed: Flags,
+    then: Callable[[Ranking], Result],
+    n_jobs: int | None,
+) -> list[Result]:
+    """`then` of the k best rows of each block of queries. It runs on the threads, beside the searching.
 
-    `parts` are consecutive runs of rows. `allowed` has a flag for every row.
+    `parts` are consecutive runs of rows, and `allowed` has a flag for every row.
     """
 
-    def best(block: tuple[int, int]) -> tuple[Offsets, Floats]:
+    def best(block: tuple[int, int]) -> Result:
         marks: list[Marks] = []
         start = 0
         for part in parts:
@@ -38,17 +44,17 @@ def search(
             found = part.best(queries, *block, min(k, height), allowed[start : start + height])
             marks.append(np.where(found, found - start, 0) if start else found)
             start += height
-        return ranked(np.concatenate(marks, axis=1), k)
+        return then(Ranking.of(np.hstack(marks) if len(marks) > 1 else marks[0], k))
 
     count = queries.shape[0]
     if count == 1:
-        return iter([best((0, 1))])
+        return [best((0, 1))]
     if isinstance(queries, np.ndarray):
         size = max(1, min(1024, _MARKS_PER_BLOCK // k))
-        return (best((first, min(first + size, count))) for first in range(0, count, size))
+        return [best((first, min(first + size, count))) for first in range(0, count, size)]
     size = max(512, _WORK_PER_BLOCK // max(1024, len(allowed)))
     per_query = 4 + size * k // _MARKS_PER_BLOCK
-    return stream_threads(best, row_blocks(queries.indptr + per_query * np.arange(count + 1), size), n_jobs)
+    return map_threads(best, row_blocks(queries.indptr + per_query * np.arange(count + 1), size), n_jobs)
 
 
 def neighbors(vectors: Any, k: int, n_jobs: int | None) -> tuple[Offsets, Floats]:
@@ -62,7 +68,8 @@ def neighbors(vectors: Any, k: int, n_jobs: int | None) -> tuple[Offsets, Floats
     # Copies of a row share one search, and all but the first k + 1 of them lose every tie.
     numbers, firsts = copies(vectors)
     kept = np.flatnonzero(_earlier_copies(numbers) <= k)
-    found = search([searchable(vectors[kept])], vectors[firsts], k + 1, np.ones(len(kept), np.bool_), n_jobs)
+    part, allowed = searchable(vectors[kept]), np.ones(len(kept), np.bool_)
+    found = search([part], vectors[firsts], k + 1, allowed, lambda ranking: ranking.padded(k + 1), n_jobs)
     rows, scores = map(np.concatenate, zip(*found, strict=True))
     rows, scores = np.append(kept, -1)[rows][numbers], scores[numbers]
     surplus = rows == np.arange(height)[:, None]

@@ -5,14 +5,15 @@ thirty times faster than a posting. The two give a close upper bound of each sco
 it cannot rule out are scored exactly. Weights must not be negative.
 """
 
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 from scipy.sparse import csc_array, csr_array
 
 from termspace.engine.arrays import Array, Bytes, Doubles, Flags, Floats, Ids, Offsets
 from termspace.engine.compiler import lean_kernel, step
+from termspace.engine.intrinsics import trailing_zeros
 from termspace.engine.products import csr_arrays, read_only
 from termspace.engine.ranking import Marks, offer, score_to_reach
 from termspace.engine.threads import row_blocks
@@ -24,7 +25,7 @@ _STRIP = 2048  # Rows whose bounds fit the first-level cache.
 _ENTRIES_PER_CALL = 1 << 22
 
 
-class Postings(NamedTuple):
+class PostingArrays(NamedTuple):
     """Term t is either `rows` and `weights` from `starts[t]` to `starts[t + 1]`, or common."""
 
     starts: Offsets
@@ -34,6 +35,13 @@ class Postings(NamedTuple):
     table: Floats  # rows × common terms: the weights
     levels: Bytes  # common terms × rows: the weights in units, rounded up
     units: Floats
+
+
+class Postings(PostingArrays):
+    @cached_property
+    def _idle(self) -> list[tuple[Array, ...]]:
+        """Room to work in, which the kernel leaves clean. Making it takes longer than a query."""
+        return []
 
     @classmethod
     def of(cls, matrix: Any) -> "Postings":
@@ -106,16 +114,17 @@ class Postings(NamedTuple):
 
     def best(self, queries: Any, first: int, last: int, k: int, allowed: Flags) -> Marks:
         """The k allowed rows with the highest positive dot product, for some rows of a CSR matrix."""
-        start, stop = queries.indptr[first], queries.indptr[last]
-        height, width = self.table.shape
-        heaps = np.zeros((last - first, k), np.int64)
-        _search(
-            np.subtract(queries.indptr[first : last + 1], start, dtype=np.int64),
-            queries.indices[start:stop].astype(np.int32), queries.data[start:stop].astype(np.float32),
-            *self, allowed, heaps,
-            np.zeros(height), np.empty((height, 3)), np.empty(_STRIP, np.float32),
-            np.empty(width, np.int32), np.empty(width), np.empty(width, np.float32),
-        )  # fmt: skip
+        try:
+            room = self._idle.pop()
+        except IndexError:
+            height, common = self.table.shape
+            by_row = np.zeros(height), np.empty((height, 3)), np.zeros(_STRIP, np.float32)
+            room = *by_row, np.empty(common, np.int32), np.empty(common), np.empty(common, np.float32)
+        indptr = queries.indptr[first : last + 1].astype(np.int64)
+        entries, heaps = slice(indptr[0], indptr[-1]), np.zeros((last - first, k), np.int64)
+        terms, factors = queries.indices[entries].astype(np.int32), queries.data[entries].astype(np.float32)
+        _search(indptr, terms, factors, *self, allowed, heaps, *room)
+        self._idle.append(room)
         return heaps
 
 
@@ -166,7 +175,7 @@ def _add_levels(places: Ids, steps: Floats, levels: Bytes, first: int, bounds: F
 def _above(sums: Doubles, bounds: Floats, bar: float) -> np.uint64:
     """A bit for each of up to 64 rows, set if its score may pass the bar."""
     bits = np.uint64(0)
-    for j in range(np.uint64(len(bounds))):
+    for j in range(np.uint64(len(sums))):
         bits |= np.uint64(sums[j] + bounds[j] > bar) << np.uint64(j)
     return bits
 
@@ -189,12 +198,12 @@ def _search(
     indptr: Offsets, indices: Ids, values: Floats,
     starts: Offsets, rows: Ids, weights: Floats, places: Ids, table: Floats, levels: Bytes, units: Floats,
     allowed: Flags, heaps: Marks,
-    sums: Doubles, shortlist: Doubles, strip: Floats, common: Ids, exact: Doubles, steps: Floats,
+    sums: Doubles, shortlist: Doubles, bounds: Floats, common: Ids, exact: Doubles, steps: Floats,
 ) -> None:  # fmt: skip
     height = len(table)
     for query in range(len(heaps)):
         heap = heaps[query]
-        start, stop = indptr[query], indptr[query + 1]
+        start, stop = indptr[query] - indptr[0], indptr[query + 1] - indptr[0]
         terms, factors = indices[start:stop], values[start:stop]
         postings, count, doubt = 0, 0, 0.0
         for i in range(len(terms)):
@@ -227,19 +236,21 @@ def _search(
             listed, heap[:] = 0, 0
             _add_postings(terms, factors, starts, rows, weights, sums)
             for first in range(0, height, _STRIP):
-                bounds = strip[: height - first]
-                bounds[:] = 0
-                _add_levels(common[:count], steps, levels, first, bounds)
-                for base in range(0, len(bounds), 64):
-                    hopeful = _above(sums[first + base :], bounds[base : base + 64], bar)
+                size = min(_STRIP, height - first)
+                rares = sums[first : first + _STRIP]
+                _add_levels(common[:count], steps, levels, first, bounds[:size])
+                for base in range(0, size, 64):
+                    hopeful = _above(rares[base : base + 64], bounds[base:], bar)
                     while hopeful:
-                        j = base + np.int64(trailing_zeros(hopeful))
+                        j = base + trailing_zeros(hopeful)
                         hopeful &= hopeful - np.uint64(1)
                         if allowed[first + j]:
-                            rare, bound = sums[first + j], np.float64(bounds[j])
+                            rare, bound = rares[j], np.float64(bounds[j])
                             bar = _shortlist(first + j, rare, bound, doubt, heap, bar, shortlist[listed])
                             listed += 1
-                sums[first : first + _STRIP] = 0
+                rares[:] = 0
+                if count:
+                    bounds[:] = 0
 
         heap[:] = 0
         for entry in shortlist[:listed]:

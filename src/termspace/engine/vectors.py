@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import vstack
 
 from termspace.engine.arrays import Floats, Offsets
+from termspace.engine.tally import as_csr
 from termspace.engine.threads import row_blocks
 
 _ENTRIES_PER_BLOCK = 1 << 18
@@ -26,7 +27,7 @@ def unit_rows(vectors: Any) -> Any:
         scaled[start:stop] = block / np.repeat(np.where(lengths, lengths, 1), sizes[sizes > 0])
     if dense:
         return scaled.reshape(vectors.shape)
-    return csr_array((scaled, vectors.indices.copy(), vectors.indptr.copy()), shape=vectors.shape)
+    return as_csr(scaled, vectors.indices.copy(), vectors.indptr.copy(), vectors.shape)
 
 
 def stacked(runs: Sequence[Any]) -> Any:

@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Iterable
 from functools import partial, reduce
-from itertools import chain, pairwise
+from itertools import chain, pairwise, repeat
 from threading import RLock
 from typing import Any, NamedTuple, Self, overload
 
@@ -12,6 +12,7 @@ import numpy as np
 from termspace.engine import nearest
 from termspace.engine.arrays import Floats, Offsets
 from termspace.engine.duplicates import duplicate_groups
+from termspace.engine.ranking import Ranking
 from termspace.engine.threads import thread_count
 from termspace.models.base import Explanation, Input, Model, heaviest, one_text
 from termspace.models.bm25 import BM25
@@ -131,10 +132,9 @@ class Index(Estimator):
         vectors, parts = store.match(queries, present)
         if not parts:
             return [] if single else [[] for _ in range(vectors.shape[0])]
-        hits: list[list[Hit]] = []
-        for rows, scores in nearest.search(parts, vectors, min(k, len(allowed)), allowed, store.model.n_jobs):
-            hits += _hits(names, rows, scores)
-        return hits[0] if single else hits
+        k, as_hits = min(k, len(allowed)), partial(_hits, names)
+        blocks = nearest.search(parts, vectors, k, allowed, as_hits, store.model.n_jobs)
+        return blocks[0][0] if single else list(chain.from_iterable(blocks))
 
     def explain(self, query: str, hit: Hit | Id, n: int = 10) -> Explanation:
         """What each term adds to the score of a hit or id, most first. Together they are the score.
@@ -248,9 +248,8 @@ class Index(Estimator):
                 raise ValueError("its texts and its ids differ in number")
 
 
-def _hits(ids: list[Id], rows: Offsets, scores: Floats) -> list[list[Hit]]:
-    """Making the objects costs as much as the search, so no step of it runs in the interpreter."""
-    found = rows >= 0
-    pairs = zip(map(ids.__getitem__, rows[found].tolist()), scores[found].tolist(), strict=True)
-    hits = list(map(partial(tuple.__new__, Hit), pairs))
-    return [hits[start:stop] for start, stop in pairwise([0, *found.sum(axis=1).cumsum().tolist()])]
+def _hits(ids: list[Id], ranking: Ranking) -> list[list[Hit]]:
+    """Making the objects could take as long as the search, so no step of it runs in the interpreter."""
+    pairs = zip(map(ids.__getitem__, ranking.rows.tolist()), ranking.scores.tolist(), strict=True)
+    hits: list[Any] = list(map(tuple.__new__, repeat(Hit), pairs))
+    return [hits[start:stop] for start, stop in pairwise(ranking.offsets.tolist())]

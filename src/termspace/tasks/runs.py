@@ -59,6 +59,8 @@ class Runs(Generic[Run]):
 
     def tidied(self) -> "Runs[Run]":
         """The same rows, in runs that are each several times as long as all that follow it."""
+        if len(self.runs) < 2:
+            return self
         later = sum(map(len, self.runs))
         for place, run in enumerate(self.runs[:-1]):
             later -= len(run)

@@ -12,7 +12,7 @@ from termspace.engine.ordering import sorted_order
 from termspace.engine.rows import grown
 from termspace.engine.strings import Strings
 from termspace.engine.table import StringTable
-from termspace.engine.tally import Block, Tallier, add_totals, assemble
+from termspace.engine.tally import Block, Tallier, add_totals, as_csr, assemble
 from termspace.engine.threads import map_threads, stream_threads
 from termspace.engine.weighting import Weighting
 from termspace.text.lexicon import Lexicon, Recall
@@ -143,6 +143,9 @@ class Counter:
 
     def matrix(self, batches: Iterable[Batch], weighting: Weighting | None, n_jobs: int | None) -> csr_array:
         blocks = list(self.map(lambda block: block, batches, n_jobs, kept=True))
+        if weighting is None and len(blocks) == 1:  # A query, say: its block is the matrix already.
+            offsets, ids, counts, _ = blocks[0]
+            return as_csr(counts, ids, offsets.astype(np.int32), (len(offsets) - 1, len(self.table)))
         return assemble(blocks, len(self.table), weighting, n_jobs)
 
     def _count(self, batch: Batch, kept: bool) -> Block:
