@@ -174,6 +174,7 @@ def add_at(
     """Add some terms' totals to those at `places`. Of two kinds the lower stays, whichever came first."""
     for term in range(len(places)):
         place = np.uint32(places[term])
-        all_kinds[place] = min(all_kinds[place], kinds[term]) if all_df[place] else kinds[term]
+        if df[term]:
+            all_kinds[place] = min(all_kinds[place], kinds[term]) if all_df[place] else kinds[term]
         all_df[place] += df[term]
         all_counts[place] += counts[term]

@@ -18,6 +18,7 @@ class BagOfWords(SparseModel):
     min_df, max_df : keep the terms in at least and at most so many texts; a float is a share of the texts.
     max_features : keep this many terms, the ones in most texts for their kind (words, pairs, characters).
     vocabulary : a fixed list of terms, kept in its order and never pruned.
+    memory : the most that `fit` may take, such as "2GB"; the terms that do not fit wait on disk.
     n_jobs : the number of threads. None is all the cores that this process may use.
     """
 
@@ -30,9 +31,11 @@ class BagOfWords(SparseModel):
         max_df: float = 1.0,
         max_features: int | None = None,
         vocabulary: Iterable[str] | None = None,
+        memory: int | str | None = None,
         n_jobs: int | None = None,
     ) -> None:
         super().__init__(analyzer, min_df, max_df, max_features, vocabulary, n_jobs)
+        self.memory = memory
         self.binary = binary
 
     def _check_options(self) -> None:

@@ -203,8 +203,7 @@ class Model(Estimator, Generic[Vectors]):
             texts, None, Lexicon(), keep_rows=keep_rows, sample=sample, tap=tap
         )
         if not tally.totals.n_texts or not (len(tally.totals) or self.vocabulary is not None):
-            texts_seen = None if isinstance(texts, Counts) else sample.texts()
-            raise no_terms_error(analyzer, tally.totals.n_texts, texts_seen)
+            raise no_terms_error(analyzer, tally.totals.n_texts, sample.texts())
         return analyzer, tally
 
     def _count_more(
@@ -216,6 +215,8 @@ class Model(Estimator, Generic[Vectors]):
         keep_rows: bool,
         sample: Sample | None = None,
         tap: Tap | None = None,
+        most_bytes: int | None = None,
+        n_jobs: int | None = None,
     ) -> tuple[Analyzer, Tally]:
         """Count a batch, which may have no terms, with the `analyzer` and `lexicon` of any earlier ones."""
         self._pruning()  # Bad options show before the work.
@@ -229,9 +230,15 @@ class Model(Estimator, Generic[Vectors]):
                     tap(block.height)(None, block)
             return analyzer, tally
         analyzer = analyzer or self._own_analyzer()
-        prepared = map(analyzer.rules.prepare, (sample or Sample()).watch(batches(texts)))
+        prepared = map(analyzer.rules.prepare, sample.watch(batches(texts)) if sample else batches(texts))
         return analyzer, count_all(
-            analyzer.rules, prepared, self.n_jobs, keep_rows=keep_rows, lexicon=lexicon, tap=tap
+            analyzer.rules,
+            prepared,
+            n_jobs or self.n_jobs,
+            keep_rows=keep_rows,
+            lexicon=lexicon,
+            tap=tap,
+            most_bytes=most_bytes,
         )
 
     def _as_output(self, vectors: Vectors, texts: Any) -> Vectors:

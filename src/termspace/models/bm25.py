@@ -36,9 +36,11 @@ class BM25(SparseModel):
         max_df: float = 1.0,
         max_features: int | None = None,
         vocabulary: Iterable[str] | None = None,
+        memory: int | str | None = None,
         n_jobs: int | None = None,
     ) -> None:
         super().__init__(analyzer, min_df, max_df, max_features, vocabulary, n_jobs)
+        self.memory = memory
         self.k1 = k1
         self.b = b
 

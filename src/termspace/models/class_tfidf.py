@@ -10,19 +10,17 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from termspace.engine.arrays import Array, Doubles, Floats, Ids, Offsets
-from termspace.engine.ordering import sorted_order
 from termspace.engine.products import sparse_times_dense
 from termspace.engine.vectors import unit_rows
 from termspace.engine.weighting import Weighting
-from termspace.models.base import MOST_PAIRS, Explanation, Input, Model, heaviest
-from termspace.models.class_totals import ONE, ClassTap, ClassTotals
+from termspace.models.base import MOST_PAIRS, Explanation, Input, heaviest
+from termspace.models.class_totals import ONE, ClassSummarizer, ClassTotals
 from termspace.models.labels import Label, LabelReader, Labels, as_array, in_order, positions
 from termspace.models.scores import evaluate
+from termspace.models.streaming import StreamingModel
 from termspace.text.analyzer import Analyzer
-from termspace.text.diagnosis import no_terms_error
-from termspace.text.lexicon import Lexicon
+from termspace.text.counting import Tally
 from termspace.text.options import check_choice, check_whole
-from termspace.text.vocabulary import Vocabulary
 
 #: Added to a term's mean weight in the other classes, so that a term must be common to stand out.
 _SMOOTHING = 0.001
@@ -76,7 +74,7 @@ class _Classes:
         return np.asarray((unit_vectors @ self.directions).toarray().clip(-1, 1))
 
 
-class ClassTfIdf(Model[Floats]):
+class ClassTfIdf(StreamingModel[Floats, ClassTotals]):
     """A vector for each class, which weighs the terms that set it apart. `transform` gives cosines to them.
 
     Parameters
@@ -91,8 +89,6 @@ class ClassTfIdf(Model[Floats]):
     The other parameters are those of `BagOfWords`. `min_df` and `max_df` count texts, not classes.
     """
 
-    #: The unpruned totals of all the texts so far. A file of a pruned model lacks them.
-    _seen: ClassTotals | None = None
     _classes: _Classes | None = None
 
     def __init__(
@@ -104,9 +100,11 @@ class ClassTfIdf(Model[Floats]):
         max_df: float = 1.0,
         max_features: int | None = None,
         vocabulary: Iterable[str] | None = None,
+        memory: int | str | None = None,
         n_jobs: int | None = None,
     ) -> None:
         super().__init__(analyzer, min_df, max_df, max_features, vocabulary, n_jobs)
+        self.memory = memory
         self.formula = formula
 
     def fit(self, texts: Input, labels: Labels | None = None) -> Self:
@@ -115,15 +113,7 @@ class ClassTfIdf(Model[Floats]):
 
     def partial_fit(self, texts: Input, labels: Labels | None = None) -> Self:
         """Learn from more texts, which may bring new classes, with the result of one `fit` on all."""
-        if self._seen is None and self._vocabulary is not None:
-            raise ValueError(
-                "This model cannot learn more: it was pruned (by min_df, max_df or max_features), and its "
-                "file does not hold the totals of the terms that it dropped. Fit it again on all the texts."
-            )
-        more = self._summarize(texts, labels, self._seen)
-        # Terms are chosen at the first use: an early batch may be too small for min_df, and is still kept.
-        self._seen, self._vocabulary = more if self._seen is None else self._seen + more, None
-        return self
+        return super().partial_fit(texts, labels)
 
     def predict(self, texts: Input) -> Array:
         """The nearest class of each text. Of equally near ones, as for an empty text, the largest."""
@@ -203,12 +193,6 @@ class ClassTfIdf(Model[Floats]):
         return self._fitted.matrix
 
     @property
-    def vocabulary_(self) -> Vocabulary:
-        if self._vocabulary is None and self._seen is not None:
-            self._learn(self._seen)
-        return super().vocabulary_
-
-    @property
     def _fitted(self) -> _Classes:
         _ = self.vocabulary_
         assert self._classes is not None
@@ -221,60 +205,29 @@ class ClassTfIdf(Model[Floats]):
     def _names(self, columns: Offsets) -> list[str]:
         return [str(self._fitted.known.classes[column]) for column in columns]
 
-    def _fit(self, texts: Input, y: Any, *, transform: bool) -> Floats | None:
-        tap = self._tap(texts, y)
-        analyzer, tally = self._count(texts, keep_rows=transform, tap=tap)
-        columns = self._learn(tap.finish(analyzer, tally, self.n_jobs))
-        if not transform:
-            return None
-        return self._fitted.cosines(
-            tally.matrix(columns, len(self.vocabulary_), self._fitted.weighting, self.n_jobs)
-        )
+    def _summarizer(self, texts: Input, y: Any) -> ClassSummarizer:
+        check_choice("formula", self.formula, ("centroid", "original", "bertopic"))
+        return ClassSummarizer(LabelReader(y, texts), self.n_jobs, unit_length=self.formula == "centroid")
+
+    def _become(self, known: ClassTotals) -> None:
+        known.check_kind(unit_length=self.formula == "centroid")
+        self._classes = _Classes(known, self.formula)
+
+    def _vectors_of(self, tally: Tally, columns: Ids | None) -> Floats:
+        classes = self._fitted
+        return classes.cosines(tally.matrix(columns, len(self.vocabulary_), classes.weighting, self.n_jobs))
 
     def _transform(self, texts: Input) -> Floats:
         parts = self.vocabulary_.map(self._fitted.cosines, texts, self._fitted.weighting, self.n_jobs)
         return np.vstack([np.zeros((0, self._width), np.float32), *parts])
 
-    def _tap(self, texts: Input, labels: Labels | None) -> ClassTap:
-        check_choice("formula", self.formula, ("centroid", "original", "bertopic"))
-        return ClassTap(LabelReader(labels, texts), unit_length=self.formula == "centroid")
-
-    def _summarize(
-        self, texts: Input, labels: Labels | None, earlier: ClassTotals | None = None
-    ) -> ClassTotals:
-        """The totals of a part of the texts, even an empty one. Add up all parts', and `_learn` the sum."""
-        tap = self._tap(texts, labels)
-        analyzer, lexicon = (earlier.analyzer, earlier.totals.lexicon) if earlier else (None, Lexicon())
-        return tap.finish(*self._count_more(texts, analyzer, lexicon, keep_rows=False, tap=tap), self.n_jobs)
-
-    def _learn(self, seen: ClassTotals) -> Ids | None:
-        """Become the model of these totals. Return the column of each of their terms, as `Pruning` does."""
-        if not seen.classes or (not len(seen.totals) and self.vocabulary is None):
-            raise no_terms_error(seen.analyzer, seen.totals.n_texts, None)
-        seen.check_kind(unit_length=self.formula == "centroid")
-        kept, columns = self._pruning().apply(seen.totals)
-        self._classes = _Classes(seen.with_terms(kept, columns), self.formula)
-        self._seen, self._vocabulary = seen, Vocabulary(seen.analyzer, kept)
-        return columns
-
-    def _has_state(self) -> bool:
-        return self._seen is not None or self._vocabulary is not None
-
     def _state(self) -> dict[str, Any]:
-        known, seen = self._fitted.known, self._seen
-        whole = seen is not None and (self.vocabulary is not None or len(seen.totals) == len(known.totals))
-        return {"known": known.to_state(), "formula": self._fitted.formula, "whole": whole}
+        classes = self._fitted
+        return {"known": classes.known.to_state(), "formula": classes.formula, "whole": self._is_whole()}
 
     def _restore(self, state: dict[str, Any]) -> None:
-        known = ClassTotals.from_state(state["known"])
-        self._classes, self._vocabulary = (
-            _Classes(known, state["formula"]),
-            Vocabulary(known.analyzer, known.totals),
-        )
-        if state["whole"] and self.vocabulary is not None:
-            order = sorted_order(known.totals.terms)
-            known = known.with_terms(known.totals.take(order), np.argsort(order).astype(np.int32))
-        self._seen = known if state["whole"] else None
+        self._classes = _Classes(ClassTotals.from_state(state["known"]), state["formula"])
+        self._resume(self._classes.known, state["whole"])
 
 
 def _group_leaders(cosines: Floats, sizes: Offsets, n_groups: int, threshold: float) -> Offsets:

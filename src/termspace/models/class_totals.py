@@ -17,8 +17,9 @@ from termspace.engine.tally import Block
 from termspace.engine.threads import map_threads
 from termspace.engine.weighting import Weighting
 from termspace.models.labels import Label, LabelReader, in_order, positions
+from termspace.models.streaming import Summarizer, Summary
 from termspace.text.analyzer import Analyzer
-from termspace.text.counting import Tally
+from termspace.text.counting import Tally, Tap
 from termspace.text.totals import Totals, merge
 
 #: Unit-length vectors are summed as whole multiples of 1 / ONE, because sums of floats depend on their order.
@@ -27,9 +28,7 @@ _UNIT_LENGTH = Weighting("log", None, "l2")
 
 
 @dataclass(frozen=True, eq=False)
-class ClassTotals:
-    analyzer: Analyzer
-    totals: Totals
+class ClassTotals(Summary):
     classes: list[Label]
     #: The number of texts in each class.
     sizes: Offsets
@@ -52,7 +51,6 @@ class ClassTotals:
             raise ValueError("formula was changed after the first texts. Set it back, or fit again on all.")
 
     def with_terms(self, totals: Totals, places: Ids | None) -> Self:
-        """Term i becomes term `places[i]` of `totals` (-1: left out; None: i)."""
         return replace(
             self, totals=totals, sums=self.sums if places is None else moved(self.sums, places, len(totals))
         )
@@ -78,15 +76,21 @@ class ClassTotals:
         return known
 
 
-class ClassTap:
+class ClassSummarizer(Summarizer[ClassTotals]):
     """Adds up counts by class while they stream by."""
 
-    def __init__(self, labels: LabelReader, *, unit_length: bool) -> None:
-        self._labels, self._unit_length = labels, unit_length
-        self._sizes: Offsets = np.zeros(0, np.int64)
-        self._piles: defaultdict[object, Pile] = defaultdict(Pile)
+    def __init__(self, labels: LabelReader, n_jobs: int | None, *, unit_length: bool) -> None:
+        self._labels, self._n_jobs, self._unit_length = labels, n_jobs, unit_length
 
-    def __call__(self, n_texts: int) -> Callable[[object, Block], None]:
+    def tap(self) -> Tap:
+        self._sizes: Offsets = np.zeros(len(self._labels.classes), np.int64)
+        self._piles: defaultdict[object, Pile] = defaultdict(Pile)
+        return self._watcher
+
+    def close(self, n_texts: int) -> None:
+        self._labels.check_count(n_texts)
+
+    def _watcher(self, n_texts: int) -> Callable[[object, Block], None]:
         classes = self._labels.take(n_texts)
         self._sizes = grown(self._sizes, len(self._labels.classes))
         np.add.at(self._sizes, classes, 1)
@@ -97,12 +101,13 @@ class ClassTap:
 
         return watch
 
-    def finish(self, analyzer: Analyzer, tally: Tally, n_jobs: int | None) -> ClassTotals:
+    def summary(self, analyzer: Analyzer, tally: Tally) -> ClassTotals:
         totals, found = tally.totals, self._labels.classes
-        self._labels.check_count(totals.n_texts)
         shape = len(totals), len(found)
         parts: Sequence[csr_array] = map_threads(
-            lambda source: self._piles[source].matrix(tally.places.get(source), *shape), self._piles, n_jobs
+            lambda source: self._piles.pop(source).matrix(tally.places.get(source), *shape),
+            list(self._piles),
+            self._n_jobs,
         )
         sums = reduce(add, parts) if parts else csr_array(shape, dtype=np.int64)
         known = ClassTotals(analyzer, totals, found, self._sizes[: len(found)], sums, self._unit_length)

@@ -1,17 +1,19 @@
 """Choosing which of the counted terms become columns."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 
-from termspace.engine.arrays import Ids, Offsets
+from termspace.engine.arrays import Doubles, Ids, Offsets
+from termspace.engine.ordering import sorted_order
 from termspace.engine.strings import Strings
 from termspace.engine.table import StringTable
 from termspace.text.options import check_whole, check_words
-from termspace.text.totals import Totals
+from termspace.text.totals import Totals, merge
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ class Pruning:
     def apply(self, totals: Totals) -> tuple[Totals, Ids | None]:
         """The totals of the columns, and the column of each counted term: -1 if pruned, None if none is."""
         if self.vocabulary is not None:
-            return _fixed(totals, fixed_terms(self.vocabulary))
+            return restricted(totals, Strings.of(fixed_terms(self.vocabulary)))
         kept = self._kept(totals)
         if kept is None:
             return totals, None
@@ -50,28 +52,70 @@ class Pruning:
         least, most = (df if isinstance(df, Integral) else df * n_texts for df in (self.min_df, self.max_df))
         return least, most
 
+    def choose(self, parts: Iterable[Totals], n_texts: int, most_bytes: int) -> tuple[Strings, bool]:
+        """The terms that `apply` would keep, sorted, and whether any is pruned; from a range at a time."""
+        if self.vocabulary is not None:
+            terms = Strings.of(fixed_terms(self.vocabulary))
+            return terms[sorted_order(terms)], False
+        kept, sums, size = [Totals.unseen(Strings.of([]))], np.zeros(256), 0
+        n_terms, rarest, commonest = 0, n_texts, 0
+        for part in parts:
+            sums += _sums_by_kind(part)
+            n_terms += len(part)
+            rarest, commonest = part.df.min(initial=rarest), part.df.max(initial=commonest)
+            kept.append(part.take(self._within_bounds(part, n_texts)))
+            size += kept[-1].nbytes
+            if size > most_bytes and self.max_features:
+                kept = [self._best_of_each_kind(merge(kept)[0])]
+                size = kept[0].nbytes * 3 // 2  # Room must be left, or this would be done for every part.
+            if size > most_bytes:
+                raise ValueError(
+                    f"The terms to keep do not fit in memory: there are over {sum(map(len, kept)):,}. "
+                    "Raise min_df, lower max_features, or allow more memory."
+                )
+        totals = merge(kept)[0]
+        if n_terms and not len(totals):
+            raise self._nothing_left(n_terms, n_texts, rarest, commonest)
+        best = self._best(totals, np.arange(len(totals)), sums)
+        return totals.terms[best].compact(), len(best) < n_terms
+
     def _kept(self, totals: Totals) -> Offsets | None:
         least, most = self.bounds(totals.n_texts)
-        limit = self.max_features or len(totals)
-        if least <= 1 and most >= totals.n_texts and limit >= len(totals):
+        if least <= 1 and most >= totals.n_texts and (self.max_features or len(totals)) >= len(totals):
             return None
-        kept = np.flatnonzero((totals.df >= least) & (totals.df <= most))
+        kept = self._within_bounds(totals, totals.n_texts)
         if not len(kept):
-            raise self._nothing_left(totals, least, most)
-        if len(kept) > limit:
-            kinds = totals.kinds.view(np.uint8)
-            share = totals.df[kept] / np.bincount(kinds, totals.df)[kinds[kept]]
-            cutoff = np.partition(share, -limit)[-limit]
-            chosen = share > cutoff
-            chosen[np.flatnonzero(share == cutoff)[: limit - chosen.sum()]] = True
-            kept = kept[chosen]
+            raise self._nothing_left(len(totals), totals.n_texts, totals.df.min(), totals.df.max())
+        kept = self._best(totals, kept, _sums_by_kind(totals))
         return kept if len(kept) < len(totals) else None
 
-    def _nothing_left(self, totals: Totals, least: float, most: float) -> ValueError:
-        rarest, commonest = totals.df.min(), totals.df.max()
-        everything = f"removed all {len(totals):,}, because"
-        if least > totals.n_texts:
-            cause = f"min_df={self.min_df} {everything} there are only {totals.n_texts:,} texts. Lower min_df"
+    def _within_bounds(self, totals: Totals, n_texts: int) -> Offsets:
+        least, most = self.bounds(n_texts)
+        return np.flatnonzero((totals.df >= least) & (totals.df <= most))
+
+    def _best(self, totals: Totals, among: Offsets, sums: Doubles) -> Offsets:
+        """Those with the largest share of the sum over their kind. Ties go in term order."""
+        limit = self.max_features
+        if limit is None or len(among) <= limit:
+            return among
+        share = totals.df[among] / sums[totals.kinds[among]]
+        cutoff = np.partition(share, -limit)[-limit]
+        chosen = share > cutoff
+        chosen[np.flatnonzero(share == cutoff)[: limit - chosen.sum()]] = True
+        return among[chosen]  # type: ignore[no-any-return]
+
+    def _best_of_each_kind(self, totals: Totals) -> Totals:
+        """Whatever the sums over the kinds will be, the best of all are among these."""
+        kinds = (np.flatnonzero(totals.kinds == kind) for kind in np.unique(totals.kinds))
+        return totals.take(
+            np.sort(np.concatenate([self._best(totals, kind, np.ones(256)) for kind in kinds]))
+        )
+
+    def _nothing_left(self, n_terms: int, n_texts: int, rarest: int, commonest: int) -> ValueError:
+        least, most = self.bounds(n_texts)
+        everything = f"removed all {n_terms:,}, because"
+        if least > n_texts:
+            cause = f"min_df={self.min_df} {everything} there are only {n_texts:,} texts. Lower min_df"
         elif least > commonest:
             cause = f"min_df={self.min_df} {everything} none is in over {commonest:,} texts. Lower min_df"
         elif most < rarest:
@@ -82,6 +126,11 @@ class Pruning:
                 f"and at most {most:g} texts. Widen that range"
             )
         return ValueError(f"No terms are left: {cause}.")
+
+
+def _sums_by_kind(totals: Totals) -> Doubles:
+    """Indexed by kind; the negative ones count from the end."""
+    return np.bincount(totals.kinds.view(np.uint8), totals.df, 256).astype(np.float64)
 
 
 def fixed_terms(vocabulary: Any) -> list[str]:
@@ -100,8 +149,9 @@ def fixed_terms(vocabulary: Any) -> list[str]:
     return terms
 
 
-def _fixed(totals: Totals, terms: list[str]) -> tuple[Totals, Ids]:
-    fixed = replace(Totals.unseen(Strings.of(terms), totals.n_texts), lexicon=totals.lexicon)
+def restricted(totals: Totals, terms: Strings) -> tuple[Totals, Ids]:
+    """The totals of these terms, seen or not, and the place among them of each term of `totals`, or -1."""
+    fixed = replace(Totals.unseen(terms, totals.n_texts), lexicon=totals.lexicon)
     columns = StringTable.of(fixed.terms).find(totals.terms)
     seen = columns >= 0
     for name in ("df", "counts", "kinds"):

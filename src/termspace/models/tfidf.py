@@ -9,6 +9,7 @@ import numpy as np
 from termspace.engine.arrays import Doubles, Offsets
 from termspace.engine.weighting import Weighting
 from termspace.models.sparse import SparseModel
+from termspace.models.streaming import Summary
 from termspace.text.analyzer import Analyzer
 from termspace.text.options import check_choice
 from termspace.text.totals import Totals
@@ -51,9 +52,11 @@ class TfIdf(SparseModel):
         max_df: float = 1.0,
         max_features: int | None = None,
         vocabulary: Iterable[str] | None = None,
+        memory: int | str | None = None,
         n_jobs: int | None = None,
     ) -> None:
         super().__init__(analyzer, min_df, max_df, max_features, vocabulary, n_jobs)
+        self.memory = memory
         self.tf = tf
         self.idf = idf
         self.norm = norm
@@ -81,7 +84,7 @@ class TfIdf(SparseModel):
         return weighting.idf
 
     def _frozen_with(self, totals: Totals) -> Self:
-        self._learn(self._own_analyzer(), totals)
+        self._learn(Summary(self._own_analyzer(), totals))
         self._seen, self.frozen = None, True
         return self
 

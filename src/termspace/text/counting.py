@@ -37,6 +37,8 @@ class Tally:
     blocks: list[Block]
     #: For each source of a `Tap`, the place in `totals` of each of its ids.
     places: dict[Any, Ids] = field(default_factory=dict)
+    #: The tables grew full, and some batches may not have been read.
+    stopped_early: bool = False
 
     def matrix(
         self, columns: Ids | None, width: int, weighting: Weighting | None = None, n_jobs: int | None = None
@@ -87,10 +89,15 @@ def count_all(
     keep_rows: bool = True,
     lexicon: Lexicon | None = None,
     tap: Tap | None = None,
+    most_bytes: int | None = None,
 ) -> Tally:
-    """Count every term. Without `keep_rows`, memory follows the vocabulary and not the texts."""
+    """Count every term, or stop when the tables have `most_bytes`. Only `keep_rows` takes room for each text."""
     recall = Recall(lexicon or Lexicon(), learns=True)
     idle: list[_Learner] = []
+    sizes: dict[int, int] = {}
+
+    def is_full() -> bool:
+        return most_bytes is not None and sum(list(sizes.values())) > most_bytes
 
     def count(job: tuple[Batch, Any]) -> tuple[_Learner, Block] | None:
         batch, watch = job
@@ -98,21 +105,29 @@ def count_all(
         block = learner.count(batch, keep_rows)
         if watch:
             watch(learner, block)
+        sizes[id(learner)] = learner.scanner.nbytes
         idle.append(learner)
         return (learner, block) if keep_rows else None
 
-    jobs = ((batch, tap and tap(batch.height)) for batch in batches)
-    counted = list(filter(None, stream_threads(count, jobs, n_jobs)))
+    def jobs() -> Iterator[tuple[Batch, Any]]:
+        for batch in batches:
+            yield batch, tap and tap(batch.height)
+            if is_full():
+                return
+
+    counted = list(filter(None, stream_threads(count, jobs(), n_jobs)))
     if not idle:
         return Tally(Totals.unseen(Strings.of([])), [])
     finished = map_threads(_Learner.finish, idle, n_jobs)
     totals, places = merge([totals for totals, _, _ in finished])
     columns = {}
-    for learner, (_, order, size), place in zip(idle, finished, places, strict=True):
+    for learner, (_, order, size), place in (
+        zip(idle, finished, places, strict=True) if keep_rows or tap else ()
+    ):
         columns[learner] = np.zeros(size, np.int32)
         columns[learner][order] = place
     blocks = [block._replace(columns=columns[learner]) for learner, block in counted]
-    return Tally(replace(totals, lexicon=recall.lexicon), blocks, columns)
+    return Tally(replace(totals, lexicon=recall.lexicon), blocks, columns, is_full())
 
 
 class Counter:

@@ -18,16 +18,20 @@ class Sample:
     def __init__(self) -> None:
         self._kept: list[Strings] = []
         self._size = 0
+        self._watched = False
 
     def watch(self, batches: Iterator[Strings]) -> Iterator[Strings]:
+        self._watched = True
         for texts in batches:
             if self._size < BATCH_BYTES and (size := texts.size):
                 self._kept.append(texts)
                 self._size += size
             yield texts
 
-    def texts(self) -> list[str]:
-        return [text for texts in self._kept for text in texts.to_list() if text.strip()]
+    def texts(self) -> list[str] | None:
+        """Those that are not blank; None if the texts were counted elsewhere."""
+        kept = [text for texts in self._kept for text in texts.to_list() if text.strip()]
+        return kept if self._watched else None
 
 
 def no_terms_error(analyzer: Analyzer, n_texts: int, sample: list[str] | None) -> ValueError:

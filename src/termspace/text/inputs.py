@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import count, islice
-from typing import Any, Protocol, runtime_checkable
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -25,10 +25,18 @@ class ArrowSource(Protocol):
     def arrow_batches(self) -> Iterator[Any]: ...
 
 
+class Batches(NamedTuple):
+    """Texts that `batches` has made already."""
+
+    strings: Iterable[Strings]
+
+
 def batches(texts: Texts) -> Iterator[Strings]:
     """The texts in order, a missing one as an empty one. The batches are never empty."""
     if type(texts) is list:
         return from_python(texts)
+    if isinstance(texts, Batches):
+        return iter(texts.strings)
     if isinstance(texts, ArrowSource):
         return _from_arrow(texts.arrow_batches())
     column = _column(texts)

@@ -1,5 +1,6 @@
 """Checking the options that users give."""
 
+import re
 from collections.abc import Sequence
 from difflib import get_close_matches
 from numbers import Integral, Real
@@ -49,3 +50,15 @@ def check_words(name: str, words: Any) -> list[str]:
         if not isinstance(word, str):
             raise TypeError(f"{name} must hold only strings; got {word!r}.")
     return list(map(str, listed))
+
+
+def check_bytes(name: str, value: Any, least: int) -> int:
+    """A number of bytes, or a size such as "500MB" or "1.5 GiB"."""
+    size = value
+    if match := re.fullmatch(r"(\d+(?:\.\d+)?) *([KMGT])(I?)B?", str(value).strip().upper()):
+        size = int(float(match[1]) * (1024 if match[3] else 1000) ** (1 + "KMGT".index(match[2])))
+    if not isinstance(size, Integral) or int(size) < least:
+        raise ValueError(
+            f'{name} must be a size such as "2GB", of at least {least // 10**6} MB; got {value!r}.'
+        )
+    return int(size)

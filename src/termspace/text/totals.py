@@ -34,10 +34,14 @@ class Totals:
     def __len__(self) -> int:
         return len(self.terms)
 
+    @property
+    def nbytes(self) -> int:
+        return self.terms.size + 25 * len(self)
+
     def __add__(self, other: "Totals") -> "Totals":
         return merge([self, other])[0]
 
-    def take(self, which: Array) -> "Totals":
+    def take(self, which: Array | slice) -> "Totals":
         """The totals of some terms alone."""
         terms = self.terms[which].compact()
         return replace(

@@ -1,0 +1,150 @@
+"""Fitting and transforming on a Dask cluster, by the same sums as on one machine."""
+
+import copy
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from functools import reduce
+from itertools import islice
+from operator import add
+from typing import Any, TypeVar
+
+import numpy as np
+from scipy.sparse import issparse
+
+from termspace.engine.strings import Strings
+from termspace.extras import require
+from termspace.models.base import Model
+from termspace.models.labels import check_lengths, label_column
+from termspace.models.streaming import StreamingModel
+from termspace.text.inputs import ArrowSource, Batches, Texts, batches
+
+dask = require("dask", extra="dask", needed_for="termspace.dask")
+Fitted = TypeVar("Fitted", bound=StreamingModel[Any, Any])
+#: Each task of the tree adds up so many summaries.
+_FAN_IN = 4
+#: A file that this process reads goes to the workers in parts of this size.
+_PART_BYTES = 32 << 20
+
+
+def fit(model: Fitted, texts: Any, labels: Any = None) -> Fitted:
+    """Fit a `BagOfWords`, `TfIdf`, `BM25` or `ClassTfIdf`, with the result of `model.fit`, and return it.
+
+    `texts` is a Dask Series or Bag, and `labels` one with the same partitions. It runs on the current
+    `distributed.Client`, or else on Dask's default scheduler. A `Corpus` is read here and sent to the
+    client's workers, so they need not see the file.
+    """
+    if not isinstance(model, StreamingModel):
+        raise TypeError(
+            f"termspace.dask.fit takes a BagOfWords, TfIdf, BM25 or ClassTfIdf; got {type(model).__name__}. "
+            "Fit that on one machine, perhaps on a sample; termspace.dask.transform takes any model."
+        )
+    if model.frozen:
+        return model
+    if model.memory is not None:
+        raise ValueError(
+            "A cluster's workers hold every term, so they cannot keep to memory. Set it to None."
+        )
+    blank = type(model)(**model.get_params(deep=False))  # What it learned before need not travel.
+    blank._summarizer([], [])
+    if isinstance(texts, ArrowSource):
+        labels = getattr(texts, "labels", None) if labels is None else labels
+        model._learn(reduce(add, _on_workers(_summarize, blank, _parts(texts, labels))))
+        return model
+    parts = _partitions(texts, "texts")
+    label_parts = [None] * len(parts) if labels is None else _partitions(labels, "labels")
+    if len(label_parts) != len(parts):
+        raise ValueError(
+            f"The texts have {len(parts)} partitions and the labels {len(label_parts)}. "
+            "Take both from the same table."
+        )
+    shared = _shared(blank)
+    sums = [dask.delayed(_summarize)(shared, *pair) for pair in zip(parts, label_parts, strict=True)]
+    while len(sums) > 1:
+        sums = [dask.delayed(_total)(*sums[at : at + _FAN_IN]) for at in range(0, len(sums), _FAN_IN)]
+    model._learn(sums[0].compute())
+    return model
+
+
+def transform(model: Model[Any], texts: Any) -> Any:
+    """A lazy Dask array with a block of rows for each partition of a Series or Bag. It may be sparse.
+
+    The number of rows is not known until `compute_chunk_sizes()`.
+    """
+    import dask.array
+
+    no_rows, shared = model._transform([]), _shared(model)
+    meta = no_rows[:, :0] if issparse(no_rows) else no_rows
+    blocks = [
+        dask.array.from_delayed(dask.delayed(_transform)(shared, part), (np.nan, no_rows.shape[1]), meta=meta)
+        for part in _partitions(texts, "texts")
+    ]
+    return dask.array.concatenate(blocks, allow_unknown_chunksizes=True)
+
+
+def stream(model: Model[Any], texts: Texts) -> Iterator[Any]:
+    """Send texts that this process reads to the client's workers, and yield their vectors, block by block."""
+    return _on_workers(_transform, model, (part[:1] for part in _parts(texts, None)))
+
+
+def _partitions(collection: Any, name: str) -> list[Any]:
+    if not hasattr(collection, "to_delayed"):
+        raise TypeError(
+            f"{name} must be a Dask Series or Bag; got {type(collection).__name__}. "
+            "For texts in memory, call the model itself."
+        )
+    return list(np.ravel(collection.to_delayed()))
+
+
+def _shared(model: Model[Any]) -> Any:
+    """One node of the graph: each worker gets it once, and gets it again if it was lost with a worker.
+
+    A copy, so that fitting again does not change a lazy result. Dask has a thread for each core already.
+    """
+    snapshot = copy.copy(model).set_params(n_jobs=model.n_jobs or 1)
+    if hasattr(snapshot, "_seen"):
+        snapshot._seen = None
+    return dask.delayed(snapshot, traverse=False)
+
+
+def _summarize(model: StreamingModel[Any, Any], texts: Any, labels: Any) -> Any:
+    return model._summarize(texts, labels)
+
+
+def _total(*summaries: Any) -> Any:
+    half = len(summaries) // 2
+    return _total(*summaries[:half]) + _total(*summaries[half:]) if half else summaries[0]
+
+
+def _transform(model: Model[Any], texts: Any) -> Any:
+    return model._transform(texts)
+
+
+def _parts(texts: Texts, labels: Any) -> Iterator[tuple[Batches, list[Any] | None]]:
+    """Texts in parts to send, with their labels. There is at least one."""
+    unread = None if labels is None else iter(label_column(labels))
+    source, n_texts, n_labels, size = batches(texts), 0, 0, _PART_BYTES
+    while size >= _PART_BYTES:
+        part: list[Strings] = []
+        size = 0
+        while size < _PART_BYTES and (batch := next(source, None)) is not None:
+            part.append(batch)
+            size += batch.size + len(batch)
+        taken = None if unread is None else list(islice(unread, sum(map(len, part))))
+        if unread is not None and taken is not None:
+            n_texts, n_labels = n_texts + sum(map(len, part)), n_labels + len(taken)
+            if n_labels < n_texts or size < _PART_BYTES:
+                check_lengths(n_texts + sum(map(len, source)), n_labels + sum(1 for _ in unread))
+        yield Batches(part), taken
+
+
+def _on_workers(work: Callable[..., Any], model: Model[Any], parts: Iterable[Any]) -> Iterator[Any]:
+    """Yield `work(model, *part)` in order, with few enough parts under way to keep memory bounded."""
+    client = require("distributed", extra="dask", needed_for="A cluster").get_client()
+    shared, started = client.compute(_shared(model)), deque[Any]()
+    most = 2 * max(1, sum(client.nthreads().values()))
+    for part in parts:
+        started.append(client.submit(work, shared, *part, pure=False))
+        if len(started) > most:
+            yield started.popleft().result()
+    while started:
+        yield started.popleft().result()
