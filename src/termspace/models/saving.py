@@ -46,7 +46,7 @@ class MissingFunctionError(ValueError):
 
 def save(model: Saveable, path: str | os.PathLike[str]) -> None:
     functions: dict[str, str] = {}
-    tree = _flatten(model, functions, must_be_fitted=True)
+    tree = flatten(model, functions, must_be_fitted=True)
     container.write(path, tree)
     for option, name in functions.items():
         warnings.warn(
@@ -56,7 +56,8 @@ def save(model: Saveable, path: str | os.PathLike[str]) -> None:
         )
 
 
-def _flatten(node: Any, functions: dict[str, str], must_be_fitted: bool = False) -> Any:
+def flatten(node: Any, functions: dict[str, str], must_be_fitted: bool = False) -> Any:
+    """A state as JSON and arrays. `functions` gets the names of the user's functions, which are left out."""
     if isinstance(node, Saveable):
         state = node._state() if must_be_fitted or node._has_state() else None
         name = next(kind.__name__ for kind in type(node).__mro__ if kind.__module__.startswith("termspace."))
@@ -72,9 +73,9 @@ def _flatten(node: Any, functions: dict[str, str], must_be_fitted: bool = False)
     elif isinstance(node, csr_array):
         node = {_TYPE: "csr", "parts": [node.data, node.indices, node.indptr], "shape": list(node.shape)}
     if isinstance(node, dict):
-        return {key: _flatten(value, functions) for key, value in node.items()}
+        return {key: flatten(value, functions) for key, value in node.items()}
     if isinstance(node, list | tuple) and not set(map(type, node)) <= {str, int, float}:
-        return [_flatten(item, functions) for item in node]
+        return [flatten(item, functions) for item in node]
     return node
 
 
