@@ -53,7 +53,7 @@ class Pile:
         groups, offsets, ids, values = self.sums()
         lengths = np.zeros(n_groups, np.int64)
         lengths[groups] = np.diff(offsets)
-        rows = values, ids if columns is None else columns[ids], _narrow(offsets_of(lengths))
+        rows = values, ids if columns is None else columns[ids], narrow(offsets_of(lengths))
         return csr_array(rows, shape=(n_groups, n_terms)).T.tocsr()
 
     def _summed(self, groups: Ids, offsets: Offsets, ids: Ids, values: Offsets) -> GroupRows:
@@ -73,10 +73,10 @@ def moved(matrix: csr_array, places: Ids, height: int) -> csr_array:
     kept = kept[np.argsort(places[kept], kind="stable")]
     rows, lengths = matrix[kept], np.zeros(height, np.int64)
     lengths[places[kept]] = np.diff(rows.indptr)
-    return csr_array((rows.data, rows.indices, _narrow(offsets_of(lengths))), shape=(height, matrix.shape[1]))
+    return csr_array((rows.data, rows.indices, narrow(offsets_of(lengths))), shape=(height, matrix.shape[1]))
 
 
-def _narrow(offsets: Offsets) -> Array:
+def narrow(offsets: Offsets) -> Array:
     """As int32 while they fit, or SciPy would widen the indices to match."""
     return offsets.astype(np.int32) if offsets[-1] < 2**31 else offsets
 

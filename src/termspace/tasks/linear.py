@@ -1,0 +1,118 @@
+"""A linear decision for each class, and for held-out texts those of machines that never saw them."""
+
+from threading import Event
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array, issparse
+
+from termspace.engine.arrays import Floats, Ids
+from termspace.engine.groups import narrow
+from termspace.engine.svm import MACHINES, Machines
+from termspace.engine.threads import stream_threads
+
+_COST = 0.3
+_SMOOTHING = 2.0
+_TOLERANCE = 0.1
+_BALANCE = 1.0
+_FOLDS = 4
+#: Calibration wants about so many held-out texts, and gains nothing from folds larger than the second.
+_ENOUGH_HELD_OUT, _LARGEST_FOLD = 2_000, 10_000
+#: The fold of a text that is never held out.
+KEPT = -1
+
+
+class Linear(NamedTuple):
+    """Decisions are `vectors @ weights + bias`: a column for each class, or of two classes for the second."""
+
+    weights: Floats
+    bias: Floats
+
+
+def deal_folds(classes: Ids, n_folds: int, seed: int) -> Ids:
+    """Each text's fold, with each class spread evenly."""
+    shuffled = np.random.default_rng(seed).permutation(len(classes))
+    folds = np.empty(len(classes), np.int32)
+    folds[shuffled[np.argsort(classes[shuffled], kind="stable")]] = np.arange(len(classes)) % n_folds
+    return folds
+
+
+def calibration_folds(classes: Ids, seed: int) -> Ids:
+    """Only as many folds as give enough texts, or cost nothing. The only text of a class is `KEPT`."""
+    sizes, n_folds = np.bincount(classes), max(_FOLDS, len(classes) // _LARGEST_FOLD)
+    n_columns = len(_targets(classes))
+    needed = -(-_ENOUGH_HELD_OUT * n_folds // len(classes))
+    affordable = -(-(1 + needed) * n_columns // MACHINES) * MACHINES // n_columns - 1
+    folds = deal_folds(classes, n_folds, seed)
+    folds[(folds >= min(affordable, _FOLDS)) | (sizes[classes] == 1)] = KEPT
+    return folds
+
+
+def fit_linear(
+    vectors: Any, classes: Ids, folds: Ids, emphasis: Floats | None, seed: int, n_jobs: int | None
+) -> tuple[Linear, Floats]:
+    """Each class against the rest. Also returns the out-of-fold decisions of the texts that have a fold.
+
+    Sparse columns count by how much their frequency differs between the two sides, times their `emphasis`.
+    """
+    matrix, centre = (vectors, None) if issparse(vectors) else _centred(vectors)
+    targets, held_out, stop = _targets(classes), np.flatnonzero(folds != KEPT), Event()
+    sizes = np.bincount(classes)
+    costs = _COST * (len(classes) / len(sizes) / sizes[classes]) ** _BALANCE
+    # A problem is a column of the result, and the fold to leave out. The last fold has no texts.
+    whole = folds.max() + 1
+    problems = np.array([(column, fold) for column in range(len(targets)) for fold in range(whole + 1)])
+    linear = Linear(np.empty((matrix.shape[1], len(targets)), np.float32), np.empty(len(targets), np.float32))
+    decisions = np.empty((len(held_out), len(targets)), np.float32)
+
+    def solve(first: int) -> None:
+        columns, left_out = np.resize(problems[first : first + MACHINES], (MACHINES, 2)).T
+        signs = np.where(classes[:, None] == targets[columns], 1, -1) * (folds[:, None] != left_out)
+        machines = Machines(matrix, stop)
+        if centre is None:
+            contrast = _contrast(machines.frequencies(signs > 0), machines.frequencies(signs < 0))
+            machines.scales[:] = contrast if emphasis is None else contrast * emphasis[:, None]
+        # With rows of mean squared length 1, one cost suits any vectors.
+        lengths = machines.squared_lengths()
+        mean = lengths.mean(axis=0, dtype=np.float64).astype(np.float32).clip(1e-20)
+        machines.scales /= mean
+        machines.solve(signs, costs, lengths / mean, _TOLERANCE, seed)
+        found = machines.decisions(held_out)
+        for lane, (column, fold) in enumerate(problems[first : first + MACHINES]):
+            if fold == whole:
+                linear.weights[:, column], linear.bias[column] = (
+                    machines.weights[:, lane],
+                    machines.bias[lane],
+                )
+            else:
+                rows = folds[held_out] == fold
+                decisions[rows, column] = found[rows, lane]
+
+    list(stream_threads(solve, range(0, len(problems), MACHINES), n_jobs, stop))
+    if centre is not None:
+        linear.bias[:] -= centre @ linear.weights
+    return linear, decisions
+
+
+def _targets(classes: Ids) -> Ids:
+    return np.arange(1 if classes.max() == 1 else 0, classes.max() + 1, dtype=np.int32)
+
+
+def _centred(vectors: Floats) -> tuple[csr_array, Floats]:
+    """Dense vectors often share a large mean, which would slow the descent."""
+    centre = vectors.mean(axis=0, dtype=np.float64).astype(np.float32)
+    height, width = vectors.shape
+    entries = (vectors - centre).ravel(), np.tile(np.arange(width, dtype=np.int32), height)
+    return csr_array((*entries, narrow(np.arange(height + 1) * width)), shape=vectors.shape), centre
+
+
+def _contrast(inside: Floats, outside: Floats) -> Floats:
+    """The size of each term's naive Bayes log-count ratio. Both sides' shares get the same smoothing."""
+    totals = [
+        np.einsum("ij->j", side, dtype=np.float64).clip(1).astype(np.float32) for side in (inside, outside)
+    ]
+    for side, total in zip((inside, outside), totals, strict=True):
+        side /= total
+        side += _SMOOTHING / np.sqrt(totals[0] * totals[1])
+    inside /= outside
+    return np.abs(np.log(inside, out=inside), out=inside)

@@ -1,0 +1,218 @@
+import pickle
+import random
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from contract import CONTAINERS, LABELS, PROBES, TEXTS, check_saved_files
+from samples import topical_texts
+from sklearn.base import clone, is_classifier
+from sklearn.model_selection import GridSearchCV, cross_val_score
+
+import termspace as ts
+
+NEW_TEXTS, NEW_LABELS = topical_texts(80, seed=9)
+IS_SPACE = [int(label == "space") for label in LABELS]
+
+
+@pytest.fixture(scope="module")
+def fitted():
+    return ts.Classifier().fit(TEXTS, LABELS)
+
+
+def noisy(count, seed):
+    """Texts of which three in ten have a label drawn by chance."""
+    chance, (texts, labels) = random.Random(seed), topical_texts(count, seed)
+    return texts, [chance.choice(labels[:4]) if chance.random() < 0.3 else label for label in labels]
+
+
+def test_it_labels_new_texts_and_its_three_answers_agree(fitted):
+    assert fitted.predict(NEW_TEXTS).tolist() == NEW_LABELS
+    odds, logits = fitted.predict_proba(PROBES), fitted.decision_function(PROBES)
+    np.testing.assert_allclose(odds, np.exp(logits) / np.exp(logits).sum(axis=1, keepdims=True), atol=1e-6)
+    assert fitted.classes_[odds.argmax(axis=1)].tolist() == fitted.predict(PROBES).tolist()
+    assert fitted.score(NEW_TEXTS, ["space"] * 80) == 0.25
+    assert (fitted.predict([]).shape, fitted.predict_proba([]).shape) == ((0,), (0, 4))
+
+
+def test_probabilities_match_how_often_it_is_right():
+    classifier, (texts, labels) = ts.Classifier().fit(*noisy(1500, 1)), noisy(3000, 2)
+    assert classifier.predict_proba(texts).max(axis=1).mean() == pytest.approx(
+        classifier.score(texts, labels), abs=0.04
+    )
+    guessing = ts.Classifier().fit(TEXTS, random.Random(0).choices("ab", k=400))
+    assert abs(guessing.predict_proba(TEXTS) - 0.5).mean() < 0.06
+
+
+@pytest.mark.parametrize("labels", [LABELS, IS_SPACE], ids=["four", "two"])
+def test_decisions_are_the_terms_vectors_times_the_coefficients(labels):
+    classifier = ts.Classifier().fit(TEXTS, labels)
+    expected = classifier.model_.transform(PROBES) @ classifier.coef_.T + classifier.intercept_
+    np.testing.assert_allclose(classifier.decision_function(PROBES), expected.squeeze(), atol=1e-4)
+
+
+@pytest.mark.parametrize("models", [[], [ts.LSA(n_components=5), ts.BM25()]], ids=["alone", "stacked"])
+@pytest.mark.parametrize("labels", [LABELS, IS_SPACE], ids=["four", "two"])
+def test_an_explanation_adds_up_to_the_decision(labels, models):
+    classifier = ts.Classifier(models=models).fit(TEXTS, labels)
+    for text, decision in zip(PROBES, classifier.decision_function(PROBES), strict=True):
+        expected = decision if decision.ndim else [-decision, decision]
+        totals = [
+            sum(dict(classifier.explain(text, None, label=label)).values()) for label in classifier.classes_
+        ]
+        np.testing.assert_allclose(totals, expected, atol=1e-4)
+        everything = classifier.explain(text, None)
+        assert sum(weight for _, weight in everything) == pytest.approx(max(expected), abs=1e-4)
+        assert classifier.explain(text, 3) == sorted(everything, key=lambda pair: -abs(pair[1]))[:3]
+
+
+def test_explanations_and_top_terms_name_the_telling_words(fitted):
+    assert "rocket" in dict(fitted.explain("de la rocket", n=3))
+    assert dict(fitted.explain("de la rocket", None, label="comida"))["rocket"] < 0
+    for label, terms in fitted.top_terms(5).items():
+        assert fitted.predict([term for term, _ in terms]).tolist() == [label] * 5
+    with pytest.raises(ValueError, match="no class 'spice'"):
+        fitted.explain("moon", label="spice")
+
+
+def test_a_stacked_model_brings_what_it_learned_from_unlabelled_texts_and_is_left_alone(tmp_path):
+    knowing = ts.LSA(n_components=4, min_df=10).fit(TEXTS).set_output(transform="pandas")
+    before, unfitted = knowing.transform(PROBES), ts.BagOfWords()
+    words = ["tacos", "salsa", "queso", "caja", "pedido", "correo", "moon", "orbit", "crew"] * 4
+    labels = np.repeat([0, 1, 2], 3).tolist() * 4
+    texts, expected = ["picante", "cena", "semana", "entrega", "planet", "launch"], [0, 0, 1, 1, 2, 2]
+    plain = ts.Analyzer()
+    stacked = clone(ts.Classifier(plain, models=[knowing, unfitted])).fit(iter(words), labels)
+    assert stacked.predict(iter(texts)).tolist() == expected
+    assert ts.Classifier(plain).fit(words, labels).score(texts, expected) < 0.5
+    assert stacked.explain("planet")[0][0].startswith("LSA: ")
+    assert knowing.transform(PROBES).equals(before)
+    assert not hasattr(stacked.models[1], "terms_")
+    stacked.save(tmp_path / "stacked")
+    knowing.fit(NEW_TEXTS)
+    loaded = ts.load(tmp_path / "stacked")
+    np.testing.assert_array_equal(loaded.predict_proba(texts), stacked.predict_proba(texts))
+    assert loaded.fit(words, labels).predict(texts).tolist() == expected
+
+
+def test_hundreds_of_classes_of_one_to_three_texts():
+    chance = random.Random(0)
+    names = ["".join(chance.choices("abcdefghijklmnop", k=8)) for _ in range(200)]
+    labels = [number for number in range(200) for _ in range(1 + number % 3)]
+    classifier = ts.Classifier().fit([f"{names[n]} {chance.choice(TEXTS)[:12]}" for n in labels], labels)
+    assert classifier.score(names, range(200)) > 0.98
+
+
+def test_a_rare_class_and_a_class_of_one_text_are_predicted():
+    texts = [*TEXTS, "refund my money", "I want a refund", "refund please", "broken zipper"]
+    classifier = ts.Classifier().fit(texts, ["other"] * 400 + ["refund"] * 3 + ["zipper"])
+    assert (
+        classifier.predict(["a refund", "broken zipper", *NEW_TEXTS]).tolist()
+        == ["refund", "zipper"] + ["other"] * 80
+    )
+
+
+@pytest.mark.parametrize("repeats", [1, 2])
+def test_one_or_two_texts_a_class_are_enough(repeats):
+    texts = ["muy bueno", "qué horror", "me encanta", "fatal"][: 2 * repeats]
+    classifier = ts.Classifier("es").fit(texts, [True, False] * repeats)
+    assert classifier.predict(texts).tolist() == [True, False] * repeats
+    assert classifier.predict_proba(texts).max() < 0.95
+
+
+@pytest.mark.parametrize("container", ["generator", "pandas", "polars frame", "arrow chunks"])
+def test_any_container_gives_the_same_classifier(fitted, container):
+    classifier = ts.Classifier().fit(CONTAINERS[container](TEXTS), CONTAINERS[container](LABELS))
+    np.testing.assert_array_equal(classifier.coef_, fitted.coef_)
+
+
+def test_counts_and_a_labelled_corpus_stand_for_their_texts(fitted, tmp_path):
+    pq.write_table(pa.table({"text": TEXTS, "topic": LABELS}), tmp_path / "texts.parquet")
+    corpus, counts = (
+        ts.read(tmp_path / "texts.parquet", text="text", label="topic"),
+        fitted.analyzer_.count(TEXTS),
+    )
+    for classifier in (ts.Classifier().fit(corpus), ts.Classifier().fit(counts, LABELS)):
+        np.testing.assert_array_equal(classifier.predict_proba(counts), fitted.predict_proba(corpus))
+    assert fitted.score(corpus) == 1
+
+
+@pytest.mark.parametrize("n_jobs", [1, 3])
+def test_threads_and_batches_do_not_change_the_result(fitted, n_jobs, small_batches):
+    np.testing.assert_array_equal(ts.Classifier(n_jobs=n_jobs).fit(TEXTS, LABELS).coef_, fitted.coef_)
+
+
+def test_cross_validation_scores_unseen_texts_and_leaves_the_classifier_unfitted():
+    classifier = ts.Classifier()
+    scores = classifier.cross_validate(iter(TEXTS), LABELS, folds=3)
+    assert (scores.classes, scores.support.tolist()) == (sorted(set(LABELS)), [100] * 4)
+    assert scores.macro_f1 > 0.98
+    assert classifier.cross_validate(TEXTS, random.Random(0).choices("ab", k=400)).accuracy < 0.6
+    assert classifier.cross_validate(["a b", "a c", "z"], [0, 0, 1]).recall.tolist()[1] == 0
+    assert not hasattr(classifier, "classes_")
+
+
+def test_it_is_a_scikit_learn_classifier(fitted):
+    assert is_classifier(fitted)
+    assert not hasattr(clone(fitted), "classes_")
+    search = GridSearchCV(ts.Classifier("es"), {"lang__chars": [None, (3, 3)]}, cv=2, error_score="raise")
+    assert search.fit(TEXTS, LABELS).best_score_ > 0.95
+    assert cross_val_score(ts.Classifier(), TEXTS, IS_SPACE, cv=2, scoring="roc_auc").min() > 0.99
+    np.testing.assert_array_equal(
+        pickle.loads(pickle.dumps(fitted)).predict_proba(PROBES), fitted.predict_proba(PROBES)
+    )
+
+
+@pytest.mark.parametrize(
+    ("texts", "labels", "message"),
+    [
+        (["a", "b"], None, "There are no labels"),
+        (["a", "b", "c"], ["x", "y", None], "row 2 is missing"),
+        (["a", "b"], ["x", "x"], "Every label is 'x'"),
+        (["a", "b", "c"], ["x", "y"], "3 texts but 2 labels"),
+        (["", None], ["x", "y"], "all 2 texts are empty"),
+        ([], [], "no labels"),
+        (["a"] * 5001, range(5001), "5,001 classes, and the limit is 5,000"),
+    ],
+)
+def test_bad_input_is_named_and_leaves_the_classifier_as_it_was(fitted, texts, labels, message):
+    with pytest.raises(ValueError, match=message):
+        fitted.fit(texts, labels)
+    assert fitted.score(NEW_TEXTS, NEW_LABELS) == 1
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"lang": ts.TfIdf()}, "lang must be"),
+        ({"models": ts.TfIdf()}, "models must be a list"),
+        ({"models": [ts.ClassTfIdf()]}, "cannot be stacked"),
+        ({"random_state": -1}, "random_state"),
+    ],
+)
+def test_bad_options_are_named(options, message):
+    with pytest.raises((TypeError, ValueError), match=message):
+        ts.Classifier(**options).fit(TEXTS, LABELS)
+
+
+def test_an_unfitted_classifier_says_so(tmp_path):
+    for use in (lambda c: c.predict(["a"]), lambda c: c.explain("a"), lambda c: c.save(tmp_path / "x")):
+        with pytest.raises(ValueError, match="not fitted"):
+            use(ts.Classifier())
+
+
+def test_a_saved_classifier_is_the_same_and_gives_the_same_bytes(fitted, tmp_path):
+    fitted.save(tmp_path / "first")
+    loaded = ts.load(tmp_path / "first")
+    assert (loaded.get_params(), loaded.explain(TEXTS[0])) == (fitted.get_params(), fitted.explain(TEXTS[0]))
+    loaded.save(tmp_path / "second")
+    assert (tmp_path / "first").read_bytes() == (tmp_path / "second").read_bytes()
+
+
+def test_files_of_every_release_open(request):
+    def make():
+        analyzer = ts.Analyzer("es", reduce="stem", numbers="drop")
+        return ts.Classifier(analyzer, models=[ts.TfIdf(max_features=10)]).fit(TEXTS[:16], LABELS[:16])
+
+    check_saved_files(request, "Classifier", make, lambda classifier: classifier.predict_proba(PROBES))
