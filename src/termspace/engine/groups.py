@@ -37,34 +37,33 @@ class Pile:
         self._parts.append(self._summed(groups, offsets, ids, values))
         self._room -= len(self._parts[-1].ids) + len(self._parts[-1].groups)
         if self._room < 0:
-            self._room = max(_LEAST_ENTRIES, 2 * len(self.sums().ids))
+            self._parts = [self._sums()]
+            self._room = max(_LEAST_ENTRIES, 2 * len(self._parts[0].ids))
 
-    def sums(self) -> GroupRows:
-        """A row for each group that was seen, in ascending order."""
-        if len(self._parts) > 1:
-            groups, offsets, ids, values = zip(*self._parts, strict=True)
-            lengths = np.concatenate([np.diff(part) for part in offsets])
-            joined = np.concatenate(groups), offsets_of(lengths), np.concatenate(ids), np.concatenate(values)
-            self._parts = [self._summed(*joined)]
-        return self._parts[0]
-
-    def matrix(self, columns: Ids | None, n_terms: int, n_groups: int) -> csr_array:
-        """The sums with a row for each term, which is `columns[id]`, and a column for each group."""
-        groups, offsets, ids, values = self.sums()
-        lengths = np.zeros(n_groups, np.int64)
+    def matrix(self, columns: Ids | None, n_terms: int, order: Ids) -> csr_array:
+        """The sums with a row for each term, which is `columns[id]`, and column i for group `order[i]`."""
+        groups, offsets, ids, values = self._sums(np.argsort(order))
+        lengths = np.zeros(len(order), np.int64)
         lengths[groups] = np.diff(offsets)
-        rows = values, ids if columns is None else columns[ids], narrow(offsets_of(lengths))
-        return csr_array(rows, shape=(n_groups, n_terms)).T.tocsr()
+        rows = values, ids if columns is None else columns.take(ids), narrow(offsets_of(lengths))
+        return csr_array(rows, shape=(len(order), n_terms)).T.tocsr()
 
-    def _summed(self, groups: Ids, offsets: Offsets, ids: Ids, values: Offsets) -> GroupRows:
-        order = np.argsort(groups, kind="stable")
-        present, firsts = np.unique(groups[order], return_index=True)
-        out = np.empty(len(present) + 1, np.int64), np.empty(len(ids) + 1, np.int32)
-        sums = np.empty(len(ids), np.int64)
-        size = _sum_rows(
-            np.append(firsts, len(order)), order, offsets, ids, values, self._scratch, *out, sums
-        )
-        return GroupRows(present, out[0], out[1][:size].copy(), sums[:size].copy())
+    def _sums(self, numbers: Offsets | None = None) -> GroupRows:
+        """One row for each group that was seen, in ascending order of its new number."""
+        groups, offsets, ids, values = zip(*self._parts, strict=True)
+        self._parts, joined = [], np.concatenate(groups)
+        lengths = np.concatenate([np.diff(part) for part in offsets])
+        rows = offsets_of(lengths), np.concatenate(ids), np.concatenate(values)
+        return self._summed(joined if numbers is None else numbers[joined], *rows)
+
+    def _summed(self, groups: Array, offsets: Offsets, ids: Ids, values: Offsets) -> GroupRows:
+        order = np.argsort(groups.astype(np.min_scalar_type(groups.max())), kind="stable")  # A radix sort.
+        sizes = np.bincount(groups)
+        present = np.flatnonzero(sizes).astype(np.int32)
+        out_offsets, out_ids = np.empty(len(present) + 1, np.int64), np.empty(len(ids) + 1, np.int32)
+        sums, firsts = np.empty(len(ids), np.int64), offsets_of(sizes[present])
+        size = _sum_rows(firsts, order, offsets, ids, values, self._scratch, out_offsets, out_ids, sums)
+        return GroupRows(present, out_offsets, out_ids[:size].copy(), sums[:size].copy())
 
 
 def moved(matrix: csr_array, places: Ids, height: int) -> csr_array:

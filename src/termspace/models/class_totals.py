@@ -103,15 +103,15 @@ class ClassSummarizer(Summarizer[ClassTotals]):
 
     def summary(self, analyzer: Analyzer, tally: Tally) -> ClassTotals:
         totals, found = tally.totals, self._labels.classes
-        shape = len(totals), len(found)
+        classes = in_order(found)
+        order = positions(classes, found)
         parts: Sequence[csr_array] = map_threads(
-            lambda source: self._piles.pop(source).matrix(tally.places.get(source), *shape),
+            lambda source: self._piles.pop(source).matrix(tally.places.get(source), len(totals), order),
             list(self._piles),
             self._n_jobs,
         )
-        sums = reduce(add, parts) if parts else csr_array(shape, dtype=np.int64)
-        known = ClassTotals(analyzer, totals, found, self._sizes[: len(found)], sums, self._unit_length)
-        return known.with_classes(in_order(found), positions(found, in_order(found)))
+        sums = reduce(add, parts) if parts else csr_array((len(totals), len(classes)), dtype=np.int64)
+        return ClassTotals(analyzer, totals, classes, self._sizes[order], sums, self._unit_length)
 
     def _values(self, block: Block) -> Offsets:
         if not self._unit_length:

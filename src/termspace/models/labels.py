@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from numbers import Real
+from operator import length_hint
 from typing import Any
 
 import numpy as np
@@ -15,31 +16,36 @@ Label = str | int
 Labels = Iterable[Any]
 
 
+class _Numbering(dict[Label, int]):
+    """Only a label that is new runs any Python."""
+
+    def __missing__(self, label: Any) -> int:
+        return self.setdefault(_plain(label), len(self))
+
+
 class LabelReader:
     """Reads labels in step with their texts, and numbers the classes as they first appear."""
 
     def __init__(self, labels: Labels | None, texts: Any = None) -> None:
         self._items = iter(label_column(getattr(texts, "labels", None) if labels is None else labels))
-        self._numbers: dict[Any, int] = {}
-        self.classes: list[Label] = []
+        self._numbers = _Numbering()
         self._n_read = 0
+
+    @property
+    def classes(self) -> list[Label]:
+        return list(self._numbers)
 
     def take(self, n_texts: int | None = None) -> Ids:
         """The classes of the next texts, or of all. There are fewer if the labels end early."""
         items = list(islice(self._items, n_texts))
+        unread = iter(items)
         try:
-            new = [item for item in dict.fromkeys(items) if item not in self._numbers]
+            numbers = np.fromiter(map(self._numbers.__getitem__, unread), np.int32, len(items))
         except TypeError:
-            new = items  # One of them is a list or the like, which the check names.
-        for item in new:
-            try:
-                self.classes.append(_checked(item))
-            except (TypeError, ValueError) as error:
-                row = self._n_read + next(row for row, other in enumerate(items) if other is item)
-                raise type(error)(f"The label of row {row} {error}") from None
-            self._numbers[item] = len(self._numbers)
+            row = len(items) - length_hint(unread) - 1
+            raise _refusal(items[row], self._n_read + row) from None
         self._n_read += len(items)
-        return np.fromiter(map(self._numbers.__getitem__, items), np.int32, len(items))
+        return numbers
 
     def check_count(self, n_texts: int) -> None:
         check_lengths(n_texts, self._n_read + sum(1 for _ in self._items))
@@ -95,13 +101,19 @@ def label_column(labels: Any) -> Iterable[Any]:
     return convert() if convert else labels  # type: ignore[no-any-return]
 
 
-def _checked(label: Any) -> Label:
-    if is_missing(label):
-        raise ValueError("is missing. Give that text a label, or leave it out.")
+def _plain(label: Any) -> Label:
     if isinstance(label, str):
         return str.__str__(label)
     if isinstance(label, bool | np.bool_):
         return bool(label)
     if isinstance(label, Real) and label % 1 == 0:  # A column of integers that once had a gap is floats.
         return int(label)  # type: ignore[call-overload, no-any-return]
-    raise TypeError(f"is {label!r:.60}, but a label is one string or whole number. Convert it with str().")
+    raise TypeError
+
+
+def _refusal(label: Any, row: int) -> Exception:
+    if is_missing(label):
+        return ValueError(f"The label of row {row} is missing. Give that text a label, or leave it out.")
+    return TypeError(
+        f"The label of row {row} is {label!r:.60}, but a label is one string or whole number. Convert it with str()."
+    )
