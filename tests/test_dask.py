@@ -1,6 +1,7 @@
 import os
 import signal
 from functools import partial
+from uuid import uuid4
 
 import numpy as np
 import pandas as pd
@@ -77,21 +78,19 @@ def test_a_corpus_is_sent_to_the_workers(client, tmp_path, monkeypatch, small_ba
         ts.dask.fit(ts.ClassTfIdf(), corpus, [*LABELS, "more"])
 
 
-def test_the_model_goes_to_each_worker_once(client, tmp_path):
+def test_the_model_does_not_travel_with_each_partition(client, tmp_path):
     class Split:
         def __call__(self, text):
+            (tmp_path / vars(self).setdefault("name", f"{os.getpid()}-{uuid4()}")).touch()
             return text.split()
 
-        def __setstate__(self, state):
-            with open(state["folder"] / str(os.getpid()), "a") as arrivals:
-                arrivals.write(".")
+        def __getstate__(self):  # Each copy takes a name of its own.
+            return None
 
-    split = Split()
-    split.folder = tmp_path
-    model = ts.TfIdf(ts.Analyzer(tokenizer=split)).fit(TEXTS)
+    model = ts.TfIdf(ts.Analyzer(tokenizer=Split())).fit(TEXTS)
     ts.dask.transform(model, bag.from_sequence(TEXTS, npartitions=40)).compute()
-    arrivals = [(tmp_path / str(pid)) for pid in client.run(os.getpid).values()]
-    assert {path.read_text() for path in arrivals if path.exists()} == {"."}
+    copies = [len(list(tmp_path.glob(f"{pid}-*"))) for pid in client.run(os.getpid).values()]
+    assert max(copies) == 1
 
 
 @pytest.mark.parametrize(
