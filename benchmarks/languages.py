@@ -63,7 +63,7 @@ def evomsa(bench):
 
     for corpus, step in (("literature_es", 8), ("tweets_en_emoji", 4)):
         texts, lang = bench.column(corpus)[::step], CORPORA.get(corpus, "en")
-        every_term = b4msa_params(lang) | {"max_dimension": False, "token_max_filter": 1}
+        every_term = b4msa_params(lang) | {"token_max_filter": 2**30}
 
         def ours(texts=texts, lang=lang):
             model = ts.TfIdf(ts.Analyzer.evomsa(lang), idf="plain").fit(texts)

@@ -13,7 +13,7 @@ from termspace.engine.rows import BREAK, GLUE, Rows
 from termspace.engine.strings import Strings, decode
 
 #: A match is given up after this many bytes that complete nothing, or "a.a.a.a…" would take quadratic time.
-LOOKAHEAD = 128
+LOOKAHEAD = 96
 _KEEPS, _BREAKS, _GLUES, _KIND, _OPENING = range(5)
 _NEXT_TOKEN = 1 << 30
 

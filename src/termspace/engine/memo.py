@@ -24,13 +24,13 @@ class Memo:
         self._long_rows: Ids = np.zeros(0, np.int32)
         self._used = 0
 
-    def learn(self, meanings: Rows) -> None:
-        """Remember the rows of the next strings."""
+    def learn(self, meanings: Rows, *, marks: bool = True) -> None:
+        """Remember the rows of the next strings; without `marks`, less their negative ids."""
         first = self.learned
         self.learned += len(meanings.offsets) - 1
         self._cards = grown(self._cards, (_INLINE + 1) * self.learned, zeros=False)
-        self._long_rows = grown(self._long_rows, self._used + len(meanings.ids), zeros=False)
-        self._used = _write_cards(*meanings, self._cards, first, self._long_rows, self._used)
+        self._long_rows = grown(self._long_rows, self._used + len(meanings.ids) + _INLINE, zeros=False)
+        self._used = _write_cards(*meanings, marks, self._cards, first, self._long_rows, self._used)
 
     def expand(self, rows: Rows) -> Rows:
         """Replace the number of each string by its row. Marks stay."""
@@ -43,18 +43,19 @@ class Memo:
 
 
 @lean_kernel
-def _write_cards(offsets: Offsets, ids: Ids, cards: Ids, first: int, long_rows: Ids, used: int) -> int:
+def _write_cards(
+    offsets: Offsets, ids: Ids, marks: bool, cards: Ids, first: int, long_rows: Ids, used: int
+) -> int:
     for row in range(len(offsets) - 1):
-        start, length, card = offsets[row], offsets[row + 1] - offsets[row], (_INLINE + 1) * (first + row)
-        cards[card] = length
-        if length <= _INLINE:
-            for k in range(min(_INLINE, len(ids) - start)):
-                cards[card + 1 + k] = ids[start + k]
-        else:
-            cards[card + 1] = used
-            for k in range(length):
-                long_rows[np.uint64(used + k)] = ids[np.uint64(start + k)]
-            used += length
+        end, card = used, (_INLINE + 1) * (first + row)
+        for at in range(offsets[row], offsets[row + 1]):
+            long_rows[np.uint64(end)] = ids[np.uint64(at)]
+            end += marks | (ids[np.uint64(at)] >= 0)
+        cards[card] = end - used
+        for k in range(_INLINE):
+            cards[card + 1 + k] = long_rows[np.uint64(used + k)]
+        if end - used > _INLINE:
+            cards[card + 1], used = used, end
     return used
 
 

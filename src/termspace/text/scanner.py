@@ -13,7 +13,7 @@ from termspace.engine.forms import split_forms
 from termspace.engine.grams import Runs, characters, gram_ids, spell
 from termspace.engine.lexer import Lexer, Tokens
 from termspace.engine.memo import Memo
-from termspace.engine.rows import Rows, grown, has_glue, renumber, side_by_side
+from termspace.engine.rows import BREAK, Rows, grown, has_glue, renumber, side_by_side
 from termspace.engine.strings import Strings
 from termspace.engine.table import StringTable
 from termspace.text.lexicon import Recall
@@ -68,7 +68,7 @@ class Scanner:
         numbers = memo.table.intern(forms)
         if memo.learned < len(memo.table):
             new = memo.table.strings(memo.learned)
-            memo.learn(self.terms_in(new) if early else self.words_of(new))
+            memo.learn(self.terms_in(new) if early else self.words_of(new), marks=not early)
         found = memo.expand(Rows(offsets, numbers))
         return found if early else self.terms_of(found)
 
@@ -87,16 +87,16 @@ class Scanner:
 
     def _apply_rules(self, lexed: Tokens) -> Rows:
         tokens, kinds, rows = lexed
-        if self.recipe.word_rules is None:
-            return renumber(rows, self.intern_words(tokens))
+        rules = self.recipe.word_rules
+        if rules is None or rules.only_stop_words:  # One look-up is cheaper than remembering its answer.
+            numbers = self.intern_words(tokens)
+            return renumber(rows, np.where(rules.is_stop_word(tokens), BREAK, numbers) if rules else numbers)
         memo = self._tokens
         numbers = memo.table.intern(tokens)
         if memo.learned < len(memo.table):
             new, new_kinds = numbers >= memo.learned, np.empty(len(memo.table) - memo.learned, np.uint8)
             new_kinds[numbers[new] - memo.learned] = kinds[new]
-            words, meanings = self.recipe.word_rules(
-                memo.table.strings(memo.learned), new_kinds, self._recall
-            )
+            words, meanings = rules(memo.table.strings(memo.learned), new_kinds, self._recall)
             memo.learn(renumber(meanings, self.intern_words(words)))
         return memo.expand(renumber(rows, numbers))
 

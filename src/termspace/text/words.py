@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain, takewhile
 from operator import eq
 
 import numpy as np
 
-from termspace.engine.arrays import Bytes, Offsets
+from termspace.engine.arrays import Bytes, Flags, Offsets
 from termspace.engine.characters import Folder, lengths
 from termspace.engine.rows import BREAK, Rows
 from termspace.engine.strings import Strings, offsets_of
@@ -46,9 +47,7 @@ class WordRules:
         is_word = (kinds == Kind.WORD) & (tokens.ends - tokens.starts <= LONGEST_WORD_BYTES)
         if self.speller:
             tokens = tokens.replace(is_word, recall("spellings", tokens[is_word], self._spell))
-        kept = np.ones(len(tokens), np.bool_)
-        if self.stop_words:
-            kept = self.stop_words.find(self.lower(tokens) if self.cased_input else tokens) < 0
+        kept = ~self.is_stop_word(tokens)
         if self.reducer:
             is_word &= kept
             tokens = tokens.replace(is_word, recall("reductions", tokens[is_word], self._reduce))
@@ -63,6 +62,16 @@ class WordRules:
             kept |= kinds == kind
             tokens = tokens.replace(kinds == kind, Strings.of([placeholder]))
         return tokens[kept], Rows(offsets, np.where(kept, np.cumsum(kept, dtype=np.int32) - 1, BREAK))
+
+    @cached_property
+    def only_stop_words(self) -> bool:
+        others = self.split_elision, self.speller, self.reducer, self.accents, self.placeholders
+        return not any(others) and self.min_length == 1 and self.cased_input == self.cased_output
+
+    def is_stop_word(self, tokens: Strings) -> Flags:
+        if not self.stop_words:
+            return np.zeros(len(tokens), np.bool_)
+        return self.stop_words.find(self.lower(tokens) if self.cased_input else tokens) >= 0
 
     def _spell(self, words: Strings) -> Strings:
         assert self.speller
