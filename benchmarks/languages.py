@@ -56,8 +56,10 @@ def evomsa(bench):
     from microtc import TextModel
 
     def same_vectors(ours, peer):
-        columns = [peer[0].token2id[term] for term in ours[0].terms_]
-        difference = abs(ours[1] - peer[1].tocsc()[:, columns]).max()
+        # microtc has no column for a term of every text, whose weight is 0.
+        ours_at, peer_at = {term: at for at, term in enumerate(ours[0].terms_)}, peer[0].token2id
+        columns = [ours_at[term] for term in sorted(peer_at, key=peer_at.get)]
+        difference = abs(ours[1][:, columns] - peer[1]).max()
         assert difference < 1e-5, difference
         return f"equal within {difference:.0e}"
 
