@@ -4,16 +4,16 @@ Each command is a module with `add_options` and `run`, whose docstring is its he
 heavy until they run, so that --help answers at once.
 """
 
-import os
 import sys
 import warnings
 from collections.abc import Sequence
 
-from termspace.cli.parser import in_flags, parse
+from termspace.cli.messages import describe
+from termspace.cli.parser import parse
 from termspace.cli.stopping import stopping_at_once
-from termspace.cli.terminal import note, prepare_streams
+from termspace.cli.terminal import flush, note, prepare_streams
 
-COMPILING = "Compiling termspace's kernels for this machine. It takes some seconds, and is done only once."
+COMPILING = "Compiling kernels for this machine. It takes some seconds, the first time that each is needed."
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -24,9 +24,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
             try:
                 run(arguments)
             finally:
-                sys.stdout.flush()
+                flush(sys.stdout)
     except BrokenPipeError:  # The reader, such as `head`, has all that it wants.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
     except MemoryError:
         note("termspace: error: Out of memory. Keep fewer terms with --min-df, or give fewer texts.")
         return 1
@@ -43,9 +43,3 @@ def run(arguments: Sequence[str] | None) -> None:
     with on_first_compile(lambda: note(COMPILING)), warnings.catch_warnings():
         warnings.showwarning = lambda message, *_: note(f"termspace: warning: {message}")
         args.run(args)
-
-
-def describe(error: Exception) -> str:
-    if isinstance(error, OSError) and error.strerror:
-        return f"{error.filename}: {error.strerror}." if error.filename else error.strerror
-    return in_flags(str(error))

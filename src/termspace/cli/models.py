@@ -5,16 +5,23 @@ from __future__ import annotations
 import inspect
 import os
 from argparse import Namespace
-from itertools import islice
 from typing import Any
 
 import termspace as ts
-from termspace.cli.options import ANALYZER_OPTIONS, METHODS, MODEL_OPTIONS, flag, given, refuse
+from termspace.cli.options import (
+    ANALYZER_OPTIONS,
+    METHODS,
+    MODEL_OPTIONS,
+    PRUNING_OPTIONS,
+    flag,
+    given,
+    refuse,
+)
 from termspace.cli.terminal import note
+from termspace.cli.texts import Watched
 
 FITTING_OPTIONS = (*ANALYZER_OPTIONS, "stop_list", "select", *MODEL_OPTIONS, "method", "dimensions")
-#: The language is judged by so many of the first texts.
-LANGUAGE_SAMPLE = 20_000
+SAMPLED_TEXTS, SAMPLED_CHARACTERS = 6000, 2000
 
 
 def typed_options(args: Namespace, corpus: ts.Corpus) -> dict[str, Any]:
@@ -36,9 +43,18 @@ def typed_options(args: Namespace, corpus: ts.Corpus) -> dict[str, Any]:
 
 
 def language(corpus: ts.Corpus) -> str | None:
+    """Judge by texts from all over the corpus, which may be sorted by language."""
     from termspace.text.languages.detect import detect_language
 
-    lang = detect_language(list(islice(corpus, LANGUAGE_SAMPLE)))
+    sample: list[str] = []
+    step, done = 1, 0
+    for batch in Watched(corpus, "Detecting the language").arrow_batches():
+        rows = range(-done % step, len(batch), step)
+        sample += [(batch[row].as_py() or "")[:SAMPLED_CHARACTERS] for row in rows]
+        done += len(batch)
+        while len(sample) > SAMPLED_TEXTS:
+            sample, step = sample[::2], 2 * step
+    lang = detect_language(sample)
     note_language(lang)
     return lang
 
@@ -57,21 +73,34 @@ def lines(path: str) -> list[str]:
         return [line.strip() for line in file if line.strip()]
 
 
+def pruning(args: Namespace) -> dict[str, Any]:
+    options = given(args, PRUNING_OPTIONS)
+    if "vocabulary" in options:
+        refuse(args, ("min_df", "max_df", "max_features"), "a --vocabulary is never pruned")
+        options["vocabulary"] = lines(args.vocabulary)
+    return options
+
+
+def analyzer(args: Namespace, corpus: ts.Corpus, defaults: dict[str, Any]) -> ts.Analyzer:
+    """The options that were typed, over a class's or a command's `defaults`."""
+    return ts.Analyzer(**({} if args.recipe else defaults) | typed_options(args, corpus))
+
+
+def readable_analyzer(args: Namespace, corpus: ts.Corpus) -> ts.Analyzer:
+    """For terms that people will read. The language, if it is clear, tells elisions and function words."""
+    chosen = analyzer(args, corpus, ts.LDA.default_options)
+    return chosen if chosen.lang else chosen.replace(lang=language(corpus))
+
+
 def new(kind: Any, analyzer: ts.Analyzer, args: Namespace, **options: Any) -> Any:
-    """A model of this class, not fitted yet. The user's options are laid over the command's."""
+    """A model of this class, not fitted yet."""
+    if args.stop_words is False and getattr(kind(), "max_df", None) == "auto":  # That drops function words.
+        options["max_df"] = 1.0
     options |= given(args, (*MODEL_OPTIONS, "n_jobs"))
     if unknown := [name for name in options if name not in inspect.signature(kind).parameters]:
         raise ValueError(f"{kind.__name__} has no {', '.join(map(flag, unknown))}. Choose another --method.")
     options |= {name: None for name in ("idf", "norm") if options.get(name) == "none"}
-    if "vocabulary" in options:
-        options["vocabulary"] = lines(options["vocabulary"])
-    return kind(analyzer, **options)
-
-
-def analyzer_for(kind: Any, args: Namespace, corpus: ts.Corpus) -> ts.Analyzer:
-    """The options that were typed, over the class's own."""
-    defaults = {} if args.recipe else kind.default_options
-    return ts.Analyzer(**defaults | typed_options(args, corpus))
+    return kind(analyzer, **options | pruning(args))
 
 
 def chosen(args: Namespace, corpus: ts.Corpus) -> Any:
@@ -82,7 +111,7 @@ def chosen(args: Namespace, corpus: ts.Corpus) -> Any:
         return load(args.model, args, "transform", "vectorize")
     name, dimensions = METHODS[args.method or args.default_method]
     kind, size = getattr(ts, name), {dimensions: args.dimensions} if args.dimensions else {}
-    return new(kind, analyzer_for(kind, args, corpus), args, **size)
+    return new(kind, analyzer(args, corpus, kind.default_options), args, **size)
 
 
 def load(path: str, args: Namespace, needs: str, made_by: str) -> Any:

@@ -12,7 +12,18 @@ ANALYZER_OPTIONS = (
     "stop_words", "spelling", "reduce", "segment", "recipe",
 )  # fmt: skip
 PRUNING_OPTIONS = ("min_df", "max_df", "max_features", "vocabulary")
-MODEL_OPTIONS = (*PRUNING_OPTIONS, "tf", "idf", "norm", "binary", "k1", "b", "formula", "random_state")
+MODEL_OPTIONS = (
+    *PRUNING_OPTIONS,
+    "tf",
+    "idf",
+    "norm",
+    "binary",
+    "k1",
+    "b",
+    "formula",
+    "memory",
+    "random_state",
+)
 #: Each method's class, and its name for --dimensions.
 METHODS = {
     "tfidf": ("TfIdf", "dimensions"),
@@ -23,6 +34,11 @@ METHODS = {
     "dense": ("DenseBagOfWords", "keywords"),
     "classes": ("ClassTfIdf", "dimensions"),
 }
+FORMULAS = ("centroid", "original", "bertopic")
+RENAMED = {
+    "lowercase": "keep-case", "n_jobs": "jobs", "random_state": "seed",
+    "n_topics": "topics", "n_components": "dimensions", "keywords": "dimensions",
+}  # fmt: skip
 SWITCH: dict[str, Any] = {"action": "store_const", "const": True}
 
 
@@ -65,7 +81,7 @@ def add_analyzer(parser: ArgumentParser) -> None:
     for name, things in TREATED.items():
         add(f"--{name}", choices=["keep", "drop", "group"], help=f"group makes all {things} one term")
     add("--punctuation", choices=["keep", "drop"], help="keep makes each mark a term")
-    add("--recipe", choices=["evomsa"], help="that system's own rules, in place of all the others")
+    add("--recipe", choices=["evomsa", "b4msa"], help="that system's own rules, in place of all the others")
 
 
 def add_pruning(parser: ArgumentParser) -> None:
@@ -81,14 +97,14 @@ def add_method(parser: ArgumentParser, default: str) -> None:
     add = parser.add_argument_group("model").add_argument
     add("--model", metavar="FILE", help="use this saved model in place of fitting one")
     add("--method", choices=METHODS, help=f"the kind of vectors (default: {default})")
-    add("--dimensions", type=positive, metavar="N", help="for lsa, lda and dense")
+    add("--dimensions", "--topics", type=positive, metavar="N", help="for lsa, lda and dense")
     add("--tf", choices=["count", "binary", "log", "max", "length"], help="for tfidf")
     add("--idf", choices=["smooth", "plain", "shifted", "none"], help="for tfidf")
     add("--norm", choices=["l2", "l1", "none"], help="for tfidf and dense")
     add("--binary", **SWITCH, help="for counts: 1 if the text holds the term")
     add("--k1", type=float, metavar="X", help="for bm25: how slowly repeats saturate")
     add("--b", type=float, metavar="X", help="for bm25: how much a text's length counts")
-    add("--formula", choices=["centroid", "original", "bertopic"], help="for classes")
+    add("--formula", choices=FORMULAS, help="for classes")
     parser.set_defaults(default_method=default)
     add_seed(parser)
     add_analyzer(parser)
@@ -111,7 +127,9 @@ def add_json(parser: ArgumentParser) -> None:
 
 
 def add_seed(parser: ArgumentParser) -> None:
-    parser.add_argument("--seed", dest="random_state", type=int, metavar="N", help="of chance (default: 0)")
+    parser.add_argument(
+        "--seed", dest="random_state", type=int, metavar="N", help="the random seed (default: 0)"
+    )
 
 
 def add_jobs(parser: ArgumentParser) -> None:
@@ -123,8 +141,8 @@ def given(args: Namespace, names: Iterable[str]) -> dict[str, Any]:
 
 
 def flag(name: str) -> str:
-    special = {"lowercase": "keep-case", "n_jobs": "jobs", "random_state": "seed"}
-    return "--" + special.get(name, name.replace("_", "-"))
+    """The option that stands for an argument in Python."""
+    return "--" + RENAMED.get(name, name.replace("_", "-"))
 
 
 def refuse(args: Namespace, names: Iterable[str], because: str) -> None:

@@ -8,6 +8,7 @@ from argparse import Namespace
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+from termspace.cli.options import given
 from termspace.cli.stopping import unwinding
 from termspace.cli.terminal import Progress, counted, harmless, note
 
@@ -20,36 +21,56 @@ EXCERPT = 200
 NOT_IN_JSON = re.compile("[\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
-def check(args: Namespace, inputs: Iterable[Any], *, table: bool = False, inside: Iterable[str] = ()) -> None:
-    """Find out before the work whether --output can be written."""
+def check(
+    args: Namespace,
+    inputs: Iterable[Any],
+    *,
+    table: bool = False,
+    inside: Iterable[str] = (),
+    option: str = "output",
+) -> None:
+    """Find out before the work whether the path of an `option` can be written."""
     from termspace.files.writing import check_output, table_writer
 
-    if args.output is not None:
-        named = [getattr(args, name, None) for name in ("stop_list", "vocabulary")]
-        check_output(args.output, [*inputs, *filter(None, named)], inside)
+    if (path := getattr(args, option)) is not None:
+        check_output(path, [*inputs, *given(args, ("stop_list", "vocabulary")).values()], inside)
         if table:
-            table_writer(args.output)
+            table_writer(path)
 
 
 def columns(names: Sequence[str], rows: Sequence[Sequence[Any]]) -> Columns:
     return {name: [row[place] for row in rows] for place, name in enumerate(names)}
 
 
+def by_first(row: Sequence[Any]) -> list[str]:
+    """Sorts rows by their first cell, with 2 before 10."""
+    return [
+        part.zfill(20) if part.isdecimal() else part.casefold() for part in re.split(r"(\d+)", str(row[0]))
+    ]
+
+
 def deliver(args: Namespace, result: Columns, for_people: Callable[[], Columns] | None = None) -> None:
     """--output and --json get the whole `result`. People get it too, unless there is a shorter form."""
-    from termspace.files.writing import records, write_table
+    from termspace.files.writing import records
 
     if args.output:
-        with unwinding():
-            write_table(args.output, result)
-        note(f"Wrote {counted(max(map(len, result.values())), 'row')} to {args.output}")
+        write(args.output, result)
     if args.json:
         print_json(list(records(result)))
     elif not args.output:
         print_table(for_people() if for_people else result)
 
 
+def write(path: str, table: Columns) -> None:
+    from termspace.files.writing import write_table
+
+    with unwinding():
+        write_table(path, table)
+    note(f"Wrote {counted(max(map(len, table.values())), 'row')} to {path}")
+
+
 def print_json(value: Any) -> None:
+    Progress.clear()
     is_utf8 = (sys.stdout.encoding or "").lower() == "utf-8"
     text = json.dumps(value, ensure_ascii=not is_utf8, default=str)
     print(NOT_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", text))
@@ -74,7 +95,8 @@ def print_table(columns: Columns) -> None:
 
 
 def aligned(column: list[Any]) -> list[str]:
-    texts = [clipped(shown(value)) for value in column]
+    as_percent = column[0] == "share"
+    texts = [f"{v:.1%}" if as_percent and isinstance(v, float) else clipped(shown(v)) for v in column]
     widths = [width(text) for text in texts]
     most = max(widths)
     if is_numeric(column):

@@ -12,7 +12,18 @@ import termspace as ts
 from termspace.cli.options import add_jobs
 from termspace.cli.terminal import note
 
-COMMANDS = ("vectorize",)
+COMMANDS = (
+    "report",
+    "terms",
+    "topics",
+    "vectorize",
+    "index",
+    "search",
+    "duplicates",
+    "train",
+    "predict",
+    "explain",
+)
 EXAMPLES = """examples:
   termspace report answers.csv --label shop -o report.html
   termspace terms answers.csv --label shop
@@ -34,7 +45,7 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     if not words or words[0] not in commands:
         if words and not words[0].startswith("-"):
             top.error(f'There is no command "{words[0]}".{suggestion(words[0], COMMANDS)}')
-        top.parse_args(words[:1] or ["--help"])
+        top.parse_known_args(words[:1] or ["--help"])
         top.error("The command comes first")
     command = commands[words[0]]
     args, unknown = command.parse_known_intermixed_args(words[1:])
@@ -68,8 +79,3 @@ def build() -> tuple[Parser, dict[str, Parser]]:
 
 def suggestion(word: str, known: Sequence[str]) -> str:
     return "".join(f" Did you mean {close}?" for close in difflib.get_close_matches(word, known, 1))
-
-
-def in_flags(message: str) -> str:
-    """The library's messages name Python's arguments. Name the options that stand for them."""
-    return message.replace("text= or --text", "--text")

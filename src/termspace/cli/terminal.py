@@ -1,15 +1,18 @@
 """Writing to a terminal, so that users' text stays text."""
 
 import io
+import os
 import re
 import sys
 import time
 from contextlib import suppress
+from typing import TextIO
 
 # Controls start escape sequences, and the bidirectional ones reorder what follows them.
 UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 SPACES = re.compile("[\t\n\v\f\r\x85\u2028\u2029]+")
 DIRECTION_MARKS = re.compile("[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
+LOG_SECONDS = 5
 
 
 def prepare_streams() -> None:
@@ -17,6 +20,15 @@ def prepare_streams() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+
+
+def flush(stream: TextIO) -> None:
+    """If that fails, drop what is left: Python would try again at exit, and complain."""
+    try:
+        stream.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        raise
 
 
 def harmless(text: str) -> str:
@@ -32,7 +44,10 @@ def note(message: str) -> None:
 
 def say(text: str) -> None:
     with suppress(OSError):  # Nobody listens, and the work can go on.
-        print(text, end="", file=sys.stderr, flush=True)
+        try:
+            sys.stderr.write(text)
+        finally:
+            flush(sys.stderr)
 
 
 def counted(number: int, noun: str) -> str:
@@ -45,17 +60,14 @@ class Progress:
     _shown = 0
 
     def __init__(self) -> None:
-        self._live = sys.stderr.isatty()
-        self._due = time.monotonic() + (1 if self._live else 5)
+        self._due = time.monotonic() + LOG_SECONDS
 
     def show(self, message: str) -> None:
-        if time.monotonic() < self._due:
-            return
-        self._due = time.monotonic() + (0.2 if self._live else 5)
-        if self._live:
+        if sys.stderr.isatty():
             say(f"\r{message:<{Progress._shown}}")
             Progress._shown = len(message)
-        else:
+        elif time.monotonic() >= self._due:
+            self._due = time.monotonic() + LOG_SECONDS
             note(message)
 
     @classmethod

@@ -42,7 +42,9 @@ def labelled(corpus: ts.Corpus) -> tuple[Watched, list[Any]]:
     if corpus.labels is None:
         columns = f" Its columns are: {', '.join(corpus.columns[:30])}." if corpus.columns else ""
         raise ValueError(f"{corpus.name} needs labels: name their column with --label.{columns}")
-    labels = [as_class(label) for label in corpus.labels if label is not None]
+    labels = [label for label in corpus.labels if label is not None]
+    if set(map(type, labels)) != {int}:
+        labels = list(map(as_text, labels))
     if len(labels) == len(corpus.labels):
         return Watched(corpus), labels
     if not labels:
@@ -51,8 +53,8 @@ def labelled(corpus: ts.Corpus) -> tuple[Watched, list[Any]]:
     return Watched(corpus, wanted=[label is not None for label in corpus.labels]), labels
 
 
-def as_class(label: Any) -> str:
-    """As text, so that the 5 of a workbook and the "5" of a CSV are one class."""
+def as_text(label: Any) -> str:
+    """A rating of 4.5 or a date is a class too, and a workbook's 5.0 is the "5" of a CSV."""
     return str(int(label) if isinstance(label, float) and label.is_integer() else label)
 
 
@@ -64,7 +66,7 @@ def ids(corpus: ts.Corpus) -> list[Any]:
 def typed_or_read(args: Namespace, what: str) -> tuple[list[str], list[Any] | None, list[Any]]:
     """The one text that was typed, or those of --file; their ids if they are a file's; the files read."""
     if bool(args.typed) == bool(args.files):
-        raise ValueError(f"Give either one {what}, or --file with many.")
+        raise ValueError(f"Give either a {what} or --file.")
     if args.typed:
         refuse(args, ("text", "id", "sheet", "encoding"), "that is for --file")
         return [" ".join(args.typed)], None, []

@@ -18,6 +18,8 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
+from contextlib import nullcontext
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -26,9 +28,11 @@ import termspace as ts
 from termspace.cli import models, options, output, texts
 from termspace.cli.stopping import unwinding
 from termspace.cli.terminal import counted, note
+from termspace.extras import require
 
 USAGE = "FILE -o FOLDER [options]"
 MODEL, TERMS, IDS = "model.termspace", "terms.txt", "ids.txt"
+CONNECT_SECONDS = 10
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -42,9 +46,25 @@ def add_options(parser: ArgumentParser) -> None:
     options.add_json(parser)
     options.add_input(parser, label="the classes of --method classes", id=True)
     options.add_method(parser, "tfidf")
+    scale = parser.add_argument_group("scale").add_mutually_exclusive_group().add_argument
+    scale("--memory", metavar="SIZE", help="fit within such as 2GB, with --min-df or --max-features")
+    scale("--scheduler", metavar="ADDRESS", help="work on this Dask cluster, such as tcp://host:8786")
 
 
 def run(args: Namespace) -> None:
+    with cluster(args.scheduler) if args.scheduler else nullcontext():
+        vectorize(args)
+
+
+def cluster(address: str) -> Any:
+    client = require("distributed", extra="dask", needed_for="--scheduler").Client
+    try:
+        return client(address, timeout=CONNECT_SECONDS)
+    except OSError as error:
+        raise ConnectionError(f"No Dask scheduler answers at {address}. Check that it runs there.") from error
+
+
+def vectorize(args: Namespace) -> None:
     from termspace.files.matrices import MATRIX_NAMES, write_market, write_numpy, write_parts
     from termspace.files.writing import write_lines
     from termspace.storage.atomic import replacing_together
@@ -56,7 +76,7 @@ def run(args: Namespace) -> None:
     output.check(args, inputs, inside=(*MATRIX_NAMES, MODEL, TERMS, IDS))
     in_parts = args.format == "parquet"
     matrix = fit(model, corpus, args, transform=not in_parts)
-    blocks = started_blocks(model, corpus) if in_parts else ()
+    blocks = started(blocks_of(model, corpus, args)) if in_parts else ()
     names = model.get_feature_names_out()
     with unwinding(), replacing_together(folder, stale=(*MATRIX_NAMES, IDS)) as draft:
         if in_parts:
@@ -80,22 +100,34 @@ def run(args: Namespace) -> None:
 
 def fit(model: Any, corpus: ts.Corpus, args: Namespace, *, transform: bool) -> Any:
     """Fit the model, unless it is a saved one. Return the vectors if asked to `transform`."""
-    if args.method == "classes":
-        model.fit(*texts.labelled(corpus))
-    elif args.label:
+    from termspace.files.matrices import stacked
+
+    if args.label and args.method != "classes":
         raise ValueError("--label would be ignored: only --method classes learns from labels.")
-    elif not args.model:
-        return (model.fit_transform if transform else model.fit)(texts.Watched(corpus))
+    examples, labels = texts.labelled(corpus) if args.method == "classes" else (texts.Watched(corpus), None)
+    if transform and not (args.model or args.scheduler or labels):
+        return model.fit_transform(examples)
+    if not args.model:
+        (partial(ts.dask.fit, model) if args.scheduler else model.fit)(examples, labels)
+    if transform and args.scheduler:
+        return stacked(list(blocks_of(model, corpus, args)))
     return model.transform(texts.Watched(corpus)) if transform else None
 
 
-def started_blocks(model: Any, corpus: ts.Corpus) -> Iterator[Any]:
-    """The vectors, some rows at a time. The first are made now, so that compiling comes before any draft."""
+def blocks_of(model: Any, corpus: ts.Corpus, args: Namespace) -> Iterator[Any]:
+    """The vectors, some rows at a time. The last block is empty, so that there is always one."""
     from termspace.models.sparse import SparseModel
 
-    rows = texts.Watched(corpus, "Writing")
-    if isinstance(model, SparseModel):
-        blocks = model.vocabulary_.map(lambda block: block, rows, model.weighting_, model.n_jobs)
+    rows = texts.Watched(corpus, "Transforming")
+    if args.scheduler:
+        yield from ts.dask.stream(model, rows)
+    elif isinstance(model, SparseModel):
+        yield from model.vocabulary_.map(lambda block: block, rows, model.weighting_, model.n_jobs)
     else:
-        blocks = map(model.transform, rows.arrow_batches())
-    return chain([next(chain(blocks, map(model.transform, [[]])))], blocks)
+        yield from map(model.transform, rows.arrow_batches())
+    yield model.transform([])
+
+
+def started(blocks: Iterator[Any]) -> Iterator[Any]:
+    """Make the first block now: Ctrl-C cannot cut compiling short once there is a draft to remove."""
+    return chain([next(blocks)], blocks)

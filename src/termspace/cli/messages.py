@@ -1,0 +1,32 @@
+"""An error as one line, in which the library's Python arguments have become the command's options."""
+
+import re
+
+from termspace.cli.options import ANALYZER_OPTIONS, MODEL_OPTIONS, flag
+
+NAMES = (*ANALYZER_OPTIONS, *MODEL_OPTIONS, "n_jobs", "n_topics", "n_components", "keywords", "folds")
+SETTING = re.compile(rf"""(?<![\w"/-])({"|".join(NAMES)})=(\(\d+, \d+\)|"\w+"|'\w+'|\w+(?:\.\d+)?)""")
+# A name that is no English word needs no "=" to be known, unless it is quoted or part of a path.
+BARE_NAME = re.compile(rf"""(?<![\w"/-])({"|".join(name for name in NAMES if "_" in name)})(?![\w"/]|\.\w)""")
+PHRASES = {
+    "text= or --text": "--text",
+    ", or leave it as None": ", or leave it out",
+    "that a model's save() wrote": "from `termspace vectorize`, `index` or `train`",
+    "Convert the ids with str() or int()": "Choose another column with --id",
+    "words as stop_words": "words with --stop-list",
+    "words and chars are both None": "--words is 0 and there is no --chars",
+}
+
+
+def describe(error: Exception) -> str:
+    if isinstance(error, OSError):
+        return f"{error.filename}: {error.strerror}." if error.filename else error.strerror or str(error)
+    message = str(error)
+    for python, shell in PHRASES.items():
+        message = message.replace(python, shell)
+    return BARE_NAME.sub(lambda found: flag(found[1]), SETTING.sub(as_option, message))
+
+
+def as_option(setting: re.Match[str]) -> str:
+    name, value = flag(setting[1]), setting[2].strip("\"'()").replace(", ", "-")
+    return name if value == "True" else f"{name} {value}"

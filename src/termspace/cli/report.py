@@ -1,0 +1,49 @@
+"""Write one web page about the texts: terms, labels, topics, a map and near-duplicates.
+
+The page holds all that it needs, and asks nothing of the network. It quotes some of the texts.
+
+examples:
+  termspace report answers.csv -o report.html
+  termspace report answers.xlsx --text respuesta --label tienda -o report.html
+"""
+
+from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
+
+from termspace.cli import models, options, output, texts
+from termspace.cli.terminal import Progress, counted, note
+
+USAGE = "FILE -o PAGE [options]"
+
+
+def add_options(parser: ArgumentParser) -> None:
+    parser.add_argument("-o", "--output", required=True, metavar="PAGE", help="the .html file to write")
+    parser.add_argument("--title", help="the page's heading (default: the file's name)")
+    help = "how many topics (default: by the number of texts)"
+    parser.add_argument("--topics", dest="n_topics", type=options.positive, metavar="N", help=help)
+    options.add_json(parser)
+    options.add_seed(parser)
+    options.add_input(parser, label="the groups to compare", id=True)
+    options.add_analyzer(parser)
+
+
+def run(args: Namespace) -> None:
+    from termspace.report import write_report
+
+    corpus = texts.read(args)
+    output.check(args, corpus.paths)
+    settings = options.given(args, ("title", "n_topics", "random_state", "n_jobs"))
+    summary = write_report(
+        corpus,
+        args.output,
+        label_name=args.label,
+        progress=Progress().show,
+        **settings,
+        **models.typed_options(args, corpus),
+    )
+    if summary.lang_detected:
+        models.note_language(summary.lang)
+    if args.json:
+        output.print_json(asdict(summary) | {"files": [args.output]})
+    else:
+        note(f"Wrote a report on {counted(summary.n_texts, 'text')} to {args.output}. Open it in a browser.")

@@ -1,0 +1,87 @@
+"""Find what the texts are about: each topic's terms, its size and its typical texts.
+
+Topics are found by LDA. Function words, URLs, @mentions, numbers and rare terms are left out.
+
+examples:
+  termspace topics answers.csv
+  termspace topics answers.csv --topics 8 --reduce lemma --examples 3
+  termspace topics answers.csv --id number --assign topic-of-each.csv -o topics.csv
+"""
+
+from __future__ import annotations
+
+import math
+import sys
+from argparse import ArgumentParser, Namespace
+from os.path import realpath
+from typing import Any
+
+import termspace as ts
+from termspace.cli import models, options, output, texts
+from termspace.cli.terminal import counted, note
+
+USAGE = "FILE [options]"
+MOST_BY_DEFAULT = 20
+
+
+def add_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    help = f"how many topics (default: by the number of texts, up to {MOST_BY_DEFAULT})"
+    add("--topics", dest="n_topics", type=options.positive, metavar="N", help=help)
+    options.add_top(parser, 10, "terms for each topic")
+    add("--examples", type=int, default=2, metavar="N", help="how many typical texts for each (default: 2)")
+    add("--assign", metavar="FILE", help="write each text's main topic, in the formats of -o")
+    options.add_results(parser)
+    options.add_seed(parser)
+    options.add_input(parser, id=True)
+    options.add_analyzer(parser)
+    options.add_pruning(parser)
+
+
+def run(args: Namespace) -> None:
+    corpus = texts.read(args)
+    output.check(args, corpus.paths, table=True)
+    output.check(args, corpus.paths, table=True, option="assign")
+    if args.assign and args.output and realpath(args.assign) == realpath(args.output):
+        raise ValueError(f"-o and --assign both name {args.assign}. Give each its own file.")
+    analyzer = models.readable_analyzer(args, corpus)
+    counts = analyzer.count(texts.Watched(corpus), n_jobs=args.n_jobs)
+    n_topics = args.n_topics or usual_number(len(counts))
+    note(f"Finding {counted(n_topics, 'topic')} in {counted(len(counts), 'text')}.")
+    shown = sys.stderr.isatty() and len(counts) >= 5000
+    model = models.new(ts.LDA, analyzer, args, n_topics=n_topics, progress=shown).fit(counts)
+    whole, ids = list(corpus), texts.ids(corpus)
+    typical = [[row for row, _ in rows] for rows in model.typical_texts(counts, args.examples).values()]
+    result = {
+        "topic": list(range(n_topics)),
+        "share": model.topic_sizes_.tolist(),
+        "coherence": model.coherence(counts).tolist(),
+        "terms": [[term for term, _ in terms] for terms in model.top_terms(args.top).values()],
+        "ids": [[ids[row] for row in rows] for rows in typical],
+        "texts": [[whole[row] for row in rows] for rows in typical],
+    }
+    if args.assign:
+        output.write(args.assign, {"id": ids, **main_topics(model, counts, result["terms"]), "text": whole})
+    output.deliver(args, result, lambda: with_examples(result))
+
+
+def usual_number(n_texts: int) -> int:
+    return min(MOST_BY_DEFAULT, math.ceil(math.sqrt(n_texts) / 2.5)) or 1
+
+
+def main_topics(model: ts.LDA, counts: ts.Counts, terms: list[Any]) -> output.Columns:
+    """A text with none of the model's terms has no topic."""
+    shares, known = model.transform(counts), model.coverage(counts) > 0
+    found = zip(shares.argmax(axis=1).tolist(), shares.max(axis=1).tolist(), known, strict=True)
+    rows = [
+        (topic, share, terms[topic][:3]) if has_terms else (None,) * 3 for topic, share, has_terms in found
+    ]
+    return output.columns(("topic", "share", "terms"), rows)
+
+
+def with_examples(result: output.Columns) -> output.Columns:
+    rows: list[tuple[Any, ...]] = []
+    for topic, share, _, terms, _, examples in zip(*result.values(), strict=True):
+        rows += [(None, None, None)] * bool(rows and examples) + [(topic, share, terms)]
+        rows += [(None, None, f"> {output.excerpt(text)}") for text in examples]
+    return output.columns(("topic", "share", "terms, and typical texts"), rows)

@@ -1,0 +1,91 @@
+import csv
+import json
+
+import openpyxl
+import pyarrow.parquet as pq
+import pytest
+
+from termspace.files.writing import check_output, write_table
+
+FORMULAS = ["=1+1", "+SUM(A1)", "-2+3", "@tienda hola", "\t=1", "\r=1", " =1", "\n=1", "＝1"]
+PLAIN = [
+    "007",
+    "-1",
+    "+3.5",
+    "a=b",
+    'dijo "sí",\nadiós',
+    "我喜欢猫",
+    "http://example.com",
+    "<r>&x</r>",
+    "{=1}",
+]
+
+
+def read_delimited(path, separator=","):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.reader(file, delimiter=separator))
+
+
+@pytest.mark.parametrize(("name", "separator"), [("a.csv", ","), ("a.TSV", "\t")])
+def test_only_what_a_spreadsheet_would_run_gets_an_apostrophe(tmp_path, name, separator):
+    write_table(tmp_path / name, {"=name": FORMULAS + PLAIN})
+    cells = [cell for (cell,) in read_delimited(tmp_path / name, separator)]
+    assert cells == ["'=name", *(f"'{text}" for text in FORMULAS), *PLAIN]
+
+
+def test_a_csv_tells_excel_its_encoding_and_keeps_numbers_and_lists_readable(tmp_path):
+    write_table(tmp_path / "a.csv", {"x": [-0.5], "terms": [["=a", "b"]], "none": [None]})
+    assert (tmp_path / "a.csv").read_bytes().startswith(b"\xef\xbb\xbf")
+    assert read_delimited(tmp_path / "a.csv")[1] == ["-0.5", "'=a, b", ""]
+
+
+def test_a_workbook_holds_texts_as_strings_and_long_ids_with_all_their_digits(tmp_path):
+    texts = [text for text in FORMULAS + PLAIN if "\r" not in text]
+    write_table(tmp_path / "a.xlsx", {"text": [*texts, 1234567890123456789, 0.5]})
+    cells = [cell for (cell,) in openpyxl.load_workbook(tmp_path / "a.xlsx").active.iter_rows(min_row=2)]
+    assert [cell.value for cell in cells] == [*texts, "1234567890123456789", 0.5]
+    assert {cell.data_type for cell in cells[:-1]} == {"s"}
+
+
+def test_a_text_too_long_for_a_cell_is_cut_with_a_warning(tmp_path):
+    with pytest.warns(UserWarning, match="32,767"):
+        write_table(tmp_path / "a.xlsx", {"text": ["😀" * 20_000]})
+    assert openpyxl.load_workbook(tmp_path / "a.xlsx").active["A2"].value == "😀" * 16_383
+
+
+def test_more_rows_than_a_sheet_holds_are_refused(tmp_path):
+    with pytest.raises(ValueError, match="Write CSV or Parquet"):
+        write_table(tmp_path / "a.xlsx", {"n": [0] * 1_048_576})
+    assert not list(tmp_path.iterdir())
+
+
+def test_formats_for_programs_keep_every_text_as_it_is(tmp_path):
+    texts = FORMULAS + PLAIN
+    for name in ("a.json", "a.jsonl", "a.parquet"):
+        write_table(tmp_path / name, {"text": texts})
+    records = [{"text": text} for text in texts]
+    assert json.loads((tmp_path / "a.json").read_bytes()) == records
+    assert list(map(json.loads, (tmp_path / "a.jsonl").read_bytes().splitlines())) == records
+    assert pq.read_table(tmp_path / "a.parquet").to_pylist() == records
+
+
+def test_parquet_takes_ids_of_mixed_types_as_text(tmp_path):
+    write_table(tmp_path / "a.parquet", {"id": [1, "b", None]})
+    assert pq.read_table(tmp_path / "a.parquet")["id"].to_pylist() == ["1", "b", None]
+
+
+def test_an_input_is_known_under_any_name(tmp_path):
+    (tmp_path / "in.csv").touch()
+    (tmp_path / "soft.csv").symlink_to(tmp_path / "in.csv")
+    (tmp_path / "hard.csv").hardlink_to(tmp_path / "in.csv")
+    for name in ("in.csv", "soft.csv", "hard.csv"):
+        with pytest.raises(ValueError, match="would replace the input"):
+            check_output(tmp_path / name, [tmp_path / "in.csv"])
+
+
+def test_an_input_inside_a_folder_that_would_be_replaced_is_noticed(tmp_path):
+    (tmp_path / "parts").mkdir()
+    (tmp_path / "parts/0.parquet").touch()
+    check_output(tmp_path, [tmp_path / "parts/0.parquet"], inside=["other"])
+    with pytest.raises(ValueError, match="would replace the input"):
+        check_output(tmp_path, [tmp_path / "parts/0.parquet"], inside=["parts"])
