@@ -10,6 +10,7 @@ import bm25s
 import numpy as np
 import Stemmer
 from harness import Bench, duration, timed
+from scipy.sparse import csr_matrix
 from sparse_dot_topn import sp_matmul_topn
 
 import termspace as ts
@@ -92,7 +93,7 @@ def same_cosines(ours: Any, theirs: Any) -> str:
 
 def neighbor_speed(bench: Bench, corpus: str, target: float) -> None:
     if bench.wants(name := f"10 neighbours of each text, {corpus}"):
-        vectors = ts.TfIdf().fit_transform(texts := bench.column(corpus))
+        vectors = csr_matrix(ts.TfIdf().fit_transform(texts := bench.column(corpus)))
         index = ts.Index(ts.TfIdf()).add(texts)
 
         def peer() -> Any:

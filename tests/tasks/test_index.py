@@ -193,6 +193,12 @@ def test_ids_come_back_as_plain_values(column, ids):
     assert (listed, type(listed[0])) == (ids, type(ids[0]))
 
 
+def test_mixed_and_huge_ids_keep_their_values(tmp_path):
+    ids = [7, "7", -1, 2**70]
+    ts.Index().add(list("abcd"), ids).save(tmp_path / "index")
+    assert [hit.id for hit in ts.load(tmp_path / "index").search("a b c d")] == ids
+
+
 @pytest.mark.parametrize("container", CONTAINERS.values(), ids=CONTAINERS)
 def test_any_container_holds_texts_or_queries(container):
     expected = ts.Index().add(TEXTS).search(TEXTS[:5])

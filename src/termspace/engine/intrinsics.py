@@ -71,6 +71,18 @@ def _in_range(context: Any, builder: Any, kinds: Any, data: Any, at: Any, low: A
     return builder.bitcast(inside, _I64)
 
 
+def _sums_above(context: Any, builder: Any, kinds: Any, doubles: Any, floats: Any, at: Any, bar: Any) -> Any:
+    def block(kind: Any, array: Any, item: Any) -> Any:
+        address = _address(context, builder, kind, array, at, BLOCK)
+        return builder.load(builder.bitcast(address, ir.VectorType(item, BLOCK).as_pointer()), align=1)
+
+    left = block(kinds[0], doubles, ir.DoubleType())
+    sums = builder.fadd(left, builder.fpext(block(kinds[1], floats, ir.FloatType()), left.type))
+    first = builder.insert_element(left.type(None), bar, _I32(0))
+    bars = builder.shuffle_vector(first, first, ir.VectorType(_I32, BLOCK)(None))
+    return builder.bitcast(builder.fcmp_ordered(">", sums, bars), _I64)
+
+
 Word = np.uint64
 
 #: The eight bytes from `data[at]`, as one integer.
@@ -80,6 +92,8 @@ store_word = cast(Callable[[Bytes, int, Any], None], instruction(types.void, _st
 prefetch = cast(Callable[[Array, Any], None], instruction(types.void, _prefetch))
 #: `bytes_between(data, at, low, high)` has a bit for each of the `BLOCK` bytes from `data[at]`.
 bytes_between = cast(Callable[[Bytes, int, int, int], Word], instruction(types.uint64, _in_range))
+#: `sums_above(doubles, floats, at, bar)` has a bit for each of the `BLOCK` sums of the two from `at`.
+sums_above = cast(Callable[[Array, Array, int, float], Word], instruction(types.uint64, _sums_above))
 swap_bytes = cast(Callable[[Word], Word], instruction(types.uint64, lambda _c, b, _k, x: b.bswap(x)))
 count_ones = cast(Callable[[Word], int], instruction(types.int64, lambda _c, b, _k, x: b.ctpop(x)))
 trailing_zeros = cast(Callable[[Any], int], instruction(types.int64, lambda _c, b, _k, x: b.cttz(x, _I1(0))))

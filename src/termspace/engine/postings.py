@@ -13,7 +13,7 @@ from scipy.sparse import csc_array, csr_array
 
 from termspace.engine.arrays import Array, Bytes, Doubles, Flags, Floats, Ids, Offsets
 from termspace.engine.compiler import lean_kernel, step
-from termspace.engine.intrinsics import trailing_zeros
+from termspace.engine.intrinsics import BLOCK, sums_above, trailing_zeros
 from termspace.engine.products import csr_arrays, read_only
 from termspace.engine.ranking import Marks, offer, score_to_reach
 from termspace.engine.threads import row_blocks
@@ -118,7 +118,7 @@ class Postings(PostingArrays):
             room = self._idle.pop()
         except IndexError:
             height, common = self.table.shape
-            by_row = np.zeros(height), np.empty((height, 3)), np.zeros(_STRIP, np.float32)
+            by_row = np.zeros(height + BLOCK), np.empty((height, 3)), np.zeros(_STRIP, np.float32)
             room = *by_row, np.empty(common, np.int32), np.empty(common), np.empty(common, np.float32)
         indptr = queries.indptr[first : last + 1].astype(np.int64)
         entries, heaps = slice(indptr[0], indptr[-1]), np.zeros((last - first, k), np.int64)
@@ -169,15 +169,6 @@ def _add_levels(places: Ids, steps: Floats, levels: Bytes, first: int, bounds: F
         a, p = places[i], steps[i]
         for j in range(size):
             bounds[j] += p * levels[a, start + np.uint64(j)]
-
-
-@step
-def _above(sums: Doubles, bounds: Floats, bar: float) -> np.uint64:
-    """A bit for each of up to 64 rows, set if its score may pass the bar."""
-    bits = np.uint64(0)
-    for j in range(np.uint64(len(sums))):
-        bits |= np.uint64(sums[j] + bounds[j] > bar) << np.uint64(j)
-    return bits
 
 
 @step
@@ -239,8 +230,8 @@ def _search(
                 size = min(_STRIP, height - first)
                 rares = sums[first : first + _STRIP]
                 _add_levels(common[:count], steps, levels, first, bounds[:size])
-                for base in range(0, size, 64):
-                    hopeful = _above(rares[base : base + 64], bounds[base:], bar)
+                for base in range(0, size, BLOCK):
+                    hopeful = sums_above(rares, bounds, base, bar)
                     while hopeful:
                         j = base + trailing_zeros(hopeful)
                         hopeful &= hopeful - np.uint64(1)

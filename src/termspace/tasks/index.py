@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self, overload
 import numpy as np
 
 from termspace.engine import nearest
-from termspace.engine.arrays import Floats, Offsets
+from termspace.engine.arrays import Array, Floats, Offsets
 from termspace.engine.duplicates import duplicate_groups
 from termspace.engine.ranking import Ranking
 from termspace.engine.threads import thread_count
@@ -67,7 +67,7 @@ class Index(Estimator):
         with self._lock:
             self._roster.check_new(listed or [])
             kept = self._texts
-            if not self._roster.ids and check_flag("keep_texts", self.keep_texts):
+            if not self._roster.n_rows and check_flag("keep_texts", self.keep_texts):
                 kept = Runs()
             if kept is not None:
                 if isinstance(texts, Counts):
@@ -180,7 +180,7 @@ class Index(Estimator):
             raise ValueError("threshold must be above 0, or all the texts would be one group.")
         ids, vectors, n_jobs = self._all_vectors()
         groups = duplicate_groups(vectors, float(threshold), n_jobs)
-        return [[ids[row] for row in group] for group in groups]
+        return [ids[group].tolist() for group in groups]
 
     def _row_of(self, hit: Hit | Id) -> int:
         return int(self._roster.find(listed_ids([hit.id if isinstance(hit, Hit) else hit]))[0])
@@ -217,7 +217,7 @@ class Index(Estimator):
             self._store = store = self._compact().learned()
         return store
 
-    def _all_vectors(self) -> tuple[list[Id], Any, int | None]:
+    def _all_vectors(self) -> tuple[Array, Any, int | None]:
         with self._lock:
             self._compact()
             store = self._settled()
@@ -248,8 +248,8 @@ class Index(Estimator):
                 raise ValueError("its texts and its ids differ in number")
 
 
-def _hits(ids: list[Id], ranking: Ranking) -> list[list[Hit]]:
+def _hits(ids: Array, ranking: Ranking) -> list[list[Hit]]:
     """Making the objects could take as long as the search, so no step of it runs in the interpreter."""
-    pairs = zip(map(ids.__getitem__, ranking.rows.tolist()), ranking.scores.tolist(), strict=True)
+    pairs = zip(ids[ranking.rows].tolist(), ranking.scores.tolist(), strict=True)
     hits: list[Any] = list(map(tuple.__new__, repeat(Hit), pairs))
     return [hits[start:stop] for start, stop in pairwise(ranking.offsets.tolist())]

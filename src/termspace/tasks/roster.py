@@ -3,14 +3,12 @@
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
-from itertools import compress
 from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
 
-from termspace.engine.arrays import Flags, Offsets
-from termspace.engine.rows import grown
+from termspace.engine.arrays import Array, Flags, Offsets
 
 Id = str | int
 MOST_TEXTS = 2**31 - 1
@@ -37,48 +35,55 @@ class Roster:
     """The id of each row. A removed text keeps its row until `compacted`."""
 
     def __init__(self, ids: list[Id], next_id: int) -> None:
-        self.ids = ids
+        self.n_rows = len(ids)
         self.next_id = next_id
         self.n_removed = 0
+        self._ids: Array = np.array(ids, object)
         self._present: Flags = np.ones(len(ids), np.bool_)
 
     def __len__(self) -> int:
-        return len(self.ids) - self.n_removed
+        return self.n_rows - self.n_removed
+
+    @property
+    def ids(self) -> Array:
+        return self._ids[: self.n_rows]
 
     @property
     def present(self) -> Flags:
-        return self._present[: len(self.ids)]
+        return self._present[: self.n_rows]
 
     @cached_property
     def rows(self) -> dict[Id, int]:
         """The row of each present id. Only those who name ids pay for it."""
-        return dict(zip(self.ids, range(len(self.ids)), strict=True))
+        return dict(zip(self.ids.tolist(), range(self.n_rows), strict=True))
 
     def listed(self) -> list[Id]:
-        return list(compress(self.ids, self.present.tolist())) if self.n_removed else self.ids.copy()
+        return list(self.ids[self.present])
 
     def check_new(self, ids: list[Id]) -> None:
         if len(set(ids)) < len(ids):
             raise ValueError(
                 f"The id {Counter(ids).most_common(1)[0][0]!r} is repeated. Each text needs its own."
             )
-        for taken in filter(self.rows.__contains__, ids) if self.ids else ():
+        for taken in filter(self.rows.__contains__, ids) if ids and self.n_rows else ():
             raise ValueError(
                 f"The id {taken!r} is already in the index. To replace its text, remove it first."
             )
 
     def extend(self, ids: list[Id] | None, count: int) -> None:
         """Enter `count` more texts, under ids that passed `check_new`, or else the next numbers."""
-        first = len(self.ids)
+        first = self.n_rows
         if ids is not None and len(ids) != count:
             raise ValueError(f"There are {count:,} texts but {len(ids):,} ids. Give one id for each text.")
         if first + count > MOST_TEXTS:
             raise ValueError(f"An index holds at most {MOST_TEXTS:,} texts. Split them among several.")
         largest = max((one for one in ids or () if isinstance(one, int)), default=-1)
         ids = list(range(self.next_id, self.next_id + count)) if ids is None else ids
-        self._present = grown(self._present, first + count)
-        self._present[first : first + count] = True
-        self.ids += ids
+        if first + count > len(self._ids):  # The room doubles, so adding one at a time stays linear.
+            room = 0, max(first, count)
+            self._ids, self._present = np.pad(self.ids, room), np.pad(self.present, room)
+        self._ids[first : first + count], self._present[first : first + count] = ids, True
+        self.n_rows += count
         self.next_id = max(self.next_id + count, largest + 1)
         if "rows" in vars(self):
             self.rows.update(zip(ids, range(first, first + count), strict=True))
@@ -101,8 +106,9 @@ class Roster:
 
     def to_state(self) -> dict[str, Any]:
         """Numbers are saved as an array, which opens faster than JSON."""
-        numbers = set(map(type, self.ids)) == {int} and min(self.ids) >= 0 and self.next_id < 2**63
-        return {"ids": np.array(self.ids, np.int64) if numbers else self.ids, "next": self.next_id}
+        ids: Any = self.listed()
+        numbers = set(map(type, ids)) == {int} and min(ids) >= 0 and self.next_id < 2**63
+        return {"ids": np.array(ids, np.int64) if numbers else ids, "next": self.next_id}
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
