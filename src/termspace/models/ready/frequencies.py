@@ -26,10 +26,10 @@ _SERBIAN = {"lj": "љ", "nj": "њ", "dž": "џ"} | dict(
 )
 
 
-def word_analyzer(lang: str) -> Analyzer:
+def word_analyzer(lang: str, grams: tuple[int, int] = (3, 5)) -> Analyzer:
     """Words and their character n-grams. In Vietnamese, a word without its accents is another word."""
     lang = check_language(lang)
-    return Analyzer(lang, chars=_CHARACTER_GRAMS.get(lang, (3, 5)), strip_accents=lang != "vi")
+    return Analyzer(lang, chars=_CHARACTER_GRAMS.get(lang, grams), strip_accents=lang != "vi")
 
 
 def common_words(lang: str, count: int) -> tuple[list[str], Doubles]:

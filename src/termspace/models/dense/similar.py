@@ -1,0 +1,51 @@
+"""A word's neighbours among a dense model's terms."""
+
+import numpy as np
+
+from termspace.engine.arrays import Floats
+from termspace.engine.keyword_rows import normalize_rows
+from termspace.engine.products import sparse_times_dense
+from termspace.engine.strings import Strings
+from termspace.models.base import Explanation, heaviest, one_text
+from termspace.models.dense.keywords import FEWEST_TEXTS, term_of, words_and_emoji
+from termspace.models.dense.layer import Layer
+
+
+class TermVectors:
+    """The direction in which each word moves a text, with its character n-grams if the model has any."""
+
+    def __init__(self, layer: Layer) -> None:
+        self._layer, vocabulary = layer, layer.tfidf.vocabulary_
+        totals, self._has_grams = vocabulary.totals, bool(vocabulary.analyzer.rules.chars)
+        # A rare word's vector is mostly chance. Imported vectors come with no frequencies.
+        known = np.flatnonzero((totals.kinds >= 0) & (totals.df >= min(FEWEST_TEXTS, totals.df.max())))
+        known = known[np.logical_or(*words_and_emoji(vocabulary.names(known), vocabulary.analyzer))]
+        self._words = np.array(vocabulary.names(known), object)
+        self._root = None
+        if layer.dimensions is not None:  # Cosines come out the same, in far fewer numbers than dimensions.
+            self._root = np.linalg.qr(layer.dimensions.T, "r").T
+        self._vectors = self._unit(
+            self._along(self._words.tolist()) if self._has_grams else layer.terms[known]
+        )
+
+    def nearest(self, word: str, n: int) -> Explanation:
+        vocabulary = self._layer.tfidf.vocabulary_
+        term = term_of(one_text(word)[0], vocabulary.analyzer)
+        columns = vocabulary.find(Strings.of([term]))
+        vector = self._unit(
+            self._along([word]) if self._has_grams else self._layer.terms[columns[columns >= 0]]
+        )
+        if not vector.any():
+            raise ValueError(f"The model does not know {word!r}. terms_ lists the words that it does.")
+        others = np.flatnonzero(self._words != term)
+        cosines = (self._vectors @ vector[0])[others].clip(-1, 1)
+        top = heaviest(cosines, n)
+        return list(zip(self._words[others[top]].tolist(), cosines[top].tolist(), strict=True))
+
+    def _along(self, words: list[str]) -> Floats:
+        return sparse_times_dense(self._layer.tfidf.transform(words), self._layer.terms)
+
+    def _unit(self, along: Floats) -> Floats:
+        vectors = along if self._root is None else along @ self._root
+        normalize_rows(vectors, True)
+        return vectors
