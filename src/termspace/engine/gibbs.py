@@ -12,7 +12,8 @@ import numpy as np
 
 from termspace.engine.arrays import Array, Doubles, Floats, Ids, Offsets
 from termspace.engine.compiler import kernel, step, vector_kernel
-from termspace.engine.lanes import aligned_zeros
+from termspace.engine.intrinsics import prefetch
+from termspace.engine.lanes import LANES, aligned_zeros
 from termspace.engine.threads import map_threads
 
 MAX_TOPICS = 4096  # A topic's number rides in the low bits of its weight.
@@ -70,6 +71,9 @@ def _resample(
         for token in range(np.uint64(start), np.uint64(stop)):
             text, term = np.uint64(cell.texts[token]), np.uint64(cell.terms[token])
             window += np.uint64(1)
+            coming = cell.terms[min(token + np.uint64(_STRANDS), np.uint64(tokens - 1))]
+            for line in range(0, len(alpha), LANES):
+                prefetch(by_term, coming * len(alpha) + line)
             best = np.int32(0)
             for k in range(np.uint64(len(alpha))):
                 weight = (by_text[text, k] + alpha[k]) * (by_term[term, k] + eta) * scale[k]

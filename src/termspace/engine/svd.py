@@ -48,7 +48,7 @@ def _lanczos(
         # In exact arithmetic the product overlaps only the last two blocks.
         near = slice(max(0, size - 2 * width), size)
         projected[near, newest] = overlap = basis[near] @ block
-        if size >= 2 * count:
+        if size >= 2.3 * count:  # Sooner, they are never near.
             squares = np.linalg.eigvalsh(projected[:size, :size], "U")
             slowest = squares[-count:][: 1 + count // 5].mean()
             if slowest - before <= tolerance * slowest + squares[-1] * _NOISE_FLOOR**2:

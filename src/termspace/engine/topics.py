@@ -9,11 +9,13 @@ import numpy as np
 from termspace.engine.arrays import Doubles, Floats, Offsets
 from termspace.engine.dirichlet import Tallies
 from termspace.engine.gibbs import Chain
+from termspace.engine.topic_scores import npmi
 
-_ROUND = 10  # Sweeps between two looks at the likelihood.
+_SAMPLES = 20
 _LOOSE_ETA = 0.1
 _FIRST_ALPHA = 0.05
 _USUAL_PRIOR = 0.1
+_COHERENCE_WEIGHT = 7  # 0.1 of NPMI counts as much as twice the size.
 _MERELY_RELATED = 0.6  # Distinct topics share up to about this; two halves of one topic share more.
 
 
@@ -35,15 +37,18 @@ def _tallies(chain: Chain) -> tuple[Tallies, Tallies]:
     )
 
 
-def _most_needed(by_term: Floats, count: int) -> Offsets:
-    """Drop topics that are small or much like another, and return the `count` left, largest first."""
+def _most_needed(counts: Any, by_term: Floats, count: int) -> Offsets:
+    """Drop topics that are small, incoherent or like another. Return the `count` left, largest first."""
     sizes = by_term.sum(axis=0, dtype=np.float64)
     roots = np.sqrt(by_term / np.maximum(sizes, 1))
     likeness = (roots.T @ roots).round(6)  # Bhattacharyya's; rounded, since BLAS threads move the last bits.
     np.fill_diagonal(likeness, 0)
+    worth = np.exp(
+        _COHERENCE_WEIGHT * npmi(counts, [np.argsort(-terms, kind="stable")[:10] for terms in by_term.T])
+    )
     kept = np.ones(len(sizes), np.bool_)
     for _ in range(len(sizes) - count):
-        loss = sizes * (1 - likeness.max(axis=1).clip(_MERELY_RELATED)) ** 2
+        loss = worth * sizes * (1 - likeness.max(axis=1).clip(_MERELY_RELATED)) ** 2
         dropped = np.where(kept, loss, np.inf).argmin()
         sizes[likeness[dropped].argmax()] += sizes[dropped] * likeness[dropped].max()
         kept[dropped], likeness[:, dropped] = False, 0
@@ -73,13 +78,13 @@ class Learner:
     def learn(self, counts: Any, earlier: Floats) -> Topics:
         """Add a CSR matrix of counts to the `earlier` terms × topics."""
         n_topics, fresh = earlier.shape[1], not earlier.any()
-        spare = max(6, 2 + n_topics // 4)
+        spare = max(6, 2 + n_topics * 2 // 5)
         explored = np.zeros((len(earlier), n_topics + spare), np.float32) if fresh else earlier
         chain = Chain(counts, explored, self.rng, self.n_jobs)
-        samples = min(2 * _ROUND, 1 + self.max_sweeps // 10)
+        samples = min(_SAMPLES, 1 + self.max_sweeps // 10)
         self._climb(chain, self.max_sweeps // 2, settle=False)
         if fresh:
-            chain.keep(_most_needed(chain.by_term[:, : chain.n_topics], n_topics))
+            chain.keep(_most_needed(counts, chain.by_term[:, : chain.n_topics], n_topics))
         alpha, eta = self._climb(chain, self.max_sweeps - samples, settle=True)
         summed = np.zeros_like(earlier)
         for _ in range(samples):
@@ -93,22 +98,25 @@ class Learner:
         self.on_sweep()
 
     def _climb(self, chain: Chain, last_sweep: int, *, settle: bool) -> tuple[Doubles, float]:
-        """Sweep until the likelihood stalls twice running. Return the priors."""
+        """Sweep until the likelihood and the priors stall twice running. Return the priors."""
         alpha = np.full(chain.n_topics, self.alpha or _FIRST_ALPHA)
         eta = np.array([(settle and self.eta) or _LOOSE_ETA])
         tokens = chain.lengths.sum()
-        least_change = max(self.tolerance * _ROUND * tokens, 2 * tokens**0.5)  # Or it is the sampler's noise.
+        stride = 5 if settle else 10  # Sweeps between two looks at the counts.
+        least_change = max(self.tolerance * stride * tokens, 2 * tokens**0.5)  # Or it is the sampler's noise.
         before, stalls = -np.inf, 0
         while self.sweeps < last_sweep and stalls < 2:
-            for _ in range(min(_ROUND, last_sweep - self.sweeps)):
+            for _ in range(min(stride, last_sweep - self.sweeps)):
                 self._sweep(chain, alpha, eta[0])
             texts, topics = _tallies(chain)
+            spread = alpha.sum()
             if settle and self.alpha is None:
                 alpha = texts.better_prior(alpha, _USUAL_PRIOR)
             if settle and self.eta is None:
                 eta = topics.better_prior(eta, _USUAL_PRIOR)
             likelihood = texts.log_likelihood(alpha) + topics.log_likelihood(eta)
-            stalls = stalls + 1 if self.tolerance and abs(likelihood - before) < least_change else 0
+            still = abs(likelihood - before) < least_change and abs(alpha.sum() / spread - 1) < 0.07
+            stalls = stalls + 1 if self.tolerance and still else 0
             before = likelihood
         self.converged = stalls == 2
         return alpha, float(eta[0])

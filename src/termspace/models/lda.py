@@ -10,9 +10,9 @@ from scipy.sparse import csr_array
 from termspace.engine.arrays import Doubles, Floats, Offsets
 from termspace.engine.ordering import sorted_order
 from termspace.engine.shares import topic_shares
+from termspace.engine.topic_scores import completion, npmi
 from termspace.engine.topics import Learner, Topics
 from termspace.models.base import Explanation, Input, heaviest
-from termspace.models.topic_scores import completion, npmi
 from termspace.models.topical import TopicalModel
 from termspace.text.analyzer import Analyzer
 from termspace.text.lexicon import Lexicon
@@ -58,7 +58,7 @@ class LDA(TopicalModel):
         alpha: float | None = None,
         eta: float | None = None,
         max_iter: int = 500,
-        tol: float = 0.003,
+        tol: float = 0.004,
         progress: bool = False,
         min_df: float | Literal["auto"] = "auto",
         max_df: float | Literal["auto"] = "auto",
