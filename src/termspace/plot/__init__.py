@@ -1,0 +1,38 @@
+"""Pictures of terms, classes and texts, on Matplotlib axes. They need the "plot" extra."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from termspace.extras import require
+
+if TYPE_CHECKING:
+    from termspace.plot.classes import class_heatmap, class_tree
+    from termspace.plot.fonts import MissingFontError
+    from termspace.plot.terms import bars, cloud, signed_clouds
+    from termspace.plot.texts import similarity_histogram, text_map
+
+__all__ = [
+    "MissingFontError",
+    "bars",
+    "class_heatmap",
+    "class_tree",
+    "cloud",
+    "signed_clouds",
+    "similarity_histogram",
+    "text_map",
+]
+
+# Imported when first used: the report shares this folder's geometry, and runs without Matplotlib.
+_MODULES = ("terms", "classes", "texts", "fonts")
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"termspace.plot has no {name!r}. It has: {', '.join(__all__)}.")
+    require("matplotlib", extra="plot", needed_for="termspace.plot")
+    modules = (import_module(f"{__name__}.{module}") for module in _MODULES)
+    return next(getattr(module, name) for module in modules if hasattr(module, name))
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

@@ -1,0 +1,60 @@
+"""Places in a plane for texts, so that each lies near those that resemble it.
+
+Each text is pulled to its nearest others and pushed from random ones, with the forces of UMAP (McInnes, Healy
+and Melville, 2018). Points are complex numbers, and all move at once.
+"""
+
+import numpy as np
+
+from termspace.engine.arrays import Doubles, Floats, Offsets
+
+#: More dots than this hide each other. Their cosines take 36 MB.
+MOST_POINTS = 3000
+_NEIGHBORS = 12
+_PUSHES = 24
+_STEPS = 250
+
+
+def sample_rows(rows: Offsets, most: int, rng: np.random.Generator) -> Offsets:
+    """All the rows, or `most` of them at random, in order."""
+    return rows if len(rows) <= most else np.sort(rng.choice(rows, most, replace=False))
+
+
+def lay_out(similarity: Floats, rng: np.random.Generator) -> Doubles:
+    """An (x, y) from 0 to 1 for each row of a square matrix of cosines, which it overwrites."""
+    size = len(similarity)
+    if size < 3:
+        return np.array([(0.3, 0.5), (0.7, 0.5)])[:size]
+    np.fill_diagonal(similarity, -np.inf)
+    k = int(np.clip(np.sqrt(size) / 2, 2, _NEIGHBORS))
+    neighbors = np.argpartition(similarity, -k, axis=1)[:, -k:]
+    closeness = np.take_along_axis(similarity, neighbors, axis=1).clip(0)
+    closeness /= closeness.max(axis=1, keepdims=True) + 1e-9
+    heads, tails, pulls = np.arange(size).repeat(k), neighbors.ravel(), closeness.ravel() ** 2
+
+    def summed(forces: np.ndarray, ends: Offsets) -> np.ndarray:
+        return np.bincount(ends, forces.real, size) + 1j * np.bincount(ends, forces.imag, size)
+
+    points = (rng.normal(size=size) + 1j * rng.normal(size=size)).astype(np.complex64)
+    for progress in np.linspace(0, 1, _STEPS, endpoint=False).tolist():
+        gaps = points[tails] - points[heads]
+        pull = gaps * (pulls / (1 + np.abs(gaps) ** 2))
+        gaps = points - points[rng.integers(size, size=(_PUSHES, size))]
+        squares = np.abs(gaps) ** 2
+        push = (gaps * (1 / ((0.05 + squares) * (1 + squares)))).sum(axis=0)
+        # The pushes start weak, so that groups can pass through each other to their places.
+        force = (
+            summed(pull, heads) - summed(pull, tails) + push * (k / _NEIGHBORS) * min(1, 0.1 + 3 * progress)
+        )
+        points += (force - 0.004 * points) * (1 - progress) * 0.8
+    return _in_unit_square(points)
+
+
+def _in_unit_square(points: np.ndarray) -> Doubles:
+    """Turn the long side to lie flat, and draw strays in, so that they do not squeeze all the others."""
+    points = points - points.mean()
+    points *= np.exp(-0.5j * np.angle((points**2).sum()))
+    reach = 1.3 * np.quantile(np.abs(points), 0.9) + 1e-9
+    points /= (1 + (np.abs(points) / reach) ** 4) ** 0.25
+    plane = np.column_stack([points.real, points.imag]).astype(np.float64)
+    return np.asarray((plane - plane.min(axis=0)) / (np.ptp(plane, axis=0) + 1e-9))

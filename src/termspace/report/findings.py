@@ -1,0 +1,206 @@
+"""What the models find: in each label, in topics, in a map and in repeats. Terms and texts are numbers here."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from termspace.engine.arrays import Array, Doubles, Floats, Offsets
+from termspace.models.base import Explanation, heaviest
+from termspace.models.class_tfidf import ClassTfIdf
+from termspace.models.lda import LDA
+from termspace.models.tfidf import TfIdf
+from termspace.plot.layout import MOST_POINTS, lay_out
+from termspace.report.source import Labels, Source
+from termspace.report.terms import Terms
+from termspace.tasks.index import Index
+
+#: The most texts and characters that each part looks at. A smaller sample is part of every larger one.
+TOPIC_SAMPLE = 50_000, 8_000_000
+MAP_SAMPLE = MOST_POINTS, TOPIC_SAMPLE[1]
+DUPLICATE_SAMPLE = 200_000, 40_000_000
+MOST_LABELS = 300
+MOST_TOPICS = 50
+#: Texts with this cosine are near-duplicates.
+NEAR = 0.85
+_PAIRS = 6
+_FEWEST_FOR_TOPICS = 10
+#: How much a common topic draws two texts together on the map, beside their common words.
+_TOPIC_PULL = 0.35
+
+
+@dataclass(frozen=True)
+class Profile:
+    """What sets a label apart: terms, each with the share of its texts and of the others that hold it."""
+
+    label: int
+    terms: list[tuple[int, float, float]]
+    typical: int | None
+
+
+@dataclass(frozen=True)
+class Comparison:
+    profiles: list[Profile]
+    #: Between the labels of the profiles.
+    similarity: Floats
+    #: The most similar of them, as their positions and the terms that add most to their cosine.
+    closest: list[tuple[int, int, list[int]]]
+
+
+@dataclass(frozen=True)
+class Topics:
+    """From the largest to the smallest."""
+
+    terms: list[list[tuple[int, float]]]
+    typical: list[list[int]]
+    #: The rows that they were learned from, and each one's shares of them. A row with no word has none.
+    rows: Offsets
+    shares: Floats
+
+    @property
+    def main(self) -> Offsets:
+        """The largest topic of each of `rows`, or -1."""
+        return np.where(self.shares.any(axis=1), self.shares.argmax(axis=1), -1)
+
+
+@dataclass(frozen=True)
+class Map:
+    rows: Offsets
+    points: Doubles
+    #: The largest topic of each row, or -1.
+    topics: Offsets
+    sampled: bool
+
+
+@dataclass(frozen=True)
+class Repeats:
+    #: The rows of each group, the largest group first.
+    groups: list[list[int]]
+    n_searched: int
+
+
+def compare_labels(source: Source, terms: Terms, labels: Labels, n_jobs: int | None) -> Comparison | None:
+    """The largest labels, each against all the other texts."""
+    shown = np.sort(np.argsort(-labels.sizes, kind="stable")[:MOST_LABELS])
+    if len(shown) < 2 or not terms.n_words:
+        return None
+    # The texts of the other labels, and those with none, are one more class. It comes last.
+    classes = np.full(len(labels.names) + 1, len(shown))
+    classes[shown] = np.arange(len(shown))
+    classes = classes[labels.numbers]
+    model = ClassTfIdf(n_jobs=n_jobs).fit(terms.words_in(), classes)
+    n_terms = 8 if len(shown) <= 60 else 5
+    top, typical = model.top_terms(6 * n_terms), _typical_of_classes(source, terms, model, classes)
+    profiles = []
+    for number, label in enumerate(shown.tolist()):
+        size, found = int(labels.sizes[label]), []
+        for term in (terms.columns[name] for name, _ in top[number]):
+            inside = int((classes[terms.rows_with(term)] == number).sum())
+            here, elsewhere = inside / size, (terms.df[term] - inside) / (len(source) - size)
+            if here > 1.2 * elsewhere and (inside > 1 or size < 8):
+                found.append((term, here, elsewhere))
+        # Of the model's terms, those that are both common here and rare elsewhere (their part of the KL divergence).
+        found.sort(key=lambda term: term[1] * np.log((term[2] + 1 / len(source)) / term[1]))
+        profiles.append(
+            Profile(label, sorted(found[:n_terms], key=lambda term: -term[1]), typical.get(number))
+        )
+    similarity = model.similarity()[: len(shown), : len(shown)]
+    return Comparison(profiles, similarity, _closest_pairs(terms, model, similarity))
+
+
+def find_topics(
+    source: Source, terms: Terms, n_topics: int | None, seed: int, n_jobs: int | None
+) -> Topics | None:
+    rows = source.sample(*TOPIC_SAMPLE)
+    # A text that is repeated would make a topic of its own.
+    distinct = source.distinct(rows)
+    counts = terms.words_in(distinct)
+    common = counts.totals.df >= (2 if len(distinct) < 5000 else 4)
+    if len(distinct) >= 50:
+        common &= counts.totals.df <= len(distinct) / 2
+    vocabulary = counts.totals.terms[common].to_list()
+    most = min(len(vocabulary), int((counts.matrix @ common > 0).sum()))
+    if n_topics is None:
+        if min(len(distinct), 2 * most) < _FEWEST_FOR_TOPICS:
+            return None
+        n_topics = int(min(12, np.ceil(np.sqrt(len(distinct)) / 1.6), most // 2))
+    if n_topics > most:
+        raise ValueError(f"These texts can show at most {most:,} topics, not {n_topics:,}. Ask for fewer.")
+    model = LDA(n_topics=n_topics, vocabulary=vocabulary, random_state=seed, n_jobs=n_jobs).fit(counts)
+    known = terms.words_in(rows)
+    shares = model.transform(known) * (model.coverage(known) > 0)[:, None]
+    sizes = np.bincount(shares[shares.any(axis=1)].argmax(axis=1), minlength=n_topics)
+    order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)].tolist()
+    top = {topic: _telling(terms, found) for topic, found in model.top_terms(20).items()}
+    typical = model.typical_texts(counts, int(np.clip(len(distinct) / n_topics / 4, 3, 40)))
+    return Topics(
+        [top[topic] for topic in order],
+        [
+            _varied(terms, distinct[[row for row, _ in typical[topic]]], [term for term, _ in top[topic]])
+            for topic in order
+        ],
+        rows,
+        shares[:, order],
+    )
+
+
+def map_texts(
+    source: Source, terms: Terms, topics: Topics | None, rng: np.random.Generator, n_jobs: int | None
+) -> Map | None:
+    rows = source.sample(*MAP_SAMPLE)
+    sampled, rows = len(rows) < len(source), source.distinct(rows)
+    counts = terms.words_in(rows)
+    rows = rows[counts.matrix @ (counts.totals.df > 1) > 0]
+    if len(rows) < 5:
+        return None
+    counts = terms.words_in(rows)
+    similarity, main = TfIdf(tf="log", n_jobs=n_jobs).fit(counts).similarity(counts), np.full(len(rows), -1)
+    if topics:
+        places = np.searchsorted(topics.rows, rows)
+        roots, main = np.sqrt(topics.shares[places]), topics.main[places]
+        similarity += _TOPIC_PULL * (roots @ roots.T)
+    return Map(rows, lay_out(similarity, rng), main, sampled)
+
+
+def find_repeats(source: Source, terms: Terms, n_jobs: int | None) -> Repeats:
+    """Here every word and number counts, as it is written."""
+    rows = source.sample(*DUPLICATE_SAMPLE)
+    analyzer = terms.analyzer.replace(
+        reduce=None, stop_words=False, min_length=1, numbers="keep", segment=False
+    )
+    counts = analyzer.count(source.take(rows), n_jobs=n_jobs)
+    groups = Index(TfIdf(tf="log"), n_jobs=n_jobs).add(counts).duplicates(NEAR) if counts.matrix.nnz else []
+    return Repeats([rows[np.array(group)].tolist() for group in groups], len(rows))
+
+
+def _closest_pairs(terms: Terms, model: ClassTfIdf, similarity: Floats) -> list[tuple[int, int, list[int]]]:
+    pairs, found = np.column_stack(np.triu_indices(len(similarity), 1)), []
+    for left, right in pairs[heaviest(similarity[*pairs.T], _PAIRS)].tolist():
+        shared = model.matrix_[[left]] * model.matrix_[[right]]
+        names = model.vocabulary_.names(shared.indices[heaviest(shared.data, 4)])
+        found.append((left, right, [terms.columns[name] for name in names]))
+    return found
+
+
+def _typical_of_classes(source: Source, terms: Terms, model: ClassTfIdf, classes: Array) -> dict[int, int]:
+    """The text of each class that is nearest to it."""
+    rows = source.sample(*TOPIC_SAMPLE)
+    cosines = model.transform(terms.words_in(rows))[np.arange(len(rows)), classes[rows]]
+    rows = rows[cosines > 0][np.argsort(cosines[cosines > 0], kind="stable")]
+    return dict(zip(classes[rows].tolist(), rows.tolist(), strict=True))
+
+
+def _telling(terms: Terms, likeliest: Explanation, n: int = 8) -> list[tuple[int, float]]:
+    """A topic's terms, with those held back that are common everywhere (relevance; Sievert and Shirley, 2014)."""
+    columns = [terms.columns[name] for name, _ in likeliest]
+    relevance = np.array([weight for _, weight in likeliest]) / terms.df[columns] ** 0.4
+    return [(columns[at], float(relevance[at])) for at in heaviest(relevance, n)]
+
+
+def _varied(terms: Terms, rows: Offsets, leaders: list[int], n: int = 3) -> list[int]:
+    """Of a topic's texts, those that hold most of its leading words and do not repeat each other."""
+    words = {row: set(terms.matrix[[row]].indices.tolist()) for row in rows.tolist()}
+    chosen: list[int] = []
+    for row in sorted(words, key=lambda row: -len(words[row].intersection(leaders))):
+        if all(2 * len(words[row] & words[other]) < len(words[row] | words[other]) for other in chosen):
+            chosen.append(row)
+    return chosen[:n]

@@ -1,0 +1,145 @@
+"""The texts that a report is about, read once and in bounded memory."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import compress
+from typing import Any
+
+import numpy as np
+import regex
+
+from termspace.engine.arrays import Doubles, Ids, Offsets
+from termspace.models.labels import label_column
+from termspace.text.html import html_reader
+from termspace.text.inputs import Texts, batches, is_missing
+
+#: Past either of these, the report is about a random sample.
+MOST_TEXTS, MOST_CHARACTERS = 1_000_000, 150_000_000
+#: Only the beginning of a longer text is read.
+LONGEST_TEXT = 2_000_000
+_FEWEST_SAMPLED = 20  # However long they are.
+_NUMBER = regex.compile(r"-?[0-9]+(?:\.[0-9]+)?")
+
+
+@dataclass(frozen=True)
+class Source:
+    """The texts that are not blank, or a sample of them. Everywhere else, a row is a position in `texts`."""
+
+    texts: list[str]
+    lengths: Offsets
+    #: Where each text stood among all that were read, and a random number that decides every sample.
+    places: Offsets
+    lots: Doubles
+    n_read: int
+    n_blank: int
+    n_cut: int
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def sample(self, most_texts: int, most_characters: int) -> Offsets:
+        """All the rows, or as many at random as fit both limits, in order."""
+        return _luckiest(self.lots, self.lengths, most_texts, most_characters)
+
+    def take(self, rows: Offsets) -> list[str]:
+        return [self.texts[row] for row in rows.tolist()]
+
+    def distinct(self, rows: Offsets) -> Offsets:
+        """The first of these rows with each text."""
+        firsts = dict(zip(self.take(rows[::-1]), rows[::-1].tolist(), strict=True))
+        return np.sort(np.fromiter(firsts.values(), np.int64, len(firsts)))
+
+
+@dataclass(frozen=True)
+class Labels:
+    """Numbers go in their own order, and other labels from the largest."""
+
+    names: list[str]
+    #: The number of each row's label, or -1.
+    numbers: Ids
+    #: How many rows have each label.
+    sizes: Offsets
+
+
+def read_source(texts: Texts, html: bool | str, rng: np.random.Generator) -> Source:
+    visible = html_reader(html if isinstance(html, str) else None) if html else None
+    kept: list[str] = []
+    places, lots = [np.zeros(0, np.int64)], [np.zeros(0)]
+    n_read = n_blank = n_cut = size = 0
+    bar = 1.0  # A text whose lot is past this can no longer get into the sample.
+
+    def thin() -> Offsets:
+        nonlocal kept, places, lots, size, bar
+        lengths, drawn = np.fromiter(map(len, kept), np.int64, len(kept)), np.concatenate(lots)
+        rows = _luckiest(drawn, lengths, MOST_TEXTS, MOST_CHARACTERS)
+        bar = np.delete(drawn, rows).min(initial=bar)
+        kept, places, lots = (
+            [kept[row] for row in rows.tolist()],
+            [np.concatenate(places)[rows]],
+            [drawn[rows]],
+        )
+        size = int(lengths[rows].sum())
+        return lengths[rows]
+
+    for batch in batches(texts):
+        listed = list(map(str.strip, map(visible, batch.to_list()) if visible else batch.to_list()))
+        lengths, drawn = np.fromiter(map(len, listed), np.int64, len(listed)), rng.random(len(listed))
+        chosen = (lengths > 0) & (drawn < bar)
+        kept += [text[:LONGEST_TEXT] for text in compress(listed, chosen.tolist())]
+        places.append(n_read + np.flatnonzero(chosen))
+        lots.append(drawn[chosen])
+        size += int(lengths[chosen].sum())
+        n_read += len(listed)
+        n_blank += int((lengths == 0).sum())
+        n_cut += int((lengths > LONGEST_TEXT).sum())
+        if len(kept) > 1.5 * MOST_TEXTS or size > 1.5 * MOST_CHARACTERS:
+            thin()
+    lengths = thin()
+    if not kept:
+        cause = f"all {n_read:,} texts are blank" if n_read else "there are no texts"
+        raise ValueError(f"There is nothing to report: {cause}. Check the file, and the column of texts.")
+    return Source(kept, lengths, places[0], lots[0], n_read, n_blank, n_cut)
+
+
+def values_for(source: Source, name: str, column: Iterable[Any]) -> list[str | None]:
+    """The label or id of each row, as text."""
+    values = list(label_column(column))
+    if len(values) != source.n_read:
+        raise ValueError(
+            f"There are {source.n_read:,} texts but {len(values):,} {name}. Give one for each text."
+        )
+    return [_as_text(values[place]) for place in source.places.tolist()]
+
+
+def number_labels(labels: list[str | None]) -> Labels:
+    sizes = Counter(labels)
+    names = sorted(filter(None, sizes), key=lambda name: (-sizes[name], name))
+    if all(map(_NUMBER.fullmatch, names)):
+        names.sort(key=float)
+    numbers: dict[str | None, int] = {None: -1, **{name: number for number, name in enumerate(names)}}
+    return Labels(
+        names,
+        np.fromiter(map(numbers.__getitem__, labels), np.int32, len(labels)),
+        np.array([sizes[name] for name in names], np.int64),
+    )
+
+
+def _as_text(value: Any) -> str | None:
+    if type(value) is not str:
+        # A column of integers that once had a gap is floats.
+        value = (
+            ""
+            if is_missing(value)
+            else str(int(value) if isinstance(value, float) and value % 1 == 0 else value)
+        )
+    return value.strip() or None
+
+
+def _luckiest(lots: Doubles, lengths: Offsets, most_texts: int, most_characters: int) -> Offsets:
+    if len(lots) <= most_texts and lengths.sum() <= most_characters:
+        return np.arange(len(lots))
+    order = np.argsort(lots)[:most_texts]
+    return np.sort(
+        order[: max(_FEWEST_SAMPLED, int(np.searchsorted(lengths[order].cumsum(), most_characters, "right")))]
+    )

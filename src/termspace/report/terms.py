@@ -1,0 +1,183 @@
+"""The words and phrases of a report: real ones, with their forms counted together."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import regex
+from scipy.sparse import csr_array, hstack
+
+from termspace.engine.arrays import Offsets
+from termspace.engine.strings import Strings, offsets_of
+from termspace.models.bag_of_words import BagOfWords
+from termspace.models.base import heaviest
+from termspace.report.phrases import UNSPACED, find_runs
+from termspace.report.source import Source
+from termspace.text.analyzer import Analyzer
+from termspace.text.counts import Counts
+from termspace.text.fillers import filler_terms
+from termspace.text.totals import Totals
+
+#: Phrases are looked for in so many texts or characters, and then counted in all.
+PHRASE_SAMPLE = 50_000, 3_000_000
+_PHRASE_READING = 200_000  # Characters of each text.
+_OWN_OPTIONS: dict[str, Any] = {
+    "urls": "drop",
+    "mentions": "drop",
+    "numbers": "drop",
+    "words": (1, 4),
+    "stop_words": True,
+}
+# What is left of addresses and of HTML in texts that were cleaned badly.
+_DEBRIS = ("http", "https", "www", "co", "com", "url", "rt", "amp", "gt", "lt", "quot", "nbsp")
+_NO_WORD = regex.compile(r"(?:[\p{Latin}\p{Cyrillic}\p{Greek}\p{Arabic}]|[\d_]+|\p{Hiragana}+)$|.{60}")
+_CHARACTERS = regex.compile(f"[{UNSPACED}]")
+#: Terms are joined by a space even where nobody writes one.
+_FALSE_SPACE = regex.compile(rf"(?<=[{UNSPACED}]) (?=[{UNSPACED}])|(?<=') ")
+_MOST_WORDS = 200_000
+#: A phrase is left out if one above it has a word in common with it, and this share of its texts.
+_ECHO = 0.7
+
+
+@dataclass(frozen=True)
+class Terms:
+    """Everywhere else, a term is a column of `matrix`: the words in code point order, then the phrases."""
+
+    matrix: csr_array
+    #: Each term's spellings. The first is its name.
+    forms: list[list[str]]
+    n_words: int
+    #: What joined the forms.
+    analyzer: Analyzer
+
+    @cached_property
+    def _by_term(self) -> Any:
+        return self.matrix.tocsc()
+
+    @cached_property
+    def df(self) -> Offsets:
+        return np.asarray(np.diff(self._by_term.indptr), np.int64)
+
+    @cached_property
+    def columns(self) -> dict[str, int]:
+        return {forms[0]: term for term, forms in enumerate(self.forms[: self.n_words])}
+
+    def rows_with(self, term: int) -> Offsets:
+        start, stop = self._by_term.indptr[term : term + 2]
+        return np.asarray(self._by_term.indices[start:stop], np.int64)
+
+    def words_in(self, rows: Offsets | None = None) -> Counts:
+        """The words of some rows, or of all, as models take them."""
+        matrix = (self.matrix if rows is None else self.matrix[rows])[:, : self.n_words]
+        df = np.bincount(matrix.indices, minlength=self.n_words)
+        names = Strings.of(list(self.columns))
+        totals = Totals(
+            names, matrix.shape[0], df, matrix.sum(axis=0, dtype=np.int64), np.ones(len(df), np.int8)
+        )
+        return Counts(self.analyzer, totals.take(df > 0), matrix[:, np.flatnonzero(df)])
+
+    def top_words(self, n: int) -> list[int]:
+        """By the number of texts, and then of occurrences, which is all that tells words apart in books."""
+        order = np.lexsort((-self.matrix.sum(axis=0)[: self.n_words], -self.df[: self.n_words]))
+        return [int(term) for term in order[:n]]
+
+    def top_phrases(self, n: int) -> list[int]:
+        """Without those that only repeat one above, as the overlapping parts of a slogan do."""
+        chosen: list[int] = []
+        for term in (self.n_words + np.argsort(-self.df[self.n_words :], kind="stable")).tolist():
+            if len(chosen) < n and not any(self._echoes(term, other) for other in chosen):
+                chosen.append(term)
+        return chosen
+
+    def _echoes(self, term: int, other: int) -> bool:
+        one, two = (
+            name.split() if " " in name else name for name in (self.forms[term][0], self.forms[other][0])
+        )
+        return not set(one).isdisjoint(two) and bool(
+            np.isin(self.rows_with(term), self.rows_with(other)).mean() >= _ECHO
+        )
+
+
+def report_analyzer(lang: str | None, options: dict[str, Any]) -> Analyzer:
+    """The user's options over the report's own. Forms are joined by lemma, or else by stem."""
+    options = _OWN_OPTIONS | options
+    if options.get("chars") or options.get("recipe") or not options["words"]:
+        raise ValueError("A report shows words and phrases. Leave out chars and recipe, and keep words.")
+    # Function words are told after counting, when the texts have shown which languages they are in.
+    hidden = options.pop("stop_words")
+    analyzer = Analyzer(lang, **options, stop_words=False if hidden is True else hidden)
+    for reduce in () if "reduce" in options or lang is None else ("lemma", "stem"):
+        with suppress(ValueError):  # It does not cover this language.
+            return analyzer.replace(reduce=reduce)
+    return analyzer
+
+
+def count_terms(source: Source, analyzer: Analyzer, *, hide_fillers: bool, n_jobs: int | None) -> Terms:
+    assert analyzer.words
+    joining = analyzer.replace(words=(1, 1), html=False)
+    plain = joining.replace(reduce=None, strip_accents=False, spelling=False, stop_words=False, min_length=1)
+    written = plain.count(source.texts, n_jobs=n_jobs)
+    fillers = set(analyzer.stop_list)
+    if hide_fillers and len(written.totals):
+        fillers.update(written.totals.terms[filler_terms(plain, written.totals)].to_list(), _DEBRIS)
+    top = heaviest(written.totals.counts, _MOST_WORDS)
+    spelled = {
+        form: column
+        for form, column in zip(written.totals.terms[top].to_list(), top.tolist(), strict=True)
+        if not _NO_WORD.match(form) and (plain.segment or not _CHARACTERS.match(form))
+    }
+    if not fillers.issuperset(spelled):  # Or the answers are all like "yes" and "no".
+        spelled = {form: column for form, column in spelled.items() if form not in fillers}
+    roots = _roots(list(spelled), joining)
+    # A word is named by its commonest form, or by its dictionary form if that is at least a third as common.
+    counts = written.totals.counts.tolist()
+    ranked = sorted(roots, key=lambda form: -counts[spelled[form]] * (3 if roots[form] == form else 1))
+    words, forms = _joined(written.matrix, spelled, {form: roots[form] for form in ranked})
+
+    sample = [text[:_PHRASE_READING] for text in source.take(source.distinct(source.sample(*PHRASE_SAMPLE)))]
+    runs = find_runs(sample, plain, fillers, analyzer.words[1], n_jobs)
+    forms += [[word] for word in runs.words]
+    n_words = len(forms)
+    if found := runs.words + runs.phrases:
+        counter = BagOfWords(runs.analyzer, vocabulary=found, n_jobs=n_jobs).fit(found)
+        counted = counter.transform(source.texts)
+        phrases, spellings = _joined(
+            counted,
+            {phrase: column for column, phrase in enumerate(runs.phrases, len(runs.words))},
+            {phrase: " ".join(roots.get(word, word) for word in phrase.split()) for phrase in runs.phrases},
+        )
+        words = hstack([words, counted[:, : len(runs.words)], phrases], format="csr")
+        forms += [[_FALSE_SPACE.sub("", phrase) for phrase in group] for group in spellings]
+    order = [*sorted(range(n_words), key=forms.__getitem__), *range(n_words, len(forms))]
+    return Terms(words[:, order], [forms[term] for term in order], n_words, joining)
+
+
+def _roots(forms: list[str], joining: Analyzer) -> dict[str, str]:
+    """What each form becomes under the analyzer's rules. One that they remove is left out."""
+    reduced = joining.replace(segment=False, tokenizer=str.split).count(forms)
+    roots, spans = (
+        reduced.totals.terms[reduced.matrix.indices].to_list(),
+        pairwise(reduced.matrix.indptr.tolist()),
+    )
+    return {form: " ".join(roots[a:b]) for form, (a, b) in zip(forms, spans, strict=True) if a < b}
+
+
+def _joined(
+    matrix: csr_array, columns: dict[str, int], roots: dict[str, str]
+) -> tuple[csr_array, list[list[str]]]:
+    """Add up the columns of the forms that have one root, and list those forms."""
+    groups: dict[str, list[str]] = {}
+    for form, root in roots.items():
+        groups.setdefault(root, []).append(form)
+    adding = csr_array(
+        (
+            np.ones(len(roots), np.int32),
+            np.array([columns[form] for group in groups.values() for form in group], np.int32),
+            offsets_of(np.array(list(map(len, groups.values())), np.int64)),
+        ),
+        (len(groups), matrix.shape[1]),
+    )
+    return matrix @ adding.T, list(groups.values())

@@ -1,0 +1,121 @@
+"""From texts to the file."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from termspace.files import Corpus
+from termspace.files.writing import check_output
+from termspace.report import findings
+from termspace.report.page import render
+from termspace.report.source import number_labels, read_source, values_for
+from termspace.report.study import Study
+from termspace.report.terms import count_terms, report_analyzer
+from termspace.storage.atomic import PathLike, replacing
+from termspace.text.inputs import Texts
+from termspace.text.languages.detect import detect_language
+from termspace.text.options import check_whole
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What a report was about."""
+
+    n_texts: int
+    n_blank: int
+    lang: str | None
+    lang_detected: bool
+    n_labels: int
+    n_topics: int
+    #: The texts that were analysed: all that are not blank, or a sample of a very large corpus.
+    n_sampled: int
+
+
+def write_report(
+    texts: Texts,
+    path: PathLike,
+    *,
+    labels: Iterable[Any] | None = None,
+    ids: Iterable[Any] | None = None,
+    title: str | None = None,
+    label_name: str | None = None,
+    lang: str | None = None,
+    n_topics: int | None = None,
+    progress: Callable[[str], object] | None = None,
+    random_state: int = 0,
+    n_jobs: int | None = None,
+    **analyzer_options: Any,
+) -> Summary:
+    """Write a web page on the texts' terms, labels, topics and near-duplicates.
+
+    Parameters
+    ----------
+    texts : any texts. A Corpus brings its labels, ids and name.
+    labels, ids : one for each text. Some may be missing.
+    label_name : what to call a label in headings, such as the name of their column.
+    lang : None detects the language.
+    n_topics : None chooses by the number of texts.
+    progress : called with the name of each step as it starts.
+    analyzer_options : those of `Analyzer`, laid over the report's own. A list of `stop_words` is hidden
+        besides the function words, and `words=(1, n)` gives phrases of up to n words.
+    """
+    corpus = texts if isinstance(texts, Corpus) else None
+    check_output(path, corpus.paths if corpus is not None else ())
+    if n_topics is not None and check_whole("n_topics", n_topics) > findings.MOST_TOPICS:
+        raise ValueError(f"A report shows at most {findings.MOST_TOPICS} topics; got {n_topics:,}.")
+    rng = np.random.default_rng(check_whole("random_state", random_state, least=0))
+    options = {"html": corpus is not None and corpus.is_html} | analyzer_options
+    if lang is not None:
+        report_analyzer(lang, options)  # Bad options show before the work.
+    announce = progress or (lambda _: None)
+
+    announce("Reading the texts")
+    source = read_source(texts, options["html"], rng)
+    if corpus is not None:
+        labels, ids = corpus.labels if labels is None else labels, corpus.ids if ids is None else ids
+    groups = number_labels([None] * len(source) if labels is None else values_for(source, "labels", labels))
+    names = None if ids is None else values_for(source, "ids", ids)
+    analyzer = report_analyzer(lang or detect_language(source.texts), options)
+
+    announce("Counting terms")
+    hides_fillers = options.get("stop_words", True) is not False
+    terms = count_terms(source, analyzer, hide_fillers=hides_fillers, n_jobs=n_jobs)
+    comparison = findings.compare_labels(source, terms, groups, n_jobs)
+    announce("Finding topics")
+    topics = findings.find_topics(source, terms, n_topics, random_state, n_jobs)
+    announce("Drawing the map")
+    chart = findings.map_texts(source, terms, topics, rng, n_jobs)
+    announce("Finding near-duplicates")
+    repeats = findings.find_repeats(source, terms, n_jobs)
+
+    announce("Writing the page")
+    study = Study(
+        title=title or (Path(corpus.name).name if corpus is not None else "Report"),
+        text_name=corpus.text_column if corpus is not None else None,
+        label_name=label_name,
+        lang_detected=lang is None and analyzer.lang is not None,
+        hides_fillers=hides_fillers,
+        source=source,
+        ids=names,
+        labels=groups,
+        terms=terms,
+        comparison=comparison,
+        topics=topics,
+        map=chart,
+        repeats=repeats,
+    )
+    page = render(study).encode()
+    with replacing(path) as draft:
+        draft.write_bytes(page)
+    return Summary(
+        n_texts=source.n_read,
+        n_blank=source.n_blank,
+        lang=study.lang,
+        lang_detected=study.lang_detected,
+        n_labels=len(groups.names),
+        n_topics=len(topics.terms) if topics else 0,
+        n_sampled=len(source),
+    )
