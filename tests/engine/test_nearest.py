@@ -40,13 +40,13 @@ def test_neighbors_of_many_rows_equal_brute_force(vectors):
     assert_best(*neighbors(vectors, 7, None), others(vectors))
 
 
-@pytest.mark.parametrize("k", [1, 10, 5000])
+@pytest.mark.parametrize("k", [1, 10, 10_000])
 @pytest.mark.parametrize("length", [2, 40])
 def test_search_of_several_parts_finds_the_best_allowed_rows(k, length):
-    rows, queries = zipf_vectors(4500, 3000, 6), zipf_vectors(60, 3000, length, seed=1)
-    allowed = np.random.default_rng(0).random(4500) < 0.7
+    rows, queries = zipf_vectors(9000, 3000, 6), zipf_vectors(60, 3000, length, seed=1)
+    allowed = np.random.default_rng(0).random(9000) < 0.7
     expected = (queries.astype(float) @ rows.T).toarray() * allowed
-    assert_best(*found([rows[:4000], rows[4000:4001], rows[4001:]], queries, k, allowed), expected)
+    assert_best(*found([rows[:8500], rows[8500:8501], rows[8501:]], queries, k, allowed), expected)
 
 
 def test_dense_search_crosses_tiles():

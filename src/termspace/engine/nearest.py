@@ -53,6 +53,7 @@ def search(
         size = max(1, min(1024, _MARKS_PER_BLOCK // k))
         return [best((first, min(first + size, count))) for first in range(0, count, size)]
     size = max(512, _WORK_PER_BLOCK // max(1024, len(allowed)))
+    size = min(max(size, queries.nnz // 64), 16 * size)  # A long job affords larger blocks.
     per_query = 4 + size * k // _MARKS_PER_BLOCK
     return map_threads(best, row_blocks(queries.indptr + per_query * np.arange(count + 1), size), n_jobs)
 

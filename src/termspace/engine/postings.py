@@ -21,7 +21,7 @@ from termspace.engine.threads import row_blocks
 _COMMON = 12  # A term is common in more than one row in this many.
 _TOP_LEVEL = 254
 _MARGIN = 1e-3  # More than the error of a bound that is summed in float32, as a share of it.
-_STRIP = 2048  # Rows whose bounds fit the first-level cache.
+_STRIP = 8192  # Rows whose bounds fit the first-level cache.
 _ENTRIES_PER_CALL = 1 << 22
 
 
