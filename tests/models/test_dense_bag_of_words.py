@@ -77,7 +77,7 @@ def test_listed_keywords_keep_their_order_and_spelling_and_need_not_be_among_the
         ({"texts": ["uno dos", "tres"] * 9, "keywords": 0}, "No emoji is frequent enough"),
         ({"texts": ["uno", ""] * 9}, "nothing to learn them from"),
         ({"keywords": ["tacos", "sushi"]}, "No text holds 'sushi'"),
-        ({"keywords": ["tacos salsa"]}, "several terms"),
+        ({"keywords": ["la tortilla"]}, "several terms"),
         ({"keywords": ["..."]}, "drops it"),
         ({"keywords": "tacos"}, "list of strings"),
         ({"keywords": 0.5}, "whole number"),

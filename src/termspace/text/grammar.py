@@ -23,7 +23,7 @@ class Kind(IntEnum):
 
 _SPELLED_OUT = "fhpstw"
 _SYMBOLS = "'.,-_@#*:/+%=()"
-_UNSPACED = r"\p{Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Bopomofo}\p{Yi}\p{Line_Break=SA}"
+UNSPACED = r"\p{Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Bopomofo}\p{Yi}\p{Line_Break=SA}"
 #: The classes of characters. The first that matches wins.
 _CLASSES = {
     **{letter: f"[{letter}{letter.upper()}]" for letter in _SPELLED_OUT},
@@ -43,7 +43,7 @@ _CLASSES = {
     "middle dot": "·",
     "stacker": r"[\u1039\u17d2]",  # Myanmar and Khmer: the next consonant goes under this one.
     "mark": r"[\p{M}\u0e33\u0eb3]",  # The Thai and Lao vowel AM is a letter, but part of a grapheme.
-    "unspaced": rf"(?=[\p{{L}}〇])(?!\u02bc)[{_UNSPACED}]",
+    "unspaced": rf"(?=[\p{{L}}〇])(?!\u02bc)[{UNSPACED}]",
     "letter": r"\p{L}",
     "ascii end": "[!?;]",
     "end": r"[\p{Sentence_Terminal}…；：؛\u037e]",

@@ -15,7 +15,7 @@ from termspace.engine.arrays import Array, Floats, Offsets
 from termspace.engine.strings import Strings, offsets_of
 from termspace.engine.table import StringTable
 from termspace.text.analyzer import Analyzer
-from termspace.text.grammar import _UNSPACED as UNSPACED
+from termspace.text.grammar import UNSPACED
 from termspace.text.languages.stop_words import stop_list
 from termspace.text.totals import Totals
 from termspace.text.vocabulary import Vocabulary
@@ -101,7 +101,8 @@ def term_of(word: str, analyzer: Analyzer) -> str:
     if not terms:
         raise ValueError(f"{word!r} is no word for {analyzer!r}, which drops it.")
     longest = max(terms, key=len)
-    if not all(term in longest for term in terms) or terms.count(longest) > 1:
+    covered = set(_fragments(longest, glued=True))
+    if not all(covered.issuperset(_fragments(term, glued=True)) for term in terms):
         raise ValueError(
             f"{word!r} is several terms for {analyzer!r}: {', '.join(terms[:5])}. Give one word, or use an "
             "analyzer with longer n-grams, such as words=(1, 2)."
