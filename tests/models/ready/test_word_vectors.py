@@ -75,11 +75,13 @@ def test_imported_vectors_are_frozen(open_vectors, check_frozen):
         (b"a 1 2\nb 1 1e99\n", "Line 2"),
         (b"a 1,5 2\n", "Line 1"),
         (b"word\n", "Line 1"),
+        (b"word \xc2\x85\n", "Line 1"),
         (b"1 999999999\na 1\n", "Line 2"),
         (b"a 1 2\ncaf\xe9 1 2\n", "Line 2 .* is not UTF-8"),
         (FORMS["gzip"][:-9], "truncated gzip"),
     ],
 )
+@pytest.mark.filterwarnings("error")
 def test_a_broken_file_is_refused_with_its_line(open_vectors, content, message):
     with pytest.raises(ValueError, match=message):
         open_vectors(content)

@@ -80,7 +80,7 @@ def _read(path: str | os.PathLike[str], limit: int | None) -> tuple[list[str], F
 
 def _parse(lines: list[str], width: int) -> tuple[list[str], Floats]:
     words, _, numbers = zip(*(line.partition(" ") for line in lines), strict=True)
-    if not all(numbers) or _BAD_BYTE.search("".join(words)):
+    if not all(map(str.strip, numbers)) or _BAD_BYTE.search("".join(words)):
         raise ValueError("no numbers, or no word")
     vectors = np.loadtxt(numbers, np.float32, comments=None, ndmin=2)
     if vectors.shape != (len(lines), width) or not (np.abs(vectors) < LARGEST_WEIGHT).all():
