@@ -232,3 +232,7 @@ def test_report_writes_the_page_and_says_what_it_read(run):
     assert [outcome.json[name] for name in ("n_texts", "n_labels", "n_topics", "lang")] == [150, 5, 3, "es"]
     assert outcome.err.count("Spanish (es)") == 1
     assert "Encuesta" in Path("page.html").read_text("utf-8")
+
+
+def test_a_report_takes_no_name_of_another_format(error, posts):
+    assert "End it with .html" in error("report posts.csv -o report.pdf")

@@ -83,6 +83,7 @@ def test_an_unknown_output_format_shows_before_the_work(error, posts):
     [
         ("min_df=5 removed all. Lower min_df.", "--min-df 5 removed all. Lower --min-df."),
         ('Try reduce="lemma", or chars=(3, 5).', "Try --reduce lemma, or --chars 3-5."),
+        ("threshold must be from 0 to 1", "--threshold must be from 0 to 1"),
         ("spelling=True needs a package", "--spelling needs a package"),
         ('min_df.csv has no column "max_df".', 'min_df.csv has no column "max_df".'),
         ("There is no file data/lang=es/a.csv.", "There is no file data/lang=es/a.csv."),

@@ -106,3 +106,9 @@ def test_work_goes_on_when_nobody_reads_the_notes(start, posts):
     process.stderr.close()
     assert process.wait() == 0
     assert Path("out/matrix.npz").exists()
+
+
+def test_streams_that_the_shell_closed_are_no_error(posts, monkeypatch):
+    monkeypatch.setattr(sys, "stdout", None)
+    monkeypatch.setattr(sys, "stderr", None)
+    assert main(["terms", "posts.csv"]) == 0

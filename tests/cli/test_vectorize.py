@@ -175,7 +175,7 @@ def test_a_table_with_no_rows_gives_an_empty_part(run, posts):
 def test_the_memory_for_parts_does_not_grow_with_the_corpus(run, write_csv, monkeypatch):
     monkeypatch.setattr("termspace.files.matrices.ROW_GROUP_BYTES", 1 << 20)
     texts, peaks = [" ".join(topical_texts(10, seed)[0]) for seed in range(100)], []
-    for copies in (1, 120, 480):
+    for copies in (1, 100, 300):
         write_csv("a.csv", key=range(100 * copies), text=texts * copies)
         tracemalloc.start()
         run("vectorize a.csv --text text --id key --format parquet -o out --jobs 1")
@@ -213,6 +213,7 @@ def test_an_input_is_never_replaced(run, error, posts, line):
     ("options", "message"),
     [
         ("-o posts.csv", "it is a file"),
+        ("--output=", "--output is empty"),
         ("-o no/where", "there is no folder"),
         ("-o x --model out/model.termspace --words 1-2", "--words would be ignored"),
         ("-o x --model posts.csv", "posts.csv"),

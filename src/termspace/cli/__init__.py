@@ -4,6 +4,8 @@ Each command is a module with `add_options` and `run`, whose docstring is its he
 heavy until they run, so that --help answers at once.
 """
 
+import atexit
+import gc
 import sys
 import warnings
 from collections.abc import Sequence
@@ -19,6 +21,8 @@ COMPILING = "Compiling kernels for this machine. It takes some seconds, the firs
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command. The status is 0, or 1 after an error; bad arguments exit with 2."""
     prepare_streams()
+    if arguments is None:  # The process is ours.
+        spare_the_collector()
     try:
         with stopping_at_once():
             try:
@@ -34,6 +38,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
         note(f"termspace: error: {describe(error)}")
         return 1
     return 0
+
+
+def spare_the_collector() -> None:
+    """Numba's many objects live to the end. Searching them for cycles, then and at exit, takes 0.3 s."""
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
 
 
 def run(arguments: Sequence[str] | None) -> None:

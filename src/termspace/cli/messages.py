@@ -2,17 +2,20 @@
 
 import re
 
-from termspace.cli.options import ANALYZER_OPTIONS, MODEL_OPTIONS, flag
+from termspace.cli.options import ANALYZER_OPTIONS, MODEL_OPTIONS, RENAMED, flag
 
-NAMES = (*ANALYZER_OPTIONS, *MODEL_OPTIONS, "n_jobs", "n_topics", "n_components", "keywords", "folds")
+NAMES = (*ANALYZER_OPTIONS, *MODEL_OPTIONS, *RENAMED, "folds", "threshold")
 SETTING = re.compile(rf"""(?<![\w"/-])({"|".join(NAMES)})=(\(\d+, \d+\)|"\w+"|'\w+'|\w+(?:\.\d+)?)""")
 # A name that is no English word needs no "=" to be known, unless it is quoted or part of a path.
-BARE_NAME = re.compile(rf"""(?<![\w"/-])({"|".join(name for name in NAMES if "_" in name)})(?![\w"/]|\.\w)""")
+UNDERSCORED = "|".join(name for name in NAMES if "_" in name)
+BARE_NAME = re.compile(rf"""((?<![\w"/-])({UNDERSCORED})(?![\w"/]|\.\w)|^({"|".join(NAMES)})(?= must ))""")
 PHRASES = {
     "text= or --text": "--text",
     ", or leave it as None": ", or leave it out",
     "that a model's save() wrote": "from `termspace vectorize`, `index` or `train`",
     "Convert the ids with str() or int()": "Choose another column with --id",
+    ", or None for all cores": "",
+    "chars and recipe, and keep words": "--chars, --recipe and --words 0",
     "words as stop_words": "words with --stop-list",
     "words and chars are both None": "--words is 0 and there is no --chars",
 }
@@ -24,7 +27,7 @@ def describe(error: Exception) -> str:
     message = str(error)
     for python, shell in PHRASES.items():
         message = message.replace(python, shell)
-    return BARE_NAME.sub(lambda found: flag(found[1]), SETTING.sub(as_option, message))
+    return BARE_NAME.sub(lambda found: flag(found[0]), SETTING.sub(as_option, message))
 
 
 def as_option(setting: re.Match[str]) -> str:

@@ -162,7 +162,11 @@ def amount(text: str) -> float:
     return int(text) if text.isdecimal() else float(text)
 
 
-def positive(text: str) -> int:
-    if not text.isdecimal() or not int(text):
-        raise argparse.ArgumentTypeError(f'expected a whole number from 1 up, got "{text}"')
+def whole(text: str, least: int = 0) -> int:
+    if not text.isdecimal() or int(text) < least:
+        raise argparse.ArgumentTypeError(f'expected a whole number from {least} up, got "{text}"')
     return int(text)
+
+
+def positive(text: str) -> int:
+    return whole(text, 1)

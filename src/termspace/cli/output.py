@@ -32,7 +32,9 @@ def check(
     """Find out before the work whether the path of an `option` can be written."""
     from termspace.files.writing import check_output, table_writer
 
-    if (path := getattr(args, option)) is not None:
+    if (path := getattr(args, option)) == "":
+        raise ValueError(f"--{option} is empty. Give it a name.")
+    if path is not None:
         check_output(path, [*inputs, *given(args, ("stop_list", "vocabulary")).values()], inside)
         if table:
             table_writer(path)

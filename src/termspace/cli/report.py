@@ -9,6 +9,7 @@ examples:
 
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
+from pathlib import Path
 
 from termspace.cli import models, options, output, texts
 from termspace.cli.terminal import Progress, counted, note
@@ -30,6 +31,8 @@ def add_options(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     from termspace.report import write_report
 
+    if Path(args.output).suffix.lower() not in ("", ".html", ".htm"):
+        raise ValueError(f"A report is a web page, so {args.output} is no name for it. End it with .html.")
     corpus = texts.read(args)
     output.check(args, corpus.paths)
     settings = options.given(args, ("title", "n_topics", "random_state", "n_jobs"))

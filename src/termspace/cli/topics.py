@@ -29,7 +29,13 @@ def add_options(parser: ArgumentParser) -> None:
     help = f"how many topics (default: by the number of texts, up to {MOST_BY_DEFAULT})"
     add("--topics", dest="n_topics", type=options.positive, metavar="N", help=help)
     options.add_top(parser, 10, "terms for each topic")
-    add("--examples", type=int, default=2, metavar="N", help="how many typical texts for each (default: 2)")
+    add(
+        "--examples",
+        type=options.whole,
+        default=2,
+        metavar="N",
+        help="how many typical texts for each (default: 2)",
+    )
     add("--assign", metavar="FILE", help="write each text's main topic, in the formats of -o")
     options.add_results(parser)
     options.add_seed(parser)

@@ -23,7 +23,9 @@ def add_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--output", metavar="MODEL", help="save the classifier, for `termspace predict`"
     )
-    parser.add_argument("--folds", type=int, default=5, metavar="N", help="0 skips the scores (default: 5)")
+    parser.add_argument(
+        "--folds", type=options.whole, default=5, metavar="N", help="0 skips the scores (default: 5)"
+    )
     options.add_json(parser)
     options.add_seed(parser)
     options.add_input(parser, label="what to learn")
