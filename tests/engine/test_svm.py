@@ -21,13 +21,13 @@ SCALES, COSTS = CHANCE.uniform(0.1, 2, (120, MACHINES)), CHANCE.uniform(0.1, 1, 
 def test_each_machine_is_linear_svc_on_its_own_rows_and_scaled_features(piece, monkeypatch):
     monkeypatch.setattr("termspace.engine.svm._PIECE_ENTRIES", piece)
     machines = Machines(MATRIX)
-    machines.scales[:] = SCALES
+    machines.scale(SCALES.T)
     machines.solve(SIGNS, COSTS, machines.squared_lengths(), tolerance=1e-4, seed=0)
-    decisions = machines.decisions(np.arange(300))
+    decisions = machines.products(np.arange(300)) + machines.bias
     for k in range(MACHINES):
         rows, scaled = SIGNS[:, k] != 0, MATRIX.toarray() * np.sqrt(SCALES[:, k])
         peer = LinearSVC(tol=1e-8).fit(scaled[rows], SIGNS[rows, k], sample_weight=COSTS[rows])
-        np.testing.assert_allclose(machines.weights[:, k], peer.coef_[0] * np.sqrt(SCALES[:, k]), atol=2e-3)
+        np.testing.assert_allclose(machines.weights[k], peer.coef_[0] * np.sqrt(SCALES[:, k]), atol=2e-3)
         np.testing.assert_allclose(decisions[:, k], peer.decision_function(scaled), atol=2e-3)
 
 
@@ -35,7 +35,7 @@ def test_frequencies_count_the_chosen_rows_that_hold_each_term():
     machines = Machines(MATRIX)
     for chosen in (SIGNS > 0, SIGNS < 0):
         np.testing.assert_array_equal(
-            machines.frequencies(chosen), (MATRIX.toarray() > 0).T @ chosen.astype(int)
+            machines.frequencies(chosen), chosen.T.astype(int) @ (MATRIX.toarray() > 0)
         )
 
 

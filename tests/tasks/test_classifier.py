@@ -45,6 +45,14 @@ def test_probabilities_match_how_often_it_is_right():
     assert abs(guessing.predict_proba(TEXTS) - 0.5).mean() < 0.06
 
 
+def test_a_small_class_is_as_probable_as_it_is_common():
+    chance = random.Random(0)
+    texts, labels = topical_texts(3000)
+    rare = [chance.random() < (0.2 if label == "space" else 0.04) for label in labels]
+    odds = ts.Classifier().fit(texts, rare).predict_proba(topical_texts(2000, seed=2)[0])
+    assert odds[:, 1].mean() == pytest.approx(np.mean(rare), abs=0.015)
+
+
 @pytest.mark.parametrize("labels", [LABELS, IS_SPACE], ids=["four", "two"])
 def test_decisions_are_the_terms_vectors_times_the_coefficients(labels):
     classifier = ts.Classifier().fit(TEXTS, labels)

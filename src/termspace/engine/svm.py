@@ -19,12 +19,14 @@ from termspace.engine.products import csr_arrays
 
 MACHINES = LANES // 2
 _MOST_PASSES = 60
+#: A row this far past every margin sits out, until a last pass over all.
+_SLACK = 0.3
 #: Ctrl-C is noticed between pieces of about this many entries.
 _PIECE_ENTRIES = 1 << 23
 
 
 class Machines:
-    """Set `scales` and call `solve`. Arrays with a row for each row of `matrix` have a column a machine."""
+    """Arrays about the matrix's rows have a column for each machine, and those about its terms a row."""
 
     def __init__(self, matrix: csr_array, stop: Event | None = None) -> None:
         self._matrix, self._stop = csr_arrays(matrix), stop or Event()
@@ -32,25 +34,30 @@ class Machines:
         self._scratch = np.empty(np.diff(matrix.indptr).max(initial=0), np.float32)
         self._piece = 1 + len(self._rows) * _PIECE_ENTRIES // (matrix.nnz + 1)
         self._table = aligned_zeros(matrix.shape[1], LANES)
-        self.weights, self.scales = self._table[:, :MACHINES], self._table[:, MACHINES:]
-        self.scales[:] = 1
+        self._table[:, MACHINES:] = 1
+        self.weights = self._table[:, :MACHINES].T
         self.bias = np.zeros(MACHINES, np.float32)
 
     def frequencies(self, chosen: Array) -> Floats:
-        """For each term, the number of the `chosen` rows that hold it. Call it while the scales are 1."""
+        """For each term, the number of the `chosen` rows that hold it. Call it before `scale`."""
         self._scratch[:] = 1
         steps = chosen.astype(np.float32, order="C")
         for rows in self._pieces(np.flatnonzero(chosen.any(axis=1))):
             _add_rows(*self._matrix[:2], self._scratch, rows, steps, self._table)
-        found, self.weights[:] = self.weights.copy(), 0
+        found = np.empty(self.weights.shape, np.float32)
+        _take_weights(self._table, found)
         return found
+
+    def scale(self, scales: Floats) -> None:
+        _put_scales(np.ascontiguousarray(scales, np.float32), self._table)
 
     def squared_lengths(self) -> Floats:
         """Σⱼ xᵢⱼ² · scaleⱼₖ."""
         return np.ascontiguousarray(self._products(self._rows, squared=True)[:, MACHINES:])
 
-    def decisions(self, rows: Offsets) -> Floats:
-        return self._products(rows, squared=False)[rows, :MACHINES] + self.bias
+    def products(self, rows: Offsets) -> Floats:
+        """The decisions of some rows, less the bias."""
+        return self._products(rows, squared=False)[rows, :MACHINES]
 
     def solve(self, signs: Array, costs: Array, lengths: Floats, tolerance: float, seed: int) -> int:
         """A sign is 1, -1, or 0 to leave the row out. Return the number of passes.
@@ -70,7 +77,6 @@ class Machines:
             settled = (errors <= tolerance**2 * np.count_nonzero(duals, axis=0)).all()
             if settled and len(rows) == len(signs):
                 return passes
-            # Rows that are well past every margin sit out, until a last pass over all.
             rows = self._rows if settled else rows[slack[rows] < _SLACK]
         return _MOST_PASSES
 
@@ -87,15 +93,26 @@ class Machines:
             yield rows[first : first + self._piece]
 
 
-_SLACK = 0.3
-
-
 @lean_kernel
 def _add_rows(
     indptr: Offsets, indices: Ids, ones: Floats, rows: Offsets, steps: Floats, table: Floats
 ) -> None:
     for row in rows:
         add_lanes(indices[indptr[row] : indptr[row + 1]], ones, steps[row], table)
+
+
+@lean_kernel
+def _take_weights(table: Floats, found: Floats) -> None:
+    for term in range(len(table)):
+        for k in range(MACHINES):
+            found[k, term], table[term, k] = table[term, k], 0
+
+
+@lean_kernel
+def _put_scales(scales: Floats, table: Floats) -> None:
+    for term in range(len(table)):
+        for k in range(MACHINES):
+            table[term, MACHINES + k] = scales[k, term]
 
 
 @lean_kernel

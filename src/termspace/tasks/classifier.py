@@ -15,7 +15,7 @@ from termspace.models.estimator import Estimator, NotFittedError
 from termspace.models.labels import Label, Labels, as_array, check_lengths, read_labels
 from termspace.models.scores import Scores, evaluate
 from termspace.models.tfidf import TfIdf
-from termspace.tasks.calibration import by_class, calibrate, softmax
+from termspace.tasks.calibration import by_class, calibrate, leaning, probabilities
 from termspace.tasks.linear import KEPT, calibration_folds, deal_folds, fit_linear
 from termspace.text.analyzer import Analyzer
 from termspace.text.counts import Counts
@@ -29,7 +29,6 @@ _MOST_WEIGHTS = 1 << 27
 _MANY_TEXTS, _LARGE_CLASS = 5_000, 100
 #: The name under which `explain` gives the part of a decision that no term brings.
 BASELINE = "(baseline)"
-_IDF = -0.5
 
 
 class _Head(NamedTuple):
@@ -75,6 +74,8 @@ class Classifier(Estimator):
     _heads: Sequence[_Head] = ()
     _classes: list[Label]
     _intercept: Floats
+    #: The part of the intercept that favours small classes, and which the probabilities leave out.
+    _lean: Floats
 
     def __init__(
         self,
@@ -110,15 +111,15 @@ class Classifier(Estimator):
             )
             assert vectors is not None
             check_lengths(vectors.shape[0], len(numbers))
-            emphasis = _emphasis(own) if model is own else None
-            fits.append(fit_linear(vectors, numbers, folds, emphasis, seed, self.n_jobs))
+            fits.append(fit_linear(vectors, numbers, folds, own if model is own else None, seed, self.n_jobs))
         own._seen = None  # The totals of the dropped terms serve only `partial_fit`.
         shares, intercept = calibrate(np.array([decisions for _, decisions in fits]), numbers[folds != KEPT])
         heads = []
         for model, share, ((weights, bias), _) in zip(models, shares.tolist(), fits, strict=True):
             heads.append(_Head(model, np.multiply(weights, share, out=weights)))
             intercept += share * bias
-        self._heads, self._classes, self._intercept = heads, classes, intercept.astype(np.float32)
+        self._heads, self._classes, self._lean = heads, classes, leaning(np.bincount(numbers))
+        self._intercept = (intercept + self._lean).astype(np.float32)
         return self
 
     def predict(self, texts: Input) -> Array:
@@ -127,10 +128,10 @@ class Classifier(Estimator):
 
     def predict_proba(self, texts: Input) -> Doubles:
         """A row for each text, with the probability of each of `classes_`."""
-        return softmax(by_class(self._decisions(texts)))
+        return probabilities(self._decisions(texts), self._lean)
 
     def decision_function(self, texts: Input) -> Floats:
-        """The logits of `predict_proba`. With two classes, one number a text: the log odds of the second."""
+        """Each text's score for each class, in log odds. With two classes, that of the second alone."""
         decisions = self._decisions(texts)
         return decisions[:, 0] if len(self._classes) == 2 else decisions
 
@@ -300,20 +301,17 @@ class Classifier(Estimator):
         return super()._saved_params() | {"models": [heads.get(id(m._vocabulary), m) for m in self.models]}
 
     def _state(self) -> dict[str, Any]:
-        return {"heads": self._fitted(), "classes": self._classes, "intercept": self._intercept}
+        return {"heads": self._fitted(), "classes": self._classes, "offsets": [self._intercept, self._lean]}
 
     def _restore(self, state: dict[str, Any]) -> None:
         self._heads = [_Head(*head) for head in state["heads"]]
-        self._classes, self._intercept = state["classes"], state["intercept"]
+        self._classes, (self._intercept, self._lean) = state["classes"], state["offsets"]
         self.models = [
             copy.copy(self._heads[m].model) if isinstance(m, int) else m for m in self.models
         ] or ()
         width = 1 if len(self._classes) == 2 else len(self._classes)
-        shapes = {
-            (weights.shape, self._intercept.shape) == ((model._width, width), (width,))
-            for model, weights in self._heads
-        }
-        if shapes != {True}:
+        fitting = [weights.shape == (model._width, width) for model, weights in self._fitted()]
+        if not (all(fitting) and self._intercept.shape == self._lean.shape == (width,)):
             raise ValueError("its classes, terms and weights differ in number")
 
 
@@ -329,13 +327,3 @@ def _check_classes(classes: list[Label]) -> None:
             f"The labels have {len(classes):,} classes, and the limit is {MOST_CLASSES:,}. "
             "Check that they are not ids or texts; for so many classes, use ClassTfIdf."
         )
-
-
-def _emphasis(model: TfIdf) -> Floats:
-    """Lets the words together count as much as the far more numerous character n-grams."""
-    totals = model.vocabulary_.totals
-    of_characters, rarity = totals.kinds < 0, model.idf_**_IDF
-    weight = np.bincount(of_characters, totals.df * model.idf_**2 * rarity)
-    return (
-        rarity * weight.min(where=weight > 0, initial=np.inf) / weight[of_characters.view(np.uint8)]
-    ).astype(np.float32)

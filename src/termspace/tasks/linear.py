@@ -10,11 +10,11 @@ from termspace.engine.arrays import Floats, Ids
 from termspace.engine.groups import narrow
 from termspace.engine.svm import MACHINES, Machines
 from termspace.engine.threads import stream_threads
+from termspace.models.tfidf import TfIdf
 
-_COST = 0.3
-_SMOOTHING = 2.0
-_TOLERANCE = 0.1
-_BALANCE = 1.0
+#: LinearSVC's C, and the count that is added to each term's. Cross-validation is flat around both.
+_COST, _SMOOTHING = 0.4, 2.0
+_TOLERANCE = 0.05
 _FOLDS = 4
 #: Calibration wants about so many held-out texts, and gains nothing from folds larger than the second.
 _ENOUGH_HELD_OUT, _LARGEST_FOLD = 2_000, 10_000
@@ -49,16 +49,18 @@ def calibration_folds(classes: Ids, seed: int) -> Ids:
 
 
 def fit_linear(
-    vectors: Any, classes: Ids, folds: Ids, emphasis: Floats | None, seed: int, n_jobs: int | None
+    vectors: Any, classes: Ids, folds: Ids, own: TfIdf | None, seed: int, n_jobs: int | None
 ) -> tuple[Linear, Floats]:
     """Each class against the rest. Also returns the out-of-fold decisions of the texts that have a fold.
 
-    Sparse columns count by how much their frequency differs between the two sides, times their `emphasis`.
+    Sparse columns count by how much their frequency differs between the two sides. `own` is the model of
+    the vectors, if they are the classifier's own terms.
     """
     matrix, centre = (vectors, None) if issparse(vectors) else _centred(vectors)
     targets, held_out, stop = _targets(classes), np.flatnonzero(folds != KEPT), Event()
+    emphasis, stretch = (_emphasis(own), _stretch(own, matrix[held_out])) if own else (1, 1)
     sizes = np.bincount(classes)
-    costs = _COST * (len(classes) / len(sizes) / sizes[classes]) ** _BALANCE
+    costs = _COST * len(classes) / len(sizes) / sizes[classes]
     # A problem is a column of the result, and the fold to leave out. The last fold has no texts.
     whole = folds.max() + 1
     problems = np.array([(column, fold) for column in range(len(targets)) for fold in range(whole + 1)])
@@ -70,18 +72,21 @@ def fit_linear(
         signs = np.where(classes[:, None] == targets[columns], 1, -1) * (folds[:, None] != left_out)
         machines = Machines(matrix, stop)
         if centre is None:
-            contrast = _contrast(machines.frequencies(signs > 0), machines.frequencies(signs < 0))
-            machines.scales[:] = contrast if emphasis is None else contrast * emphasis[:, None]
+            scales = _contrast(machines.frequencies(signs > 0), machines.frequencies(signs < 0))
+            scales *= emphasis
+            machines.scale(scales)
+        else:
+            scales = np.ones(machines.weights.shape, np.float32)
         # With rows of mean squared length 1, one cost suits any vectors.
         lengths = machines.squared_lengths()
-        mean = lengths.mean(axis=0, dtype=np.float64).astype(np.float32).clip(1e-20)
-        machines.scales /= mean
+        mean = np.einsum("ij->j", lengths).clip(1e-10) / len(lengths)
+        machines.scale(np.divide(scales, mean[:, None], out=scales))
         machines.solve(signs, costs, lengths / mean, _TOLERANCE, seed)
-        found = machines.decisions(held_out)
+        found = machines.products(held_out) * stretch + machines.bias
         for lane, (column, fold) in enumerate(problems[first : first + MACHINES]):
             if fold == whole:
                 linear.weights[:, column], linear.bias[column] = (
-                    machines.weights[:, lane],
+                    machines.weights[lane],
                     machines.bias[lane],
                 )
             else:
@@ -106,11 +111,24 @@ def _centred(vectors: Floats) -> tuple[csr_array, Floats]:
     return csr_array((*entries, narrow(np.arange(height + 1) * width)), shape=vectors.shape), centre
 
 
+def _emphasis(model: TfIdf) -> Floats:
+    """Lets the words together count as much as the far more numerous character n-grams."""
+    totals = model.vocabulary_.totals
+    of_characters = (totals.kinds < 0).view(np.uint8)
+    weights = np.bincount(of_characters, totals.df * model.idf_**2)[of_characters]
+    return np.asarray(weights.min() / weights, np.float32)
+
+
+def _stretch(model: TfIdf, rows: csr_array) -> Floats:
+    """How much larger the rows' weights would be in new texts, whose unknown terms add nothing to the length."""
+    rows.data **= 2
+    shared = rows @ (model.document_frequency_ > 1).astype(np.float32)
+    return np.asarray(1 / np.sqrt(shared.clip(1e-6)))[:, None]
+
+
 def _contrast(inside: Floats, outside: Floats) -> Floats:
     """The size of each term's naive Bayes log-count ratio. Both sides' shares get the same smoothing."""
-    totals = [
-        np.einsum("ij->j", side, dtype=np.float64).clip(1).astype(np.float32) for side in (inside, outside)
-    ]
+    totals = [side.sum(axis=1, keepdims=True).clip(1) for side in (inside, outside)]
     for side, total in zip((inside, outside), totals, strict=True):
         side /= total
         side += _SMOOTHING / np.sqrt(totals[0] * totals[1])
