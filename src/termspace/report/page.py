@@ -24,13 +24,14 @@ from termspace.report.study import Study
 from termspace.report.terms import PHRASE_SAMPLE
 from termspace.text.languages.codes import NAMES
 
+#: The sections and the texts together. The rest of the page is about 30 kB.
+MOST_BYTES = 4_400_000
 _FOLDER = Path(__file__).parent
 _RIGHT_TO_LEFT = ("ar", "dv", "fa", "he", "ps", "sd", "ug", "ur", "yi")
 
 
 def render(study: Study) -> str:
-    payload, comparison = pack(study), study.comparison
-    notes = tag("ul.notes", [tag("li", note) for note in _notes(study, payload)])
+    comparison = study.comparison
     sections = {
         ("terms", "Terms"): terms_section(study),
         ("labels", "Labels"): labels_section(study, comparison) if comparison else None,
@@ -38,8 +39,10 @@ def render(study: Study) -> str:
         ("topics", "Topics"): topics_section(study, study.topics) if study.topics else None,
         ("map", "Map"): map_section(study, study.map) if study.map else None,
         ("repeats", "Duplicates"): repeats_section(study),
-        ("notes", "Notes"): section("notes", "How this was made", None, notes),
     }
+    payload = pack(study, MOST_BYTES - len(tag("main", sections.values()).html.encode()))
+    notes = tag("ul.notes", [tag("li", note) for note in _notes(study, payload)])
+    sections["notes", "Notes"] = section("notes", "How this was made", None, notes)
     links = [tag("a", name, href=f"#{anchor}") for (anchor, name), content in sections.items() if content]
     search = tag(
         "input", id="search", type="search", placeholder="Search", aria_label="Search the texts", dir="auto"
@@ -107,7 +110,11 @@ def _masthead(study: Study) -> Markup:
             f"{len(labels.names):,}",
             f"{counted(n_unlabelled, 'text')} without" if n_unlabelled else "every text has one",
         ),
-        ("Repeats", percent(n_repeats / repeats.n_searched), "copy another text, or nearly"),
+        (
+            "Repeats",
+            percent(n_repeats / repeats.n_searched),
+            "copy another text, or nearly" + " (in a sample)" * (repeats.n_searched < len(source)),
+        ),
     ]
     columns: list[Content] = [
         ["Texts from ", tag("b", own(study, study.text_name))] if study.text_name else None,

@@ -13,8 +13,6 @@ from termspace.engine.arrays import Offsets
 from termspace.report.markup import shortened
 from termspace.report.study import Study
 
-#: With the rest of the page, this stays under 5 MB.
-MOST_BYTES = 3_600_000
 _FIRST_TRY_BYTES = 7_000_000
 #: Long texts are cut to the first of these lengths at which those that must be there fit.
 _LENGTHS = (20_000, 4000, 1200, 400, 100, 30)
@@ -31,7 +29,7 @@ class Payload:
     n_cut: int
 
 
-def pack(study: Study) -> Payload:
+def pack(study: Study, most_bytes: int) -> Payload:
     """Every term gets examples and every dot its text; then come other texts, at random."""
     source, examples = study.source, _examples(study)
     needed = np.array(sorted({*examples, *(study.map.rows.tolist() if study.map else ())}), np.int64)
@@ -48,9 +46,9 @@ def pack(study: Study) -> Payload:
             _content(study, rows, length, examples), ensure_ascii=False, separators=(",", ":")
         )
         encoded = base64.b64encode(gzip.compress(content.encode(errors="replace"), 5, mtime=0)).decode()
-        if len(encoded) <= MOST_BYTES or (length == _LENGTHS[-1] and len(rows) == len(needed)):
+        if len(encoded) <= most_bytes or (length == _LENGTHS[-1] and len(rows) == len(needed)):
             return Payload(encoded, rows, int((source.lengths[rows] > length).sum()))
-        room = min(room, sizes[len(rows) - 1]) * 0.93 * MOST_BYTES / len(encoded)
+        room = min(room, sizes[len(rows) - 1]) * 0.93 * most_bytes / len(encoded)
 
 
 def _examples(study: Study) -> dict[int, list[int]]:
