@@ -7,12 +7,22 @@ if TYPE_CHECKING:
     from termspace.files import Corpus, read
     from termspace.loading import load
     from termspace.models.bag_of_words import BagOfWords
+    from termspace.models.bm25 import BM25
+    from termspace.models.class_tfidf import ClassTfIdf
+    from termspace.models.dense_bag_of_words import DenseBagOfWords
+    from termspace.models.lda import LDA
+    from termspace.models.lsa import LSA
     from termspace.models.tfidf import TfIdf
+    from termspace.tasks.classifier import Classifier
+    from termspace.tasks.index import Hit, Index
     from termspace.text.analyzer import Analyzer
     from termspace.text.counts import Counts
 
 __version__ = "0.1.0"
-__all__ = ["Analyzer", "BagOfWords", "Corpus", "Counts", "TfIdf", "load", "read"]
+__all__ = [
+    "BM25", "LDA", "LSA", "Analyzer", "BagOfWords", "ClassTfIdf", "Classifier", "Corpus", "Counts",
+    "DenseBagOfWords", "Hit", "Index", "TfIdf", "load", "read",
+]  # fmt: skip
 
 # Each name is imported when first used, so that `termspace --help` does not wait for Numba.
 _HOMES = {
@@ -28,10 +38,11 @@ _HOMES = {
     "LSA": "models.lsa",
     "LDA": "models.lda",
     "Index": "tasks.index",
+    "Hit": "tasks.index",
     "Classifier": "tasks.classifier",
     "load": "loading",
 }
-_MODULES = ("plot", "sklearn", "dask")
+_MODULES = ("plot", "report", "sklearn", "dask")
 
 
 def __getattr__(name: str) -> Any:
@@ -44,4 +55,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return [*__all__, *_MODULES]
+    return [*__all__]
