@@ -69,6 +69,11 @@ class Corpus:
     def has_ids(self) -> bool:
         return self._id is not None
 
+    @property
+    def checks_utf8(self) -> bool:
+        """Whether reading refuses bad UTF-8, so that models need not look for it again."""
+        return getattr(self._table, "checks_utf8", False)
+
     def arrow_batches(self) -> Iterator[Any]:
         """The texts as Arrow arrays of strings, a few MB each. A blank text may be null."""
         rows = 0

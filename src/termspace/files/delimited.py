@@ -20,6 +20,8 @@ from termspace.files.table import Batch, strings, without_empty_rows
 
 
 class Delimited:
+    checks_utf8 = True
+
     def __init__(self, source: Source, layout: Layout) -> None:
         self.source = source
         self.layout = layout

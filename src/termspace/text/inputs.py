@@ -38,7 +38,7 @@ def batches(texts: Texts) -> Iterator[Strings]:
     if isinstance(texts, Batches):
         return iter(texts.strings)
     if isinstance(texts, ArrowSource):
-        return _from_arrow(texts.arrow_batches())
+        return _from_arrow(texts.arrow_batches(), checked=getattr(texts, "checks_utf8", False))
     column = _column(texts)
     if _is_from("pandas", column) and "pyarrow" in (getattr(column.dtype, "storage", None) or ""):
         return _from_arrow(_chunks(column.array.__arrow_array__()))
@@ -138,7 +138,7 @@ def _chunks(column: Any) -> list[Any]:
     return list(getattr(column, "chunks", [column]))
 
 
-def _from_arrow(arrays: Iterable[Any]) -> Iterator[Strings]:
+def _from_arrow(arrays: Iterable[Any], *, checked: bool = False) -> Iterator[Strings]:
     import pyarrow as pa
 
     row = 0
@@ -148,20 +148,21 @@ def _from_arrow(arrays: Iterable[Any]) -> Iterator[Strings]:
         if pa.types.is_string_view(array.type):
             array = array.cast(pa.large_string())
         if array.type in (pa.string(), pa.large_string()):
-            yield from _from_arrow_strings(array, np.int32 if array.type == pa.string() else np.int64, row)
+            offset_type = np.int32 if array.type == pa.string() else np.int64
+            yield from _from_arrow_strings(array, offset_type, row, checked)
         else:
             yield from from_python(array.to_pylist(), row)
         row += len(array)
 
 
-def _from_arrow_strings(array: Any, offset_type: type, row: int) -> Iterator[Strings]:
+def _from_arrow_strings(array: Any, offset_type: type, row: int, checked: bool) -> Iterator[Strings]:
     validity, offsets, data = array.buffers()
     offsets = np.frombuffer(offsets, offset_type, len(array) + 1 + array.offset)[array.offset :]
     data = np.frombuffer(data or b"", np.uint8)
     for first, last in _cut(offsets):
         part = array[first:last]
         try:
-            part.validate(full=True)  # Kernels trust their UTF-8.
+            part.validate(full=not checked)  # Kernels trust their UTF-8.
         except ValueError as error:
             raise ValueError(f"Rows {row + first} to {row + last - 1} are not all UTF-8: {error}.") from None
         texts = _checked(Strings.from_bytes(data, offsets[first : last + 1]), row + first)
