@@ -46,8 +46,8 @@ def write_table(path: Path, folder: Path, corpora: tuple[str, ...], size: int) -
             writer.writerow([text, label])
 
 
-def run(table: Path, page: Path, **settings: str) -> tuple[float, float]:
-    """The seconds and the most megabytes of memory of one process."""
+def run(table: Path, page: Path, **settings: str) -> float:
+    """The seconds that one process takes."""
     command = [
         sys.executable,
         "-m",
@@ -62,12 +62,8 @@ def run(table: Path, page: Path, **settings: str) -> tuple[float, float]:
         page,
     ]
     start = time.perf_counter()
-    _, status, usage = os.wait4(
-        subprocess.Popen(command, stderr=subprocess.DEVNULL, env=os.environ | settings).pid, 0
-    )
-    if status:
-        sys.exit(f"This failed: {' '.join(map(str, command))}")
-    return time.perf_counter() - start, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    subprocess.run(command, check=True, stderr=subprocess.DEVNULL, env=os.environ | settings)
+    return time.perf_counter() - start
 
 
 def main() -> None:
@@ -75,7 +71,7 @@ def main() -> None:
     parser.add_argument("corpora", type=Path, help="the folder of Parquet corpora")
     parser.add_argument("--only", default="", help="run only the rows whose name matches this pattern")
     arguments = parser.parse_args()
-    print("| texts | whole process | memory | page | 10 s and 5 MB |\n|---|--:|--:|--:|---|", flush=True)
+    print("| texts | whole process | page | 10 s and 5 MB |\n|---|--:|--:|---|", flush=True)
     with tempfile.TemporaryDirectory() as scratch:
         table, page = Path(scratch, "answers.csv"), Path(scratch, "report.html")
         write_table(table, arguments.corpora, SPANISH, 6000)
@@ -84,9 +80,9 @@ def main() -> None:
             if re.search(arguments.only, name):
                 write_table(table, arguments.corpora, corpora, size)
                 settings = {"NUMBA_CACHE_DIR": str(Path(scratch, "cache"))} if name == FIRST_RUN else {}
-                (seconds, memory), weight = run(table, page, **settings), page.stat().st_size
+                seconds, weight = run(table, page, **settings), page.stat().st_size
                 verdict = "met" if seconds < MOST_SECONDS and weight < MOST_BYTES else "**missed**"
-                figures = f"{seconds:.1f} s | {memory:,.0f} MB | {weight / 1e6:.2f} MB"
+                figures = f"{seconds:.1f} s | {weight / 1e6:.2f} MB"
                 print(f"| {name} | {figures} | {verdict if has_targets else ''} |", flush=True)
 
 

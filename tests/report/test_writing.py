@@ -119,6 +119,14 @@ def test_chinese_gets_words_and_not_characters_or_chance_pairs(report):
     assert not page.words.keys() & {"房", "务态", "务态度", "我们"}
 
 
+def test_a_short_answer_that_many_repeat_is_a_phrase_and_a_copied_sentence_is_not(report):
+    page = report(
+        [*ANSWERS, *["Sin comentarios"] * 9, *["Gana dinero fácil desde casa con nuestro método"] * 9]
+    )
+    assert page.phrases["sin comentarios"] == 9
+    assert not any("dinero" in phrase for phrase in page.phrases)
+
+
 def test_a_list_of_stop_words_is_hidden_as_well(report):
     assert not report(ANSWERS, stop_words=["pedido"]).words.keys() & {"pedido", "de"}
     assert "de" in report(ANSWERS, stop_words=False).words

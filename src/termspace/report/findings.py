@@ -111,9 +111,9 @@ def find_topics(
     source: Source, terms: Terms, n_topics: int | None, seed: int, n_jobs: int | None
 ) -> Topics | None:
     rows = source.sample(*TOPIC_SAMPLE)
-    # A text that is repeated would make a topic of its own.
+    # A text that is repeated, or that repeats a word, would make a topic of its own.
     distinct = source.distinct(rows)
-    counts = terms.words_in(distinct)
+    counts = terms.words_in(distinct, damped=True)
     common = counts.totals.df >= (2 if len(distinct) < 5000 else 4)
     if len(distinct) >= 50:
         common &= counts.totals.df <= len(distinct) / 2
@@ -126,7 +126,7 @@ def find_topics(
     if n_topics > most:
         raise ValueError(f"These texts can show at most {most:,} topics, not {n_topics:,}. Ask for fewer.")
     model = LDA(n_topics=n_topics, vocabulary=vocabulary, random_state=seed, n_jobs=n_jobs).fit(counts)
-    known = terms.words_in(rows)
+    known = terms.words_in(rows, damped=True)
     shares = model.transform(known) * (model.coverage(known) > 0)[:, None]
     sizes = np.bincount(shares[shares.any(axis=1)].argmax(axis=1), minlength=n_topics)
     order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)].tolist()

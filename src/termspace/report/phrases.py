@@ -47,7 +47,7 @@ class Runs:
 def find_runs(
     texts: list[str], analyzer: Analyzer, fillers: Set[str], longest: int, n_jobs: int | None
 ) -> Runs:
-    """The runs that two or more of these distinct texts hold. Phrases have at most `longest` words."""
+    """The runs that two or more of these texts hold. Phrases have at most `longest` words."""
     glimpse = "".join(text[:200] for text in texts[:: 1 + len(texts) // 200])
     most = longest
     if not analyzer.segment and _RUN.search(glimpse):

@@ -24,6 +24,7 @@ from termspace.text.totals import Totals
 #: Phrases are looked for in so many texts or characters, and then counted in all.
 PHRASE_SAMPLE = 50_000, 3_000_000
 _PHRASE_READING = 200_000  # Characters of each text.
+_SHORT_ANSWER = 30
 _OWN_OPTIONS: dict[str, Any] = {
     "urls": "drop",
     "mentions": "drop",
@@ -69,9 +70,11 @@ class Terms:
         start, stop = self._by_term.indptr[term : term + 2]
         return np.asarray(self._by_term.indices[start:stop], np.int64)
 
-    def words_in(self, rows: Offsets | None = None) -> Counts:
-        """The words of some rows, or of all, as models take them."""
+    def words_in(self, rows: Offsets | None = None, *, damped: bool = False) -> Counts:
+        """The words of some rows, or of all, as models take them. A `damped` count is 1 + log₂ of the true one."""
         matrix = (self.matrix if rows is None else self.matrix[rows])[:, : self.n_words]
+        if damped:
+            matrix.data = 1 + np.log2(matrix.data).astype(np.int32)
         df = np.bincount(matrix.indices, minlength=self.n_words)
         names = Strings.of(list(self.columns))
         totals = Totals(
@@ -137,7 +140,10 @@ def count_terms(source: Source, analyzer: Analyzer, *, hide_fillers: bool, n_job
     ranked = sorted(roots, key=lambda form: -counts[spelled[form]] * (3 if roots[form] == form else 1))
     words, forms = _joined(written.matrix, spelled, {form: roots[form] for form in ranked})
 
-    sample = [text[:_PHRASE_READING] for text in source.take(source.distinct(source.sample(*PHRASE_SAMPLE)))]
+    # A long text that is repeated was copied, and counts once. A short one is what many people say.
+    rows = source.sample(*PHRASE_SAMPLE)
+    rows = np.union1d(source.distinct(rows), rows[source.lengths[rows] <= _SHORT_ANSWER])
+    sample = [text[:_PHRASE_READING] for text in source.take(rows)]
     runs = find_runs(sample, plain, fillers, analyzer.words[1], n_jobs)
     forms += [[word] for word in runs.words]
     n_words = len(forms)

@@ -93,7 +93,7 @@ def write_report(
 
     announce("Writing the page")
     study = Study(
-        title=title or (Path(corpus.name).name if corpus is not None else "Report"),
+        title=title or (Path(corpus.name).name or corpus.name if corpus is not None else "Report"),
         text_name=corpus.text_column if corpus is not None else None,
         label_name=label_name,
         lang_detected=lang is None and analyzer.lang is not None,
