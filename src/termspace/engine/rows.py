@@ -1,6 +1,5 @@
 """Rows of integers of unequal length."""
 
-from math import prod
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +9,10 @@ from termspace.engine.compiler import lean_kernel
 
 #: Marks among the ids of words. No n-gram crosses a BREAK, and GLUE joins two words without a space.
 BREAK, GLUE = -1, -2
-_HUGE_PAGE = 2 << 20
+
+# glibc hands freed arrays straight back to the system until it has seen a large one freed, and mapping them
+# again for each batch takes a quarter of a short job. This one is never written, and so costs nothing.
+np.empty(31 << 20, np.uint8)
 
 
 class Rows(NamedTuple):
@@ -21,25 +23,12 @@ class Rows(NamedTuple):
 
 
 def grown(array: Array, size: int, *, zeros: bool = True) -> Array:
-    """`array` if it has `size` rows, else a longer copy, whose new rows are `zeros` or anything.
-
-    Mapping small pages would take a third of a short job. So past a small size an array moves at once onto
-    huge pages, with room to spare, which costs nothing until it is written.
-    """
+    """`array` if it has `size` rows, else a longer copy, whose new rows are `zeros` or anything."""
     if size <= len(array):
         return array
-    row = array.itemsize * prod(array.shape[1:])
-    nbytes = max(size, 2 * len(array)) * row
-    if nbytes < _HUGE_PAGE // 16:
-        memory = np.empty(nbytes, np.uint8)
-    else:
-        nbytes = -(-nbytes // _HUGE_PAGE) * _HUGE_PAGE * (1 if zeros else 2) // row * row
-        memory = np.empty(nbytes + _HUGE_PAGE + row, np.uint8)  # NumPy asks for huge pages from 4 MB on.
-        memory = memory[-memory.__array_interface__["data"][0] % _HUGE_PAGE :][:nbytes]
-    longer = memory.view(array.dtype).reshape(-1, *array.shape[1:])
+    shape = max(size, 2 * len(array)), *array.shape[1:]
+    longer = np.zeros(shape, array.dtype) if zeros else np.empty(shape, array.dtype)
     longer[: len(array)] = array
-    if zeros:
-        longer[len(array) :] = 0
     return longer
 
 

@@ -27,7 +27,6 @@ class StringTable:
         self._keys: Keys = np.empty(0, np.uint64)
         self._offsets: Offsets = np.zeros(1, np.int64)
         self._data: Bytes = np.empty(0, np.uint8)
-        self._room: Ids = np.empty(0, np.int32)
         self._make_room(1 << max(capacity, 4).bit_length())
 
     @classmethod
@@ -81,9 +80,7 @@ class StringTable:
         self._keys = grown(self._keys, 2 * capacity, zeros=False)
         self._offsets = grown(self._offsets, capacity + 1, zeros=False)
         self._data = grown(self._data, 12 * capacity + PADDING, zeros=False)
-        self._room = grown(self._room, 2 * capacity, zeros=False)
-        self._slots: Ids = self._room[: 2 * capacity]
-        self._slots.fill(-1)
+        self._slots: Ids = np.full(2 * capacity, -1, np.int32)
         _fill_slots(self._keys, self._size, self._slots)
 
 
