@@ -1,7 +1,7 @@
 """Labelling texts, with nothing to tune."""
 
 import copy
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -143,8 +143,18 @@ class Classifier(Estimator):
         """Accuracy, macro-F1, and the precision and recall of each class, on texts that it has not seen."""
         return evaluate(self.predict(texts), labels, texts)
 
-    def cross_validate(self, texts: Texts, labels: Labels | None = None, folds: int = 5) -> Scores:
-        """The scores of labelling each fold with a copy fitted on the others. This one is left as it is."""
+    def cross_validate(
+        self,
+        texts: Texts,
+        labels: Labels | None = None,
+        folds: int = 5,
+        *,
+        progress: Callable[[str], object] | None = None,
+    ) -> Scores:
+        """The scores of labelling each fold with a copy fitted on the others. This one is left as it is.
+
+        `progress` is called with the name of each fold as it starts.
+        """
         check_whole("folds", folds, least=2)
         if isinstance(texts, Counts):
             raise TypeError("cross_validate finds the terms of each fold anew. Give it texts, not Counts.")
@@ -154,6 +164,8 @@ class Classifier(Estimator):
         check_lengths(len(column), len(numbers))
         dealt, guesses = deal_folds(numbers, folds, self._seed()), np.empty_like(numbers)
         for fold in range(dealt.max() + 1):
+            if progress:
+                progress(f"Fold {fold + 1} of {dealt.max() + 1}")
             tested, known = dealt == fold, numbers[dealt != fold]
             if (known == known[0]).all():  # The only other class had one text.
                 guesses[tested] = known[0]
