@@ -1,6 +1,7 @@
 """Whole processes: `termspace --help`, and `termspace vectorize` against a pandas and scikit-learn script."""
 
 import csv
+import io
 import os
 import subprocess
 import sys
@@ -11,7 +12,11 @@ import numpy as np
 from harness import Bench, duration, timed
 from scipy.sparse import load_npz
 
-COPIES = 10  # of the newsgroups, which make 360 MB of text
+TEXT_BYTES = 360e6
+TABLES = {
+    "newsgroups": ["newsgroups"],
+    "short Spanish and Russian": ["tweets_es_humor", "posts_ru_sentiment"],
+}
 PEER = """
 import pickle, sys
 from pathlib import Path
@@ -30,10 +35,14 @@ save_npz(out / "matrix.npz", model.fit_transform(texts), compressed=False)
 """
 
 
-def write_csv(bench: Bench, path: Path) -> None:
-    rows = list(zip(*(bench.column("newsgroups", name) for name in ("id", "label", "text")), strict=True))
-    with path.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows([("id", "label", "text"), *rows * COPIES])
+def write_csv(bench: Bench, corpora: list[str], path: Path) -> None:
+    """As many copies of the corpora as make 360 MB of text."""
+    tables = ([bench.column(corpus, name) for name in ("id", "label", "text")] for corpus in corpora)
+    rows = [row for columns in tables for row in zip(*columns, strict=True)]
+    csv.writer(copy := io.StringIO()).writerows(rows)
+    copies = round(TEXT_BYTES / sum(len(text.encode()) for *_, text in rows))
+    with path.open("wb") as file:
+        file.writelines([b"id,label,text\r\n", *[copy.getvalue().encode()] * copies])
         os.fsync(file.fileno())
 
 
@@ -58,22 +67,27 @@ def compare(ours: Path, theirs: Path) -> str:
     return f"{our_rows:,} rows; {same:.0%} of the {len(shared):,} shared terms are in as many texts"
 
 
+def race(bench: Bench, name: str, corpora: list[str], scratch: Path) -> None:
+    table, ours, theirs = scratch / "texts.csv", scratch / "ours", scratch / "theirs"
+    write_csv(bench, corpora, table)
+    bench.race(
+        name,
+        lambda: python("-m", "termspace", "vectorize", table, "--text", "text", "-o", ours),
+        lambda: python("-c", PEER, table, theirs),
+        8,
+        lambda *_: compare(ours, theirs),
+    )
+
+
 def main() -> None:
     bench = Bench(__doc__)
     if bench.wants("--help"):
         seconds, _ = timed(lambda: python("-m", "termspace", "--help"))
         print(f"| --help | {duration(seconds)} | | | under 0.3 s{' **missed**' * (seconds >= 0.3)} | |")
-    if bench.wants(name := "vectorize, 360 MB CSV"):
-        with tempfile.TemporaryDirectory() as scratch:
-            table, ours, theirs = (Path(scratch, name) for name in ("posts.csv", "ours", "theirs"))
-            write_csv(bench, table)
-            bench.race(
-                name,
-                lambda: python("-m", "termspace", "vectorize", table, "--text", "text", "-o", ours),
-                lambda: python("-c", PEER, table, theirs),
-                8,
-                lambda *_: compare(ours, theirs),
-            )
+    for table, corpora in TABLES.items():
+        if bench.wants(name := f"vectorize, 360 MB CSV, {table}"):
+            with tempfile.TemporaryDirectory() as scratch:
+                race(bench, name, corpora, Path(scratch))
 
 
 if __name__ == "__main__":

@@ -91,3 +91,8 @@ def test_an_unknown_output_format_shows_before_the_work(error, posts):
 )
 def test_messages_name_options_and_leave_users_names_alone(python, shell):
     assert describe(ValueError(python)) == shell
+
+
+def test_a_bad_byte_far_into_a_csv_never_reaches_a_kernel(error):
+    Path("a.csv").write_bytes(b"id,text\n" + "1,año nuevo\n".encode() * 200_000 + b"2,a\xf0\n")
+    assert "Line 200002 of a.csv is not valid utf-8" in error("vectorize a.csv --text text -o out")

@@ -36,4 +36,5 @@ def run(args: Namespace) -> None:
     if args.json:
         output.print_json({"texts": len(index), "files": [args.output]})
     else:
-        note(f"Wrote an index of {counted(len(index), 'text')} to {args.output}")
+        copy = "" if args.no_texts else ", with a copy of them,"
+        note(f"Wrote an index of {counted(len(index), 'text')}{copy} to {args.output}")

@@ -23,6 +23,7 @@ class Watched:
 
     def __init__(self, corpus: ts.Corpus, doing: str = "Reading", wanted: list[bool] | None = None) -> None:
         self._corpus, self._doing, self._wanted = corpus, doing, wanted
+        self.checks_utf8 = corpus.checks_utf8
 
     def arrow_batches(self) -> Iterator[Any]:
         progress, done = Progress(), 0
