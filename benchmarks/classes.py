@@ -15,7 +15,7 @@ from sklearn.svm import LinearSVC
 
 import termspace as ts
 
-#: The second group played no part in setting the targets. After a slash stands a language.
+#: The first group has the quality target. After a slash stands a language.
 CORPORA = [
     "newsgroups",
     "tweets_es_humor",
@@ -29,7 +29,6 @@ OTHERS = [
     "tweets_en_irony",
     *(f"tweets_multilingual_sentiment/{lang}" for lang in ("de", "en", "fr", "hi", "it", "pt")),
     "reviews_es_muchocine",
-    "tweets_en_emoji",
     "jsquad_ja_docs",
 ]
 

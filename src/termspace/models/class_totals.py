@@ -118,4 +118,5 @@ class ClassSummarizer(Summarizer[ClassTotals]):
             return block.counts.astype(np.int64)
         weights = np.empty(len(block.ids), np.float32)
         _UNIT_LENGTH.write(block.offsets, block.ids, block.counts, weights)
-        return (weights * np.float32(ONE)).astype(np.int64)
+        weights *= ONE
+        return weights.astype(np.int64)

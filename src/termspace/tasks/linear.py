@@ -18,6 +18,8 @@ _TOLERANCE = 0.05
 _FOLDS = 4
 #: Calibration wants about so many held-out texts, and gains nothing from folds larger than the second.
 _ENOUGH_HELD_OUT, _LARGEST_FOLD = 2_000, 10_000
+#: Each fold needs a machine for each class, so many classes get fewer folds.
+_MOST_FOLD_MACHINES = 128
 #: The fold of a text that is never held out.
 KEPT = -1
 
@@ -41,7 +43,7 @@ def calibration_folds(classes: Ids, seed: int) -> Ids:
     """Only as many folds as give enough texts, or cost nothing. The only text of a class is `KEPT`."""
     sizes, n_folds = np.bincount(classes), max(_FOLDS, len(classes) // _LARGEST_FOLD)
     n_columns = len(_targets(classes))
-    needed = -(-_ENOUGH_HELD_OUT * n_folds // len(classes))
+    needed = min(-(-_ENOUGH_HELD_OUT * n_folds // len(classes)), max(1, _MOST_FOLD_MACHINES // n_columns))
     affordable = -(-(1 + needed) * n_columns // MACHINES) * MACHINES // n_columns - 1
     folds = deal_folds(classes, n_folds, seed)
     folds[(folds >= min(affordable, _FOLDS)) | (sizes[classes] == 1)] = KEPT
@@ -85,10 +87,8 @@ def fit_linear(
         found = machines.products(held_out) * stretch + machines.bias
         for lane, (column, fold) in enumerate(problems[first : first + MACHINES]):
             if fold == whole:
-                linear.weights[:, column], linear.bias[column] = (
-                    machines.weights[lane],
-                    machines.bias[lane],
-                )
+                linear.weights[:, column] = machines.weights[lane]
+                linear.bias[column] = machines.bias[lane]
             else:
                 rows = folds[held_out] == fold
                 decisions[rows, column] = found[rows, lane]
