@@ -48,3 +48,11 @@ def test_blas_gets_its_threads_back():
     before = threadpool_info()
     truncated_svd(text_like(600, 900), 2, 0, None)
     assert threadpool_info() == before
+
+
+def test_many_islands_with_no_axis_get_zeros_and_the_vectors_stay_orthonormal():
+    islands = [np.full((2, 1), 0.6, np.float32)] * 200
+    matrix = sparse.csr_array(sparse.block_diag([text_like(600, 900), *islands]))
+    _, vectors = truncated_svd(matrix, 100, 0, None)
+    assert not vectors[900:].any()
+    np.testing.assert_allclose(vectors.T @ vectors, np.eye(100), atol=1e-4)

@@ -96,3 +96,14 @@ def test_in_an_index_it_finds_texts_that_lack_the_querys_word():
     index = ts.Index(ts.LSA(n_components=4))
     index.add([*TEXTS, "moon telescope"])
     assert 400 in [hit.id for hit in index.search("rocket", k=101)]
+
+
+@pytest.mark.parametrize("count", [100, 1500])
+def test_texts_that_lie_outside_all_the_axes_resemble_nothing(count):
+    chance = np.random.default_rng(0)
+    texts = [" ".join(f"w{word}" for word in chance.zipf(1.2, 12) % 900) for _ in range(count)]
+    index = ts.Index(ts.LSA(n_components=2)).add([*texts, "zither lute", "zither lute harp"])
+    assert "zither" in index.model_.terms_
+    assert index.search("zither") == []
+    assert (index.neighbors(1)[0][-2:] == -1).all()
+    np.testing.assert_allclose(index.model_.components_ @ index.model_.components_.T, np.eye(2), atol=1e-4)

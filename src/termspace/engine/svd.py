@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from termspace.engine.arrays import Array, Doubles, Floats
+from termspace.engine.arrays import Array, Doubles, Flags, Floats
 from termspace.engine.lanes import LANES, aligned_zeros
 from termspace.engine.products import sparse_times_dense
 from termspace.engine.threads import one_blas_thread
@@ -16,6 +16,7 @@ from termspace.engine.threads import one_blas_thread
 _EXACT_SIDE = 400
 # What is computed is their squares, in float32: a value under this share of the largest is rounding error.
 _NOISE_FLOOR = 1e-3
+_MOST_LINKS = 100  # From farther than this, nothing reaches a column but rounding error.
 
 
 def _orthonormal(block: Floats) -> Floats:
@@ -68,10 +69,26 @@ def _lanczos(
     return squares, basis[:size].T @ vectors
 
 
+def _strays(matrix: Any, transposed: Any, smallest: float) -> Flags:
+    """The columns of islands, which share no row with the rest, that have no singular value this large.
+
+    An island's largest is at most the root of the largest row sum of its Gram matrix.
+    """
+    reached: Flags = transposed @ (matrix @ np.ones(matrix.shape[1], np.float32)) >= 0.9 * smallest**2
+    for _ in range(_MOST_LINKS):
+        rest = np.flatnonzero(~reached)
+        linked = rest[transposed[rest] @ (matrix @ reached.astype(np.float32)) > 0]
+        if not len(linked):
+            break
+        reached[linked] = True
+    return ~reached
+
+
 def truncated_svd(matrix: Any, count: int, seed: int | None, n_jobs: int | None) -> tuple[Doubles, Floats]:
     """Return the `count` largest singular values of a CSR matrix, and its right vectors as columns.
 
-    There are fewer if its rank is lower. The largest entry of each vector is positive.
+    There are fewer if its rank is lower. The largest entry of each vector is positive. The matrix must have
+    no negative entry.
     """
     transposed = matrix.T.tocsr()
     by_rows = matrix.shape[0] < matrix.shape[1]
@@ -86,5 +103,9 @@ def truncated_svd(matrix: Any, count: int, seed: int | None, n_jobs: int | None)
     vectors = np.ascontiguousarray(vectors[:, : len(values)])
     if by_rows:
         vectors = sparse_times_dense(tall, vectors / values.astype(np.float32), n_jobs)
+    strays = _strays(matrix, transposed, values[-1])
+    error, vectors[strays] = vectors[strays], 0  # Small as it is, a cosine would see a direction in it.
+    if np.square(error).sum() > 1e-4:
+        vectors += vectors @ (error.T @ error / 2)  # Orthonormal again, to first order.
     vectors *= np.where(vectors.max(axis=0) >= -vectors.min(axis=0), np.float32(1), np.float32(-1))
     return values, vectors
