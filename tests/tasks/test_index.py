@@ -1,3 +1,4 @@
+import copy
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 
@@ -220,6 +221,7 @@ def test_counts_bring_their_analyzer_and_a_language_or_analyzer_stands_for_bm25(
         (lambda index: index.add(["a", "b"], ["x"]), "2 texts but 1 ids"),
         (lambda index: index.add(["a", "b"], ["x", None]), "id 1 is None"),
         (lambda index: index.add(["a", "b"], "xy"), r"pass \[id\]"),
+        (lambda index: index.add(["a"], pd.DataFrame({"id": [7]})), "not a table"),
         (lambda index: index.add(["a", 5]), "Row 1 is not a text"),
         (lambda index: index.add("one text"), r"\[text\]"),
         (lambda index: index.remove([0, "1"]), "'1' is not in the index"),
@@ -279,12 +281,45 @@ def test_a_loaded_index_searches_the_arrays_of_its_file(tmp_path, monkeypatch):
     assert not index._store.vectors.runs[0].searchable.weights.base.flags.owndata
 
 
-@pytest.mark.parametrize("options", [{}, {"reduce": "stem", "strip_accents": True}])
+@pytest.mark.parametrize(
+    "options", [{}, {"reduce": "stem", "strip_accents": True}, {"reduce": "lemma", "min_length": 4}]
+)
 def test_the_file_keeps_no_word_of_a_removed_text(options, tmp_path):
     index = ts.Index(ts.Analyzer("es", **options), keep_texts=True).add(["gatos", "secretos de Muñoz", "sol"])
     index.remove([1]).save(tmp_path / "index")
     saved = (tmp_path / "index").read_bytes()
     assert [word.encode() in saved for word in ("gatos", "secret", "ñoz")] == [True, False, False]
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"words": (2, 2)}, {"words": None, "chars": (3, 3)}, {"min_length": 7}]
+)
+def test_the_stems_that_a_file_remembers_hold_no_word_of_a_removed_text(options, tmp_path):
+    index = ts.Index(ts.Analyzer("es", reduce="stem", **options))
+    index.add(["ordenadores negros", "secretos oscuros", "televisores"]).remove([1]).save(tmp_path / "index")
+    assert b"secretos" not in (tmp_path / "index").read_bytes()
+
+
+@pytest.mark.parametrize("reduce", ["stem", "lemma"])
+def test_a_removal_leaves_the_lexicon_of_the_other_texts(reduce):
+    def remembered(index):
+        return index.model_.vocabulary_.totals.lexicon.steps["reductions"].items()[0].to_list()
+
+    analyzer = ts.Analyzer("es", reduce=reduce, strip_accents=True)
+    index = ts.Index(analyzer).add(["Los Camiones de Ramón", "secretos", "España"]).remove([1])
+    assert remembered(index) == remembered(ts.Index(analyzer).add(["Los Camiones de Ramón", "España"]))
+
+
+def test_a_pickle_holds_no_removed_text():
+    index = ts.Index(keep_texts=True).add(["red fox", "secret", "owl"]).remove([1])
+    assert b"secret" not in pickle.dumps(index)
+
+
+def test_a_copy_and_its_original_change_apart():
+    index = ts.Index().add(["red fox", "owl", "den"])
+    copied = copy.copy(index)
+    index.add(["red owl"]).remove([0])
+    assert (copied.ids_, [hit.id for hit in copied.search("red")]) == ([0, 1, 2], [0])
 
 
 def test_kept_texts_come_back_through_every_change(tmp_path, small_batches):

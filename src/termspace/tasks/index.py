@@ -207,7 +207,8 @@ class Index(Estimator):
     def _compact(self) -> Store:
         store = self._current().compacted(self._roster.present)
         texts = self._texts and self._texts.compacted(self._roster.present)
-        self._store, self._texts, self._roster = store, texts, self._roster.compacted()
+        roster = self._roster.compacted() if self._roster.n_removed else self._roster
+        self._store, self._texts, self._roster = store, texts, roster
         return store
 
     def _settled(self) -> Store:
@@ -225,7 +226,12 @@ class Index(Estimator):
             return self._roster.ids, runs[0].vectors if runs else np.zeros((len(self), 1)), store.model.n_jobs
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_lock"}
+        """A copy holds no removed text, and shares nothing that changes."""
+        with self._lock:
+            if self._roster.n_removed:
+                self._compact()
+            state = vars(self) | {"_roster": self._roster.compacted()}
+        return {name: value for name, value in state.items() if name != "_lock"}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _lock=RLock())

@@ -18,6 +18,8 @@ def listed_ids(ids: Any) -> list[Id]:
     """Any column of ids, as Python's own strings and integers."""
     if isinstance(ids, str | bytes) or not isinstance(ids, Iterable):
         raise TypeError(f"ids must be a list of ids; got {ids!r:.60}. For a single one, pass [id].")
+    if hasattr(ids, "columns") and getattr(ids, "ndim", 2) == 2:
+        raise TypeError("ids must be a list of ids, and not a table. Pass one of its columns.")
     method = next((name for name in ("to_pylist", "to_list", "tolist") if hasattr(ids, name)), None)
     listed: list[Any] = getattr(ids, method)() if method else list(ids)
     if set(map(type, listed)) <= {str, int}:
@@ -102,7 +104,7 @@ class Roster:
             del self.rows[one]
 
     def compacted(self) -> "Roster":
-        return Roster(self.listed(), self.next_id) if self.n_removed else self
+        return Roster(self.listed(), self.next_id)
 
     def to_state(self) -> dict[str, Any]:
         """Numbers are saved as an array, which opens faster than JSON."""

@@ -150,7 +150,7 @@ class CountRun:
         matrix, totals = self.counts.matrix[np.flatnonzero(kept)], self.counts.totals
         df = np.bincount(matrix.indices, minlength=len(totals))
         counts = np.bincount(matrix.indices, matrix.data, len(totals)).astype(np.int64)
-        lexicon = _without(totals.lexicon, totals.terms[df == 0], self.counts.analyzer)
+        lexicon = _behind(totals.terms[df > 0], totals.lexicon, self.counts.analyzer)
         totals = replace(totals, n_texts=matrix.shape[0], df=df, counts=counts, lexicon=lexicon)
         totals = totals.take(np.flatnonzero(df))
         matrix = _renumbered(matrix, np.cumsum(df > 0, dtype=np.int32) - 1, len(totals))
@@ -182,15 +182,18 @@ class TextRun:
         return type(self)(self.data[kept.repeat(sizes)], offsets_of(sizes[kept]))
 
 
-def _without(lexicon: Lexicon, gone: Strings, analyzer: Analyzer) -> Lexicon:
-    """Forget the words behind terms that no text holds any more: they may be why a text was removed."""
-    rules, forgotten, steps = analyzer.rules.word_rules, StringTable.of(gone), {}
+def _behind(terms: Strings, lexicon: Lexicon, analyzer: Analyzer) -> Lexicon:
+    """Only the words that became these terms. One of the others may be why a text was removed."""
+    rules, steps = analyzer.rules.word_rules, {}
+    if rules is None or not lexicon.steps:
+        return Lexicon()
+    held = StringTable.of(terms)
     for step in sorted(lexicon.steps):  # "reductions" first: the words that they take are the "spellings".
         words, results = lexicon.steps[step].items()
-        plain = rules.accents(results) if rules and rules.accents else results
-        kept = (forgotten.find(results) < 0) & (forgotten.find(plain) < 0)
+        final = rules.lower(results) if rules.cased_input and not rules.cased_output else results
+        kept = (held.find(results) >= 0) | (held.find(rules.accents(final) if rules.accents else final) >= 0)
         steps[step] = Rewrites(words[kept], results[kept])
-        forgotten.intern(words[~kept])
+        held.intern(words[kept])
     return Lexicon(steps)
 
 
