@@ -51,10 +51,18 @@ def test_similar_terms_are_cosines_between_scaled_term_vectors(model):
     assert all(cosine == pytest.approx(cosines[term], abs=1e-5) for term, cosine in similar)
 
 
-@pytest.mark.parametrize("term", ["submarine", "the", ""])
+@pytest.mark.parametrize("term", ["submarine", "the"])
 def test_an_unknown_term_has_no_similar_terms(model, term):
     with pytest.raises(ValueError, match="not among the model's terms_"):
         model.similar_terms(term)
+
+
+@pytest.mark.parametrize(
+    ("word", "message"), [("rocket tacos", "several terms"), ("", "no word"), (5, "one word")]
+)
+def test_similar_terms_takes_one_word(model, word, message):
+    with pytest.raises((ValueError, TypeError), match=message):
+        model.similar_terms(word)
 
 
 def test_explain_ranks_axes_by_size_whatever_their_sign(model):

@@ -7,10 +7,10 @@ import numpy as np
 
 from termspace.engine.arrays import Doubles, Floats, Offsets
 from termspace.engine.products import sparse_times_dense
-from termspace.engine.strings import Strings
 from termspace.engine.svd import truncated_svd
 from termspace.engine.weighting import Weighting
 from termspace.models.base import Explanation, Input, heaviest, one_text
+from termspace.models.overlaps import term_in
 from termspace.models.tfidf import TfIdf, inverse_frequency
 from termspace.models.topical import TopicalModel
 from termspace.text.analyzer import Analyzer
@@ -68,9 +68,14 @@ class LSA(TopicalModel):
         check_choice("end", end, ("both", "positive", "negative"))
         return {axis: self._named(_ends(row, n, end), row) for axis, row in enumerate(self.components_)}
 
-    def similar_terms(self, term: str, n: int = 10) -> Explanation:
+    def similar_terms(self, word: str, n: int = 10) -> Explanation:
         """The terms that are used most like this one, with the cosine between their rows of V·S."""
-        column, squares = self._column_of(term), (self.singular_values_**2).astype(np.float32)
+        _, column = term_in(self.vocabulary_, word)
+        if column < 0:
+            raise ValueError(
+                f"{word!r} is not among the model's terms_: its texts lack it, or min_df or max_df dropped it."
+            )
+        squares = (self.singular_values_**2).astype(np.float32)
         lengths = np.sqrt(np.einsum("ij,ij,j->i", self._table, self._table, squares))
         # A term that lies outside the axes has only rounding error for a direction.
         lengths[lengths < 1e-5 * lengths.max()] = np.inf
@@ -84,16 +89,6 @@ class LSA(TopicalModel):
         axes = heaviest(np.abs(vector), n)
         axes = axes[vector[axes] != 0]
         return list(zip(self._names(axes), vector[axes].tolist(), strict=True))
-
-    def _column_of(self, term: str) -> int:
-        # The term as it stands, or else the longest that the analyzer makes of it: a stem, say, or a phrase.
-        made = sorted(self.analyzer_(term), key=len)[-1:]
-        for column in self.vocabulary_.find(Strings.of([term, *made] if term else [])):
-            if column >= 0:
-                return int(column)
-        raise ValueError(
-            f"{term!r} is not among the model's terms_: its texts lack it, or min_df or max_df dropped it."
-        )
 
     def _fit(self, texts: Input, y: Any, *, transform: bool) -> Floats:
         TfIdf(tf=self.tf, idf=self.idf)._check_options()

@@ -67,3 +67,10 @@ def test_a_near_copy_gives_way_to_a_weaker_keyword_but_is_taken_if_more_are_want
     vectors, merit = np.eye(3, dtype=np.float32)[[0, 0, 1, 2, 0]], np.array([9.0, 8, 2, 1, 7])
     assert varied(vectors, merit, 3).tolist() == [0, 2, 3]
     assert varied(vectors, merit, 4).tolist() == [0, 1, 2, 3]
+
+
+def test_a_stem_that_would_be_stemmed_again_has_similar_terms():
+    texts = ["agujeros negros", "agujeros negros lejanos", "tacos con queso"] * 5
+    model = ts.DenseBagOfWords(ts.Analyzer("es", reduce="stem")).fit(texts)
+    assert model.analyzer_("agujer") != ["agujer"] == model.analyzer_("agujeros")
+    assert model.similar_terms("agujer") == model.similar_terms("agujeros")

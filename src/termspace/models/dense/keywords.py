@@ -1,24 +1,20 @@
-"""Which terms can be keywords, which terms give a keyword away, and choosing a varied few."""
+"""Which terms can be keywords, and choosing a varied few."""
 
-import re
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from typing import Self
 
 import numpy as np
 import regex
-from scipy.sparse import csr_array
 
 from termspace.engine.arrays import Array, Floats, Offsets
-from termspace.engine.strings import Strings, offsets_of
+from termspace.engine.strings import Strings
 from termspace.engine.table import StringTable
+from termspace.models.overlaps import term_of
 from termspace.text.analyzer import Analyzer
 from termspace.text.grammar import UNSPACED
 from termspace.text.languages.stop_words import stop_list
 from termspace.text.totals import Totals
-from termspace.text.vocabulary import Vocabulary
 
 #: A word in fewer texts than this is not chosen.
 FEWEST_TEXTS = 5
@@ -26,11 +22,6 @@ MOST_EMOJI = 1024
 _SMALLEST_POOL = 4096
 _EMOJI = regex.compile(r"(?=[\p{Extended_Pictographic}\p{Regional_Indicator}]|.\u20e3)\X")
 _WORD = regex.compile(rf"#?\p{{L}}[\p{{L}}\p{{M}}\p{{Nd}}'·\u200c\u200d]+|[{UNSPACED}]")
-_ALONE = rf"{UNSPACED}\p{{Extended_Pictographic}}"
-#: The part of a term that lies in one word, with a ~ at each side where that word ends.
-_FRAGMENT = re.compile("~?[^~]+~?")
-#: The same, where some characters are words by themselves.
-_GLUED_FRAGMENT = regex.compile(rf"[{_ALONE}]|~?[^~{_ALONE}]+~?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,37 +86,6 @@ def words_and_emoji(terms: list[str], analyzer: Analyzer) -> tuple[Array, Array]
     return is_word & ~is_emoji, is_emoji
 
 
-def term_of(word: str, analyzer: Analyzer) -> str:
-    """The one term that stands for a whole word or phrase."""
-    terms = [term for term in analyzer(word) if not term.startswith("q:")]
-    if not terms:
-        raise ValueError(f"{word!r} is no word for {analyzer!r}, which drops it.")
-    longest = max(terms, key=len)
-    covered = set(_fragments(longest, glued=True))
-    if not all(covered.issuperset(_fragments(term, glued=True)) for term in terms):
-        raise ValueError(
-            f"{word!r} is several terms for {analyzer!r}: {', '.join(terms[:5])}. Give one word, or use an "
-            "analyzer with longer n-grams, such as words=(1, 2)."
-        )
-    return longest
-
-
-def giveaways(keywords: list[str], vocabulary: Vocabulary) -> csr_array:
-    """Keywords × terms: an entry for each term that could lie on a letter of the keyword in a text."""
-    analyzer = vocabulary.analyzer
-    longest_gram = max(analyzer.rules.chars, default=0)
-    fragments = partial(_fragments, glued=not (analyzer.segment or analyzer.tokenizer))
-    table = StringTable()
-    parts = [
-        [part for fragment in fragments(keyword) for part in _parts(fragment, longest_gram)]
-        for keyword in keywords
-    ]
-    of_keywords = _incidence(parts, table, grow=True)
-    shared = of_keywords @ _incidence(list(map(fragments, vocabulary.terms)), table, grow=False).T
-    shared.sort_indices()
-    return shared
-
-
 def varied(vectors: Floats, merit: Array, count: int) -> Offsets:
     """Pick unit rows one by one, by their merit times their distance from the nearest one picked so far."""
     if count >= len(vectors):
@@ -150,22 +110,3 @@ def _find(keywords: list[str], totals: Totals, analyzer: Analyzer) -> list[int]:
             f"No text holds {listing}, so there is nothing to learn from. Take it out of keywords."
         )
     return found
-
-
-def _fragments(term: str, glued: bool) -> list[str]:
-    line = term[2:] if term.startswith("q:") else f"~{term.replace(' ', '~')}~"
-    return (_GLUED_FRAGMENT if glued and not line.isascii() else _FRAGMENT).findall(line.replace("~", "~~"))
-
-
-def _parts(fragment: str, longest: int) -> Iterable[str]:
-    yield fragment
-    for start in range(len(fragment)):
-        yield from (fragment[start : start + size] for size in range(1, longest + 1))
-
-
-def _incidence(rows: list[list[str]], table: StringTable, *, grow: bool) -> csr_array:
-    strings = Strings.of([string for row in rows for string in row])
-    ids = table.intern(strings) if grow else table.find(strings)
-    offsets = offsets_of(ids >= 0)[offsets_of(np.fromiter(map(len, rows), np.int64, len(rows)))]
-    ids = ids[ids >= 0]
-    return csr_array((np.ones(len(ids), np.float32), ids, offsets), shape=(len(rows), len(table)))

@@ -11,14 +11,15 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
-from threadpoolctl import threadpool_limits
 
 from termspace.engine.arrays import Floats, Offsets
 from termspace.engine.keyword_rows import measure_rows, product_entries
 from termspace.engine.products import sparse_times_dense
+from termspace.engine.threads import one_blas_thread
 from termspace.engine.vectors import unit_rows
-from termspace.models.dense.keywords import Pool, giveaways, varied
+from termspace.models.dense.keywords import Pool, varied
 from termspace.models.dense.layer import Layer
+from termspace.models.overlaps import giveaways
 from termspace.models.tfidf import TfIdf
 from termspace.text.counting import Tally
 
@@ -96,7 +97,7 @@ def _find_axes(
         means = sparse_times_dense(shares, sparse_times_dense(texts, terms, n_jobs), n_jobs)
         return (means - centre @ terms - sparse_times_dense(hidden, terms, n_jobs)) * to_unit
 
-    with threadpool_limits(1, "blas"):  # Idle BLAS threads spin, on the cores that the products need.
+    with one_blas_thread():
         basis = np.eye(len(lengths), min(len(lengths), AXES), dtype=np.float32)
         if len(lengths) > AXES:
             basis = chance.standard_normal(basis.shape, np.float32)

@@ -5,10 +5,10 @@ import numpy as np
 from termspace.engine.arrays import Floats
 from termspace.engine.keyword_rows import normalize_rows
 from termspace.engine.products import sparse_times_dense
-from termspace.engine.strings import Strings
-from termspace.models.base import Explanation, heaviest, one_text
-from termspace.models.dense.keywords import FEWEST_TEXTS, term_of, words_and_emoji
+from termspace.models.base import Explanation, heaviest
+from termspace.models.dense.keywords import FEWEST_TEXTS, words_and_emoji
 from termspace.models.dense.layer import Layer
+from termspace.models.overlaps import term_in
 
 
 class TermVectors:
@@ -29,12 +29,9 @@ class TermVectors:
         )
 
     def nearest(self, word: str, n: int) -> Explanation:
-        vocabulary = self._layer.tfidf.vocabulary_
-        term = term_of(one_text(word)[0], vocabulary.analyzer)
-        columns = vocabulary.find(Strings.of([term]))
-        vector = self._unit(
-            self._along([word]) if self._has_grams else self._layer.terms[columns[columns >= 0]]
-        )
+        term, column = term_in(self._layer.tfidf.vocabulary_, word)
+        known = [column] if column >= 0 else []
+        vector = self._unit(self._along([word]) if self._has_grams else self._layer.terms[known])
         if not vector.any():
             raise ValueError(f"The model does not know {word!r}. terms_ lists the words that it does.")
         others = np.flatnonzero(self._words != term)
