@@ -50,3 +50,10 @@ def test_a_text_past_the_limit_is_refused(monkeypatch, container):
 def test_long_texts_after_short_ones_still_come_in_small_batches():
     sizes = [batch.size for batch in inputs.batches([""] * 20_000 + ["word " * 20_000] * 100)]
     assert max(sizes) <= 2 * inputs.BATCH_BYTES
+
+
+@pytest.mark.parametrize("dtype", ["str", "string[python]", pd.ArrowDtype(pa.string()), "category", object])
+def test_the_array_inside_a_pandas_column_is_texts_too(dtype):
+    column = pd.Series(["sol", None, "mar"], dtype=dtype)
+    for texts in (column.values, column.array, column.unique(), pd.Index(column)):
+        assert read(texts) == ["sol", "", "mar"]

@@ -40,13 +40,13 @@ def batches(texts: Texts) -> Iterator[Strings]:
     if isinstance(texts, ArrowSource):
         return _from_arrow(texts.arrow_batches(), checked=getattr(texts, "checks_utf8", False))
     column = _column(texts)
-    if _is_from("pandas", column) and "pyarrow" in (getattr(column.dtype, "storage", None) or ""):
-        return _from_arrow(_chunks(column.array.__arrow_array__()))
+    if _is_from("pandas", column):
+        return _from_pandas(column)
     if _is_from("pyarrow", column):
         return _from_arrow(_chunks(column))
     if _is_from("polars", column) and column.dtype == sys.modules["polars"].String:
         return _from_arrow(_chunks(column.to_arrow()))
-    return from_python(column.to_numpy(object) if _is_from("pandas", column) else column)
+    return from_python(column)
 
 
 def is_missing(value: Any) -> bool:
@@ -132,6 +132,14 @@ def _text(item: Any, row: int) -> str:
         return ""
     advice = "Decode it first." if isinstance(item, bytes) else "Convert it with str(), or leave it out."
     raise TypeError(f"Row {row} is not a text but {type(item).__name__}: {item!r:.60}. {advice}")
+
+
+def _from_pandas(column: Any) -> Iterator[Strings]:
+    """A Series or an Index, or the array inside one, which is what `.values` and `.unique()` give."""
+    array = getattr(column, "array", column)
+    if "pyarrow" in (getattr(getattr(array, "dtype", None), "storage", None) or ""):
+        return _from_arrow(_chunks(array.__arrow_array__()))
+    return from_python(column.to_numpy(object) if hasattr(column, "to_numpy") else column)
 
 
 def _chunks(column: Any) -> list[Any]:
