@@ -1,6 +1,7 @@
 from collections import Counter
 from fractions import Fraction
 
+import numpy as np
 import pytest
 from contract import TEXTS
 
@@ -61,3 +62,11 @@ def test_max_features_weighs_each_term_against_its_own_kind():
 def test_an_error_names_the_step_that_left_no_terms(analyzer, options, texts, message):
     with pytest.raises(ValueError, match=message):
         ts.TfIdf(ts.Analyzer(**analyzer), **options).fit(iter(texts))
+
+
+@pytest.mark.parametrize("whole", [np.uint8, np.int8, np.uint64])
+def test_numpy_numbers_serve_as_options(whole):
+    texts = FEW * 20_000 + [" ".join(map(str, range(300)))]
+    model = ts.BagOfWords(max_features=whole(3), min_df=whole(1), max_df=np.float16(0.75)).fit(texts)
+    assert model.terms_ == ["b", "c", "d"]
+    assert model.explain("b c c d d d", whole(2)) == [("d", 3), ("c", 2)]

@@ -33,7 +33,7 @@ MOST_BINS = 100_000
 
 def heaviest(weights: Array, n: int) -> Offsets:
     """The positions of the n largest weights, largest first; ties go in the order given."""
-    check_whole("n", n, least=0)
+    n = check_whole("n", n, least=0)
     candidates = np.arange(len(weights))
     if 0 < n < len(weights):
         candidates = np.flatnonzero(weights >= np.partition(weights, -n)[-n])

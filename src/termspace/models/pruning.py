@@ -26,6 +26,7 @@ class Pruning:
     vocabulary: Any = None
 
     def __post_init__(self) -> None:
+        """Check the numbers, and make them Python's: NumPy's narrow and unsigned ones overflow."""
         for name, value in (("min_df", self.min_df), ("max_df", self.max_df)):
             if not isinstance(value, Real) or isinstance(value, bool):
                 raise TypeError(f"{name} must be a number of texts, or a share of them; got {value!r}.")
@@ -33,8 +34,9 @@ class Pruning:
                 raise ValueError(
                     f"{name} must be a whole number of texts, or a share from 0.0 to 1.0; got {value}."
                 )
+            vars(self)[name] = int(value) if isinstance(value, Integral) else float(value)
         if self.max_features is not None:
-            check_whole("max_features", self.max_features)
+            vars(self)["max_features"] = check_whole("max_features", self.max_features)
 
     def apply(self, totals: Totals) -> tuple[Totals, Ids | None]:
         """The totals of the columns, and the column of each counted term: -1 if pruned, None if none is."""
