@@ -25,6 +25,10 @@ def test_the_language_is_found_and_only_its_function_words_go(text, subjects):
     assert kept([text]) == set(subjects.split())
 
 
+def test_the_names_of_html_entities_go_unless_they_are_words():
+    assert kept(["the &ldquo;acute&rdquo; image of &mdash; trade &hellip;"]) == {"acute", "image", "trade"}
+
+
 def test_one_word_of_a_list_shows_no_language():
     assert kept(["war peace", "war treaty"]) == {"war", "peace", "treaty"}
 

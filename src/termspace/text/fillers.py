@@ -1,7 +1,9 @@
 """Words that name no subject, in whichever languages some counted texts turn out to be."""
 
+import re
 from collections import Counter
 from functools import cache
+from html.entities import name2codepoint
 from string import ascii_lowercase
 
 import numpy as np
@@ -41,7 +43,9 @@ _BEYOND_STOP_WORDS = {
 }
 _DEBRIS = {
     *ascii_lowercase,
-    *("http", "https", "www", "amp", "gt", "lt", "quot", "nbsp", "rt"),
+    *("http", "https", "www", "amp", "gt", "lt", "quot", "nbsp", "rt", "hellip", "iexcl", "iquest"),
+    # What "&ldquo;" or "&eacute;" leaves in a text that came from a page.
+    *filter(re.compile("[a-z]{1,2}(?:quo|dash|acute|grave|tilde|uml|cedil|circ)").fullmatch, name2codepoint),
     *("_" * n for n in range(1, 81)),
 }
 _JUDGED_WORDS = 2000
@@ -54,7 +58,7 @@ _PARTICLES = frozenset("的了是吗嗎呢吧啊呀啦嘛哦们們我你您他�
 
 def filler_terms(analyzer: Analyzer, totals: Totals) -> Flags:
     """Which terms are such words, lone letters, or phrases that start or end with one."""
-    languages = _languages(totals, analyzer.lang)
+    languages = languages_in(totals, analyzer.lang)
     words = {word for lang in languages for word in _words(lang)} or _short_and_frequent(totals)
     if analyzer.reduce or analyzer.strip_accents or analyzer.recipe:
         # What the analyzer removes is not among the terms, and its stem may be another word's too.
@@ -106,7 +110,7 @@ def _listed_languages() -> list[str]:
     return [*_BEYOND_STOP_WORDS, *sorted(set(stopwordsiso.langs()) - set(_BEYOND_STOP_WORDS))]
 
 
-def _languages(totals: Totals, given: str | None) -> list[str]:
+def languages_in(totals: Totals, given: str | None) -> list[str]:
     """Take, one by one, the language whose list explains the most tokens that are not explained yet."""
     counts = np.where(totals.kinds == 1, totals.counts, 0)
     frequent, tokens = np.argsort(-counts, kind="stable")[:_JUDGED_WORDS], max(1, int(counts.sum()))

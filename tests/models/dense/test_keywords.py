@@ -74,3 +74,11 @@ def test_a_stem_that_would_be_stemmed_again_has_similar_terms():
     model = ts.DenseBagOfWords(ts.Analyzer("es", reduce="stem")).fit(texts)
     assert model.analyzer_("agujer") != ["agujer"] == model.analyzer_("agujeros")
     assert model.similar_terms("agujer") == model.similar_terms("agujeros")
+
+
+def test_function_words_name_no_dimension_although_no_language_was_given():
+    texts = [f"{text} {ending} rare{row}" for row, text in enumerate(TEXTS) for ending in ("of the", "de la")]
+    texts += [f"singular{row}" for row in range(400)]
+    names = set(ts.DenseBagOfWords().fit(texts).get_feature_names_out())
+    assert "queso" in names
+    assert not names & {"of", "the", "de", "la"}

@@ -1,5 +1,6 @@
 """Which terms can be keywords, and choosing a varied few."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Self
@@ -12,6 +13,7 @@ from termspace.engine.strings import Strings
 from termspace.engine.table import StringTable
 from termspace.models.overlaps import term_of
 from termspace.text.analyzer import Analyzer
+from termspace.text.fillers import has_long_tail, languages_in
 from termspace.text.grammar import UNSPACED
 from termspace.text.languages.stop_words import stop_list
 from termspace.text.totals import Totals
@@ -45,7 +47,8 @@ class Pool:
             (totals.kinds > 0) & (totals.df >= FEWEST_TEXTS) & (totals.df < totals.n_texts)
         )
         frequent = frequent[np.argsort(-totals.df[frequent], kind="stable")]
-        is_word, is_emoji = words_and_emoji(totals.terms[frequent].to_list(), analyzer)
+        found = languages_in(totals, None) if analyzer.lang is None and has_long_tail(totals) else []
+        is_word, is_emoji = words_and_emoji(totals.terms[frequent].to_list(), analyzer, found)
         words = frequent[is_word][: max(_SMALLEST_POOL, 2 * n_wanted)].tolist()
         emoji = frequent[is_emoji][: MOST_EMOJI * with_emoji].tolist()
         if not (listed or emoji or (words and n_wanted)):
@@ -76,11 +79,18 @@ class Pool:
         return np.array(list(dimensions.values())), list(dimensions)
 
 
-def words_and_emoji(terms: list[str], analyzer: Analyzer) -> tuple[Array, Array]:
-    """Flags for the terms that would make a good name: no numbers, addresses, n-grams or function words."""
+def words_and_emoji(
+    terms: list[str], analyzer: Analyzer, languages: Sequence[str] = ()
+) -> tuple[Array, Array]:
+    """Flags for the terms that would make a good name: no numbers, addresses, n-grams or function words.
+
+    Function words are those of `languages`, or else of the analyzer's.
+    """
     dull: set[str] = set()
     with suppress(ValueError):  # The language is unknown, or has no list.
-        dull = set(analyzer(" ".join(stop_list(analyzer.lang))))
+        dull = set(
+            analyzer(" ".join(word for lang in languages or [analyzer.lang] for word in stop_list(lang)))
+        )
     is_emoji = np.array([not term.isascii() and bool(_EMOJI.fullmatch(term)) for term in terms], bool)
     is_word = np.array([bool(_WORD.fullmatch(term)) and term not in dull for term in terms], bool)
     return is_word & ~is_emoji, is_emoji
