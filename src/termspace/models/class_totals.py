@@ -39,11 +39,11 @@ class ClassTotals(Summary):
     def __add__(self, other: "ClassTotals") -> "ClassTotals":
         self.check_kind(unit_length=other.unit_length)
         totals, places = merge([self.totals, other.totals])
+        return self.with_terms(totals, places[0]).add_sums(other.with_terms(totals, places[1]))
+
+    def add_sums(self, other: Self) -> Self:
         classes = in_order(self.classes + other.classes)
-        left, right = (
-            side.with_terms(totals, place).with_classes(classes, positions(side.classes, classes))
-            for side, place in zip((self, other), places, strict=True)
-        )
+        left, right = (side.with_classes(classes, positions(side.classes, classes)) for side in (self, other))
         return replace(left, sizes=left.sizes + right.sizes, sums=left.sums + right.sums)
 
     def check_kind(self, *, unit_length: bool) -> None:

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from termspace.engine.arrays import Doubles, Ids, Offsets
-from termspace.engine.ordering import sorted_order
 from termspace.engine.strings import Strings
 from termspace.engine.table import StringTable
 from termspace.text.options import check_whole, check_words
@@ -41,7 +40,7 @@ class Pruning:
     def apply(self, totals: Totals) -> tuple[Totals, Ids | None]:
         """The totals of the columns, and the column of each counted term: -1 if pruned, None if none is."""
         if self.vocabulary is not None:
-            return restricted(totals, Strings.of(fixed_terms(self.vocabulary)))
+            return _restricted(totals, Strings.of(fixed_terms(self.vocabulary)))
         kept = self._kept(totals)
         if kept is None:
             return totals, None
@@ -54,12 +53,15 @@ class Pruning:
         least, most = (df if isinstance(df, Integral) else df * n_texts for df in (self.min_df, self.max_df))
         return least, most
 
-    def choose(self, parts: Iterable[Totals], n_texts: int, most_bytes: int) -> tuple[Strings, bool]:
-        """The terms that `apply` would keep, sorted, and whether any is pruned; from a range at a time."""
-        if self.vocabulary is not None:
-            terms = Strings.of(fixed_terms(self.vocabulary))
-            return terms[sorted_order(terms)], False
+    def choose(self, parts: Iterable[Totals], n_texts: int, most_bytes: int) -> tuple[Totals, bool]:
+        """The totals of the counted terms that `apply` would keep, from a range of terms at a time.
+
+        Also says whether any was pruned.
+        """
         kept, sums, size = [Totals.unseen(Strings.of([]))], np.zeros(256), 0
+        if self.vocabulary is not None:
+            fixed = StringTable.of(Strings.of(fixed_terms(self.vocabulary)))
+            return merge(kept + [part.take(fixed.find(part.terms) >= 0) for part in parts])[0], False
         n_terms, rarest, commonest = 0, n_texts, 0
         for part in parts:
             sums += _sums_by_kind(part)
@@ -76,10 +78,11 @@ class Pruning:
                     "Raise min_df, lower max_features, or allow more memory."
                 )
         totals = merge(kept)[0]
+        del kept
         if n_terms and not len(totals):
             raise self._nothing_left(n_terms, n_texts, rarest, commonest)
         best = self._best(totals, np.arange(len(totals)), sums)
-        return totals.terms[best].compact(), len(best) < n_terms
+        return totals if len(best) == len(totals) else totals.take(best), len(best) < n_terms
 
     def _kept(self, totals: Totals) -> Offsets | None:
         least, most = self.bounds(totals.n_texts)
@@ -151,7 +154,7 @@ def fixed_terms(vocabulary: Any) -> list[str]:
     return terms
 
 
-def restricted(totals: Totals, terms: Strings) -> tuple[Totals, Ids]:
+def _restricted(totals: Totals, terms: Strings) -> tuple[Totals, Ids]:
     """The totals of these terms, seen or not, and the place among them of each term of `totals`, or -1."""
     fixed = replace(Totals.unseen(terms, totals.n_texts), lexicon=totals.lexicon)
     columns = StringTable.of(fixed.terms).find(totals.terms)

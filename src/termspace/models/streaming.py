@@ -16,9 +16,9 @@ import numpy as np
 
 from termspace.engine.arrays import Ids
 from termspace.engine.ordering import sorted_order
+from termspace.engine.table import StringTable
 from termspace.engine.threads import thread_count
 from termspace.models.base import Input, Model, Vectors
-from termspace.models.pruning import restricted
 from termspace.text.analyzer import Analyzer
 from termspace.text.counting import Tally, Tap
 from termspace.text.counts import Counts
@@ -33,7 +33,7 @@ from termspace.text.vocabulary import Vocabulary
 #: Hash tables take three times the room of sorted totals, so past this size they are emptied into those.
 _TABLE_BYTES = 96 << 20
 #: What a thread needs whatever the vocabulary, and how much more than their size its tables take at the peak.
-_THREAD_BYTES, _PEAK_RATIO = 64 << 20, 4
+_THREAD_BYTES, _PEAK_RATIO = 64 << 20, 5
 LEAST_MEMORY = 200 * 10**6
 
 
@@ -50,6 +50,10 @@ class Summary:
     def with_terms(self, totals: Totals, places: Ids | None) -> Self:
         """Term i becomes term `places[i]` of `totals` (-1: left out; None: i)."""
         return replace(self, totals=totals)
+
+    def add_sums(self, other: Self) -> Self:
+        """Add what a subclass sums beside the totals, from a summary with the same terms."""
+        return self
 
 
 Sums = TypeVar("Sums", bound=Summary)
@@ -174,17 +178,18 @@ class StreamingModel(Model[Vectors], Generic[Vectors, Sums]):
         n_jobs = min(thread_count(self.n_jobs), budget // 2 // _THREAD_BYTES)
         most_bytes = (budget - n_jobs * _THREAD_BYTES) // _PEAK_RATIO
         with TemporaryFile() as file:
-            spill, places, n_texts = Spill(file), [], 0
+            spill, places, n_texts, lexicon = Spill(file), [], 0, Lexicon()
             for summary in self._stretches(texts, y, None, sample, most_bytes, n_jobs):
                 analyzer, n_texts = summary.analyzer, n_texts + summary.totals.n_texts
+                lexicon = lexicon.merge(summary.totals.lexicon)
                 spill.add(summary.totals)
                 places.append(spill.put(replace(summary, analyzer=None)))  # type: ignore[arg-type]
                 del summary
-            terms, pruned = self._pruning().choose(spill.terms(), n_texts, budget // _PEAK_RATIO)
-            parts = (replace(spill.get(place), analyzer=analyzer) for place in places)
-            self._learn(
-                reduce(add, (part.with_terms(*restricted(part.totals, terms)) for part in parts)), sample
-            )
+            kept, pruned = self._pruning().choose(spill.terms(), n_texts, budget // _PEAK_RATIO)
+            kept, table = replace(kept, n_texts=n_texts, lexicon=lexicon), StringTable.of(kept.terms)
+            parts = (part.with_terms(kept, table.find(part.totals.terms)) for part in map(spill.get, places))
+            known = reduce(lambda total, part: total.add_sums(part), parts)
+        self._learn(replace(known, analyzer=analyzer), sample)
         if pruned:
             self._seen = None
 
