@@ -24,6 +24,9 @@ def test_the_snippets_of_a_page_run(page, tmp_path, monkeypatch):
             exec(compile(lines_before + snippet[1], page, "exec"), names)
         except MissingExtraError as error:
             pytest.skip(str(error))
+        except ModuleNotFoundError as error:  # A snippet may tell its reader to install another tool.
+            if f"# pip install {error.name}" not in snippet[1]:
+                raise
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
