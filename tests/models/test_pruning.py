@@ -1,9 +1,12 @@
+import pickle
 from collections import Counter
 from fractions import Fraction
+from types import MappingProxyType
 
 import numpy as np
 import pytest
 from contract import TEXTS
+from sklearn.base import clone
 
 import termspace as ts
 
@@ -22,6 +25,7 @@ FEW = ["a b c", "a b", "a d", "a"]
         ({"max_df": 3, "max_features": 2}, "bc"),
         ({"vocabulary": {"d", "z", "a"}}, "adz"),
         ({"vocabulary": {"a": 1, "d": 0}}, "da"),
+        ({"vocabulary": MappingProxyType({"a": 1, "d": 0})}, "da"),
     ],
 )
 def test_options_choose_the_terms(options, terms):
@@ -49,6 +53,7 @@ def test_max_features_weighs_each_term_against_its_own_kind():
         ({}, {"min_df": 3, "max_df": 3}, FEW, "min_df=3 and max_df=3"),
         ({}, {}, [], "no texts"),
         ({}, {}, [" ", None], "all 2 texts are empty"),
+        ({"punctuation": "keep"}, {}, ["\u200b"], "no word or symbol"),
         ({}, {}, ["?!"], 'punctuation="drop"'),
         ({"min_length": 2, "urls": "drop"}, {}, FEW, "min_length=2 removed"),
         ({"min_length": 2, "numbers": "drop"}, {}, ["42"], "numbers='drop' removed"),
@@ -70,3 +75,17 @@ def test_numpy_numbers_serve_as_options(whole):
     model = ts.BagOfWords(max_features=whole(3), min_df=whole(1), max_df=np.float16(0.75)).fit(texts)
     assert model.terms_ == ["b", "c", "d"]
     assert model.explain("b c c d d d", whole(2)) == [("d", 3), ("c", 2)]
+
+
+@pytest.mark.parametrize("container", [iter, lambda terms: dict.fromkeys(terms).keys()])
+def test_a_generator_or_a_dicts_keys_last_as_a_vocabulary(container, tmp_path):
+    for model in (ts.TfIdf(vocabulary=container("da")), ts.TfIdf().set_params(vocabulary=container("da"))):
+        model.fit(FEW).save(tmp_path / "model")
+        for again in (model, clone(model), pickle.loads(pickle.dumps(model)), ts.load(tmp_path / "model")):
+            assert again.fit(FEW).terms_ == ["d", "a"]
+
+
+def test_a_fitted_vocabulary_maps_terms_to_columns_and_serves_another_model():
+    vocabulary = ts.TfIdf(vocabulary=["d", "a"]).fit(FEW).vocabulary_
+    assert (dict(vocabulary), "b" in vocabulary) == ({"d": 0, "a": 1}, False)
+    assert ts.BagOfWords(vocabulary=vocabulary).fit_transform(["a a d"]).toarray().tolist() == [[1, 2]]

@@ -1,7 +1,7 @@
 """What every model promises, and the path from texts to its vocabulary."""
 
 from abc import abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, MappingView
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
@@ -73,6 +73,15 @@ class Model(Estimator, Generic[Vectors]):
         self.max_features = max_features
         self.vocabulary = vocabulary
         self.n_jobs = n_jobs
+
+    @property
+    def vocabulary(self) -> Iterable[str] | None:
+        return self._fixed_terms
+
+    @vocabulary.setter
+    def vocabulary(self, terms: Iterable[str] | None) -> None:
+        # Each fit reads it, and so do save, clone and pickle. A generator or a dict's keys would not last.
+        self._fixed_terms = list(terms) if isinstance(terms, Iterator | MappingView) else terms
 
     @abstractmethod
     def _fit(self, texts: Input, y: Any, *, transform: bool) -> Vectors | None:
@@ -149,6 +158,7 @@ class Model(Estimator, Generic[Vectors]):
 
     @property
     def vocabulary_(self) -> Vocabulary:
+        """A read-only mapping from each of `terms_` to its position."""
         if self._vocabulary is None:
             raise self._not_fitted()
         return self._vocabulary

@@ -1,7 +1,7 @@
 """Choosing which of the counted terms become columns."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from numbers import Integral, Real
 from typing import Any
@@ -143,7 +143,7 @@ def fixed_terms(vocabulary: Any) -> list[str]:
     terms = check_words("vocabulary", vocabulary)
     if isinstance(vocabulary, set | frozenset):
         terms.sort()
-    elif isinstance(vocabulary, dict):
+    elif isinstance(vocabulary, Mapping):
         if set(vocabulary.values()) != set(range(len(terms))):
             raise ValueError("A dict as vocabulary must number its terms from 0, with no gaps or repeats.")
         terms.sort(key=vocabulary.__getitem__)

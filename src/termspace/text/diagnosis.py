@@ -49,6 +49,10 @@ def no_terms_error(analyzer: Analyzer, n_texts: int, sample: list[str] | None) -
             value = getattr(analyzer, names[-1])
             setting = names[-1] if callable(value) or len(repr(value)) > 40 else f"{names[-1]}={value!r}"
             return ValueError(f"No terms are left: {setting} removed them all. Change that option.")
+    if analyzer.recipe or not len(analyzer.replace(punctuation="keep").count(sample).totals):
+        return ValueError(
+            f"No terms are left: the texts hold no word or symbol, only the likes of {sample[0][:20]!r}."
+        )
     return ValueError(
         f"No terms are left: the texts hold only punctuation and symbols, such as {sample[0][:20]!r}, "
         'and punctuation="drop" removes those. To count them, pass punctuation="keep".'

@@ -1,6 +1,6 @@
 """The terms that a fitted model knows, and counting new texts with them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from typing import Any, Self, TypeVar
 
@@ -29,8 +29,8 @@ def check_same_analyzer(analyzer: Analyzer, counts: Counts) -> None:
         )
 
 
-class Vocabulary:
-    """An analyzer, and the totals of the terms that are columns, in the columns' order."""
+class Vocabulary(Mapping[str, int]):
+    """An analyzer, and the totals of the terms that are columns. It maps each term to its column."""
 
     def __init__(self, analyzer: Analyzer, totals: Totals) -> None:
         self.analyzer = analyzer
@@ -38,6 +38,15 @@ class Vocabulary:
 
     def __len__(self) -> int:
         return len(self.totals)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._columns)
+
+    def __getitem__(self, term: str) -> int:
+        return self._columns[term]
+
+    def __repr__(self) -> str:
+        return f"<Vocabulary of {len(self):,} terms by {self.analyzer!r}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Vocabulary, (self.analyzer, self.totals)
@@ -97,6 +106,10 @@ class Vocabulary:
         if not isinstance(state["analyzer"], Analyzer):
             raise ValueError("it has no analyzer")
         return cls(state["analyzer"], Totals.from_state(state["totals"]))
+
+    @cached_property
+    def _columns(self) -> dict[str, int]:
+        return {term: column for column, term in enumerate(self.totals.terms.to_list())}
 
     @cached_property
     def _counter(self) -> Counter:
