@@ -23,8 +23,12 @@ class Counts:
     def __init__(self, analyzer: "Analyzer", totals: Totals, matrix: csr_array) -> None:
         self.analyzer = analyzer
         self.totals = totals
-        #: A row for each text and a column for each of `terms`.
-        self.matrix = matrix
+        self._matrix = matrix
+
+    @property
+    def matrix(self) -> csr_array:
+        """A row for each text and a column for each of `terms`. Copy it before changing it."""
+        return self._matrix
 
     @cached_property
     def terms(self) -> list[str]:
@@ -39,13 +43,17 @@ class Counts:
 
     def to_frame(self, *, index: Iterable[Any] | None = None) -> Any:
         """The matrix as a small pandas table, with the terms as columns and `index` as the rows' names."""
-        return table(lambda: self.matrix, len(self), self.terms, index)
+        return table(lambda: self.matrix, len(self), self.totals.terms.to_list(), index)
 
     def tally(self) -> Tally:
         """The same counts, as models take them."""
-        matrix = self.matrix
-        if matrix.shape != (len(self), len(self.totals)) or matrix.format != "csr":
-            raise ValueError("These Counts no longer have their own matrix. Count the texts that you want.")
+        matrix, totals = self.matrix, self.totals
+        expected = (len(self), len(totals)), totals.df.sum(), totals.counts.sum()
+        if matrix.dtype.kind != "i" or (matrix.shape, matrix.nnz, matrix.data.sum()) != expected:
+            raise ValueError(
+                "The matrix of these Counts was changed, and no longer agrees with their totals. "
+                "Count the texts again, and make changes to counts.matrix.copy()."
+            )
         blocks = []
         for first, last in row_blocks(matrix.indptr, 1 << 17):
             start, stop = matrix.indptr[[first, last]]
@@ -55,4 +63,4 @@ class Counts:
             blocks.append(
                 Block(np.subtract(matrix.indptr[first : last + 1], start, dtype=np.int64), ids, counts)
             )
-        return Tally(self.totals, blocks)
+        return Tally(totals, blocks)
