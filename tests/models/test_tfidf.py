@@ -63,3 +63,16 @@ def test_an_unseen_term_of_a_fixed_vocabulary_weighs_nothing_under_plain_idf():
 def test_a_misspelled_option_gets_a_suggestion():
     with pytest.raises(ValueError, match="Did you mean 'smooth'"):
         ts.TfIdf(idf="smoth").fit(["a"])
+
+
+@pytest.mark.parametrize("name", ["idf_", "document_frequency_"])
+def test_arithmetic_on_a_fitted_array_cannot_change_the_model(name):
+    values = getattr(ts.TfIdf().fit(TEXTS), name)
+    with pytest.raises(ValueError, match="read-only"):
+        values *= 2
+
+
+def test_a_bad_option_set_after_partial_fit_is_named():
+    model = ts.TfIdf().partial_fit(TEXTS).set_params(idf="smoth")
+    with pytest.raises(ValueError, match="Did you mean 'smooth'"):
+        model.transform(TEXTS)

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from termspace.engine.arrays import Ids, Offsets
+from termspace.engine.products import read_only
 from termspace.engine.weighting import Weighting
 from termspace.models.base import Input
 from termspace.models.streaming import StreamingModel, Summarizer, Summary
@@ -40,13 +41,14 @@ class SparseModel(StreamingModel[csr_array, Summary]):
     @property
     def document_frequency_(self) -> Offsets:
         """For each of `terms_`, the number of those texts that hold it."""
-        return self.vocabulary_.totals.df
+        return read_only(self.vocabulary_.totals.df, np.int64)
 
     def _summarizer(self, texts: Input, y: Any) -> Summarizer[Summary]:
         self._check_options()
         return Summarizer()
 
     def _become(self, known: Summary) -> None:
+        self._check_options()  # After partial_fit this comes at the first use, and they may have been set since.
         self._weighting = self._weighting_for(known.totals)
 
     def _vectors_of(self, tally: Tally, columns: Ids | None) -> csr_array:

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from termspace.engine.arrays import Doubles, Offsets
+from termspace.engine.products import read_only
 from termspace.engine.weighting import Weighting
 from termspace.models.sparse import SparseModel
 from termspace.models.streaming import Summary
@@ -81,7 +82,7 @@ class TfIdf(SparseModel):
         """The idf of each of `terms_`."""
         weighting = self.weighting_
         assert weighting is not None and weighting.idf is not None  # noqa: PT018
-        return weighting.idf
+        return read_only(weighting.idf, np.float64)
 
     def _frozen_with(self, totals: Totals) -> Self:
         self._learn(Summary(self._own_analyzer(), totals))
