@@ -107,3 +107,8 @@ def test_a_function_that_returns_the_wrong_thing_is_named():
         ts.Analyzer(tokenizer=str.lower)("a b")
     with pytest.raises(TypeError, match="reduce must return a string"):
         ts.Analyzer(reduce=len)("a b")
+
+
+@pytest.mark.parametrize("reduce", ["stem", "lemma"])
+def test_a_lone_surrogate_separates_words_for_a_tokenizer_too(reduce):
+    assert ts.Analyzer("en", tokenizer=str.split, reduce=reduce)("dogs\ud83dcats") == ["dog", "cat"]

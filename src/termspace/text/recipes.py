@@ -1,5 +1,6 @@
 """From an analyzer's options to the tables that drive the scanner."""
 
+import re
 from collections.abc import Callable, Iterable
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
 
 #: The options that keep, drop or group a kind of token.
 KIND_OPTIONS = {"urls": Kind.URL, "mentions": Kind.MENTION, "numbers": Kind.NUMBER, "emoji": Kind.EMOJI}
+#: A lone one separates words. Tokenizers and stemmers that are written in C raise on it.
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def build_recipe(analyzer: "Analyzer") -> Recipe:
@@ -65,7 +68,7 @@ def tokenize(tokenizer: Callable[[str], Iterable[Any]], texts: list[str]) -> Bat
     tokens: list[Any] = []
     sizes = np.zeros(len(texts), np.int64)
     for row, text in enumerate(texts):
-        found = tokenizer(text) if text else ()
+        found = tokenizer(text if text.isascii() else _SURROGATE.sub(" ", text)) if text else ()
         if isinstance(found, str) or not hasattr(found, "__iter__"):
             raise TypeError(f"tokenizer must return the tokens of a text, but it returned {found!r:.60}.")
         before = len(tokens)
