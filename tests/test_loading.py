@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import termspace as ts
+from termspace.models.saving import revive
 from termspace.storage import container
 
 TEXTS = ["the dogs were running", "a dog runs"]
@@ -45,7 +46,11 @@ def test_an_unfitted_model_is_not_saved(tmp_path):
         ("params/future", 1),
         ("state/weighting/idf", np.ones(1)),
         ("state/weighting/tf", "future"),
+        ("state/weighting/k1", "much"),
         ("state/vocabulary/analyzer", None),
+        ("state/vocabulary/totals/n_texts", None),
+        ("state/vocabulary/totals/n_texts", 1),
+        ("state/vocabulary/totals/df", np.ones(2, np.float16)),
         ("state/vocabulary/totals/df", np.ones(9, np.int64)),
         ("state/vocabulary/totals/terms/offsets", np.array([0, 99, 6])),
         ("state/vocabulary/totals/terms/data", np.full(6, 0xF7, np.uint8)),
@@ -60,3 +65,15 @@ def test_a_well_formed_file_with_wrong_contents_is_refused(path, place, value):
     container.write(path, tree)
     with pytest.raises(container.ModelFileError, match="not a model that this version"):
         ts.load(path)
+
+
+@pytest.mark.parametrize("last", [0, -1])
+def test_a_matrix_whose_rows_reach_past_its_values_is_refused(last):
+    parts = [np.ones(2), np.int32([0, 1]), np.int32([0, 1000, last])]
+    with pytest.raises(ValueError, match="out of place"):
+        revive({"$type": "csr", "parts": parts, "shape": [2, 2]}, None, {})
+
+
+def test_an_argument_that_is_no_function_is_not_blamed_on_the_file(path):
+    with pytest.raises(TypeError, match="reduce must be the function"):
+        ts.load(path, reduce="stem")

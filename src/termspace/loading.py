@@ -33,11 +33,15 @@ def load(
 
     If its analyzer had a function as `tokenizer` or `reduce`, pass the same function here.
     """
+    functions = {"tokenizer": tokenizer, "reduce": reduce}
+    for option, function in functions.items():
+        if not (function is None or callable(function)):
+            raise TypeError(f"{option} must be the function that the model was saved with; got {function!r}.")
     tree = container.read(path, mapped=os.name != "nt")  # Windows cannot replace a file that is mapped.
     try:
         if tree["$type"] != "Index":  # Only an index is worth keeping tied to its file.
             tree = copy.deepcopy(tree)
-        model = revive(tree, _find_class, {"tokenizer": tokenizer, "reduce": reduce})
+        model = revive(tree, _find_class, functions)
         if not isinstance(model, Saveable):
             raise ValueError("it holds no model")
     except (MissingFunctionError, MissingExtraError):

@@ -1,5 +1,6 @@
 """From counts to weights: a function of the count, times a weight for the term, then the row's length."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -30,7 +31,7 @@ class Weighting:
     dtype: str = "float32"
 
     def __post_init__(self) -> None:
-        numeric = np.dtype(self.dtype).kind in "biuf"
+        numeric = np.dtype(self.dtype).kind in "biuf" and math.isfinite(self.k1) and math.isfinite(self.b)
         if self.tf not in TF or self.norm not in NORMS or not numeric or not self.mean_length > 0:
             raise ValueError(
                 f"there is no weighting with tf={self.tf!r}, norm={self.norm!r} and these numbers"

@@ -92,9 +92,7 @@ def revive(node: Any, find_class: Callable[[str], Any], functions: Mapping[str, 
         case "Strings":
             return _checked_strings(node["data"], node["offsets"])
         case "csr":
-            matrix = csr_array(tuple(node["parts"]), shape=tuple(node["shape"]))
-            matrix.check_format(full_check=True)
-            return matrix
+            return _checked_matrix(node["parts"], node["shape"])
         case "function":
             if functions.get(node["option"]) is None:
                 raise MissingFunctionError(
@@ -112,8 +110,16 @@ def revive(node: Any, find_class: Callable[[str], Any], functions: Mapping[str, 
             return model
 
 
+def _checked_matrix(parts: list[np.ndarray], shape: list[int]) -> csr_array:
+    matrix = csr_array(tuple(parts), shape=tuple(shape))
+    matrix.check_format(full_check=True)
+    if (matrix.indptr[1:] < matrix.indptr[:-1]).any():  # SciPy does not look if the last offset is 0 or less.
+        raise ValueError("the rows of a matrix of it are out of place")
+    return matrix
+
+
 def _checked_strings(data: np.ndarray, offsets: np.ndarray) -> Strings:
-    in_order = offsets[0] == 0 and offsets[-1] == len(data) and (np.diff(offsets) >= 0).all()
+    in_order = offsets[0] == 0 and offsets[-1] == len(data) and (offsets[1:] >= offsets[:-1]).all()
     if data.dtype != np.uint8 or offsets.dtype != np.int64 or not in_order:
         raise ValueError("its strings are out of place")
     str(data.data, "utf-8", "surrogatepass")  # Kernels trust their UTF-8.
