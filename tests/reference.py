@@ -27,6 +27,7 @@ PATTERNS = {
     "nothing": r"(?s:.)",
 }
 COMPILED = {kind: regex.compile(pattern, regex.V1) for kind, pattern in PATTERNS.items()}
+IGNORED = r"[\xad\u2060\p{Variation_Selector}]"
 STYLED = regex.compile(r"<(wide|narrow|font|isolated|initial|medial|final)>")
 
 
@@ -39,8 +40,8 @@ def plain_form(character):
 
 def normalize(text, lowercase):
     # A deleted character still keeps two line ends apart.
-    text = regex.sub(r"(?<![^ \t-\r])[\xad\u2060\p{VS}]+(?![^ \t-\r])", "\0", text)
-    text = unicodedata.normalize("NFC", "".join(map(plain_form, regex.sub(r"[\xad\u2060\p{VS}]", "", text))))
+    text = regex.sub(rf"(?<![^ \t-\r]){IGNORED}+(?![^ \t-\r])", "\0", text)
+    text = unicodedata.normalize("NFC", "".join(map(plain_form, regex.sub(IGNORED, "", text))))
     if lowercase:
         text = regex.sub(r"(?<=\p{L}\p{M}*)Σ(?![\p{L}\p{M}])", "ς", text)
         text = "".join(character.lower()[0] for character in text)

@@ -63,3 +63,8 @@ def test_forgetting_forms_changes_nothing(monkeypatch, small_batches):
     monkeypatch.setattr("termspace.text.counting._MOST_BYTES", 5000)
     assert (ts.TfIdf(analyzer).fit_transform(texts) != expected).nnz == 0
     assert (model.transform(texts) != expected).nnz == 0
+
+
+def test_a_geresh_outside_a_word_is_punctuation_and_a_mongolian_selector_is_ignored():
+    text, expected = "צה\u05f4ל \u05f4 ᠠ\u180bᠨ", ["צה\u05f4ל", "\u05f4", "ᠠᠨ"]
+    assert ts.Analyzer(punctuation="keep")(text) == reference.terms(text, punctuation="keep") == expected

@@ -39,7 +39,8 @@ _CLASSES = {
     "emoji tag": r"[\U000e0020-\U000e007f]",
     "picture": r"(?![©®™])\p{Extended_Pictographic}",
     "zwj": r"\u200d",
-    "joiner": r"[\u200c\u05f3\u05f4]",
+    "zwnj": r"\u200c",
+    "geresh": r"[\u05f3\u05f4]",
     "middle dot": "·",
     "stacker": r"[\u1039\u17d2]",  # Myanmar and Khmer: the next consonant goes under this one.
     "mark": r"[\p{M}\u0e33\u0eb3]",  # The Thai and Lao vowel AM is a letter, but part of a grapheme.
@@ -98,7 +99,7 @@ _emoji = (
     | _any("skin tone")
 )
 _sentence_end = _any(*".:", "ascii end", "end")
-_punctuation = _any(*_SYMBOLS, "middle dot", "ascii symbol", "punctuation")
+_punctuation = _any(*_SYMBOLS, "geresh", "middle dot", "ascii symbol", "punctuation")
 _blank_line = (
     _any("line feed") + many(_any("blank", "return")) + _any("line feed")
     | _any("return") + many(_any("blank")) + _any("return")
@@ -115,7 +116,7 @@ def lexer(
     `phrases` marks where n-grams stop. If `segmented`, runs without spaces are cut into words already.
     If `tokenized`, each string is a user's token, and stays whole. Catalan words hold a `middle_dot`.
     """
-    inside = _any("'", "zwj", "joiner", *(["middle dot"] if middle_dot else []))
+    inside = _any("'", "zwj", "zwnj", "geresh", *(["middle dot"] if middle_dot else []))
     word = some(_word_part | _number | _letter + many(many(_mark) + inside + _letter))
 
     def rule(pattern: Pattern, kind: Kind) -> Rule:
