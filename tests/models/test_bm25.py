@@ -48,3 +48,8 @@ def test_a_vocabulary_that_no_text_holds_gives_finite_weights():
 def test_a_bad_option_is_named(options):
     with pytest.raises((ValueError, TypeError), match=f"{next(iter(options))} must be"):
         ts.BM25(**options).fit(TEXTS)
+
+
+def test_idf_cannot_be_changed_under_the_model():
+    with pytest.raises(ValueError, match="read-only"):
+        ts.BM25().fit(TEXTS).idf_[0] = 0

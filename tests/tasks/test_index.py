@@ -235,6 +235,9 @@ def test_counts_bring_their_analyzer_and_a_language_or_analyzer_stands_for_bm25(
         (lambda index: index.duplicates(0), "threshold must be above 0"),
         (lambda index: ts.Index(["fox"]).add(["fox"]), r"Texts go to add\(\)"),
         (lambda index: ts.Index(ts.BM25(b=2)).add(["fox"]), "b must be"),
+        (lambda index: ts.Index(ts.LSA(n_components=-1)).add(["fox"]), "n_components must be"),
+        (lambda index: ts.Index(ts.LDA(random_state="0")).add(["fox"]), "random_state must be"),
+        (lambda index: ts.Index(ts.DenseBagOfWords(keywords=-1)).add(["fox"]), "keywords must be"),
         (lambda index: ts.Index(ts.ClassTfIdf()).add(["fox"]), "labels"),
     ],
 )

@@ -84,6 +84,10 @@ class Model(Estimator, Generic[Vectors]):
         self._fixed_terms = list(terms) if isinstance(terms, Iterator | MappingView) else terms
 
     @abstractmethod
+    def _check_options(self) -> None:
+        """Refuse a bad value for any of the subclass's own options."""
+
+    @abstractmethod
     def _fit(self, texts: Input, y: Any, *, transform: bool) -> Vectors | None:
         """Learn from the texts, reading them once. Return their vectors if asked to `transform`."""
 

@@ -4,15 +4,15 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from termspace.engine.arrays import Doubles, Offsets
+from termspace.engine.arrays import Offsets
 from termspace.engine.weighting import Weighting
-from termspace.models.sparse import SparseModel
+from termspace.models.sparse import IdfModel
 from termspace.text.analyzer import Analyzer
 from termspace.text.options import check_number
 from termspace.text.totals import Totals
 
 
-class BM25(SparseModel):
+class BM25(IdfModel):
     """Lucene's BM25: ln(1 + (N−df+0.5)/(df+0.5)) · f / (f + k1·(1 − b + b·length/mean length)).
 
     f is the term's count in the text, N the number of texts, and df the number that hold the term. A text's
@@ -43,13 +43,6 @@ class BM25(SparseModel):
         self.memory = memory
         self.k1 = k1
         self.b = b
-
-    @property
-    def idf_(self) -> Doubles:
-        """The idf of each of `terms_`."""
-        weighting = self.weighting_
-        assert weighting is not None and weighting.idf is not None  # noqa: PT018
-        return weighting.idf
 
     def _check_options(self) -> None:
         check_number("k1", self.k1, 0, 1e6)

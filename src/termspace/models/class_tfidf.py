@@ -205,8 +205,11 @@ class ClassTfIdf(StreamingModel[Floats, ClassTotals]):
     def _names(self, columns: Offsets) -> list[str]:
         return [str(self._fitted.known.classes[column]) for column in columns]
 
-    def _summarizer(self, texts: Input, y: Any) -> ClassSummarizer:
+    def _check_options(self) -> None:
         check_choice("formula", self.formula, ("centroid", "original", "bertopic"))
+
+    def _summarizer(self, texts: Input, y: Any) -> ClassSummarizer:
+        self._check_options()
         return ClassSummarizer(LabelReader(y, texts), self.n_jobs, unit_length=self.formula == "centroid")
 
     def _become(self, known: ClassTotals) -> None:

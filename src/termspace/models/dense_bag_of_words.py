@@ -16,7 +16,7 @@ from termspace.models.dense.selection import LinearClassifier, classifier_layer,
 from termspace.models.dense.stack import Stack
 from termspace.models.tfidf import TfIdf
 from termspace.text.analyzer import Analyzer
-from termspace.text.options import check_choice, check_flag, check_whole, check_words
+from termspace.text.options import check_choice, check_flag, check_seed, check_whole, check_words
 
 Path = str | os.PathLike[str]
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -164,10 +164,9 @@ class DenseBagOfWords(Model[Floats]):
         return self._become(self._fitted + more)
 
     def _fit(self, texts: Input, y: Any, *, transform: bool) -> Floats | None:
-        keywords = self._checked_keywords()
         self._check_options()
         analyzer, tally = self._count(texts)
-        pool = Pool.of(tally.totals, analyzer, keywords, self.emoji)
+        pool = Pool.of(tally.totals, analyzer, self._checked_keywords(), self.emoji)
         kept, columns = self._pruning().apply(tally.totals)
         tfidf = TfIdf(analyzer, tf="log")._frozen_with(kept)
         matrix = tally.matrix(columns, len(kept), tfidf.weighting_, self.n_jobs)
@@ -176,7 +175,7 @@ class DenseBagOfWords(Model[Floats]):
         return self._scaled(layer.scores_of([layer.project(matrix, self.n_jobs)])) if transform else None
 
     def _transform(self, texts: Input) -> Floats:
-        self._check_options()
+        self._check_scaling()
         return self._scaled(self._fitted.scores(texts, self.n_jobs))
 
     def _scaled(self, scores: Floats) -> Floats:
@@ -201,11 +200,14 @@ class DenseBagOfWords(Model[Floats]):
             raise ValueError(f"{count:,} keywords are more than the limit of {MOST_KEYWORDS:,}.")
         if not check_flag("emoji", self.emoji) and not count:
             raise ValueError("With no keywords and emoji=False there would be no dimensions.")
-        if self.random_state is not None:
-            check_whole("random_state", self.random_state, least=0)
         return keywords if isinstance(keywords, list) else count
 
     def _check_options(self) -> None:
+        self._checked_keywords()
+        self._check_scaling()
+        check_seed(self.random_state)
+
+    def _check_scaling(self) -> None:
         check_flag("distance", self.distance)
         check_choice("norm", self.norm, ("l2", "l1", None))
 

@@ -16,7 +16,7 @@ from termspace.models.base import Explanation, Input, heaviest
 from termspace.models.topical import TopicalModel
 from termspace.text.analyzer import Analyzer
 from termspace.text.lexicon import Lexicon
-from termspace.text.options import check_flag, check_number, check_whole
+from termspace.text.options import check_flag, check_number, check_seed, check_whole
 from termspace.text.totals import Totals, merge
 from termspace.text.vocabulary import Vocabulary
 
@@ -182,7 +182,7 @@ class LDA(TopicalModel):
         check_number("tol", self.tol, 0, np.inf)
         check_whole("max_iter", self.max_iter)
         check_flag("progress", self.progress)
-        self._seed()
+        check_seed(self.random_state)
 
     def _fit(self, texts: Input, y: Any, *, transform: bool) -> Floats | None:
         self._check_options()
@@ -207,14 +207,13 @@ class LDA(TopicalModel):
         if known is not None:
             rows = known.find(vocabulary.totals.terms)
             earlier[rows >= 0] = self._topics.counts[rows[rows >= 0]]
-        seed = self._seed()
+        seed = check_seed(self.random_state)
         rng = np.random.default_rng(None if seed is None else [seed, vocabulary.totals.n_texts])
         with _bar(self.max_iter, shown=self.progress) as tick:
             learner = Learner(self.alpha, self.eta, self.max_iter, self.tol, rng, self.n_jobs, tick)
             topics = learner.learn(counts, earlier)
-        if (
-            known is not None and self.alpha is None
-        ):  # A batch moves the prior by its share of all the tokens.
+        if known is not None and self.alpha is None:
+            # A batch moves the prior by its share of all the tokens.
             share = counts.sum() / topics.counts.sum(dtype=np.float64)
             topics = topics._replace(alpha=share * topics.alpha + (1 - share) * self.alpha_)
         self.n_iter_, self.converged_ = learner.sweeps, learner.converged

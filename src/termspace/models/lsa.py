@@ -14,7 +14,7 @@ from termspace.models.overlaps import term_in
 from termspace.models.tfidf import TfIdf, inverse_frequency
 from termspace.models.topical import TopicalModel
 from termspace.text.analyzer import Analyzer
-from termspace.text.options import check_choice, check_whole
+from termspace.text.options import check_choice, check_seed, check_whole
 from termspace.text.vocabulary import Vocabulary
 
 _USUAL_COMPONENTS = 100
@@ -90,10 +90,15 @@ class LSA(TopicalModel):
         axes = axes[vector[axes] != 0]
         return list(zip(self._names(axes), vector[axes].tolist(), strict=True))
 
-    def _fit(self, texts: Input, y: Any, *, transform: bool) -> Floats:
+    def _check_options(self) -> None:
         TfIdf(tf=self.tf, idf=self.idf)._check_options()
-        asked = None if self.n_components is None else check_whole("n_components", self.n_components)
-        seed = self._seed()
+        if self.n_components is not None:
+            check_whole("n_components", self.n_components)
+        check_seed(self.random_state)
+
+    def _fit(self, texts: Input, y: Any, *, transform: bool) -> Floats:
+        self._check_options()
+        asked, seed = int(self.n_components or 0), self.random_state
         analyzer, tally = self._count(texts)
         kept, columns = self._choose_terms(analyzer, tally.totals)
         weighting = Weighting(self.tf, inverse_frequency(self.idf, kept.df, kept.n_texts), "l2")
@@ -101,10 +106,10 @@ class LSA(TopicalModel):
         if not matrix.data.any():
             raise ValueError("No term has any weight in these texts. Check vocabulary, and idf.")
         most = min(matrix.shape)
-        if (asked or 0) <= most:
+        if asked <= most:
             values, table = truncated_svd(matrix, min(asked or _USUAL_COMPONENTS, most), seed, self.n_jobs)
             most = len(values)
-        if (asked or 0) > most:
+        if asked > most:
             raise ValueError(
                 f"n_components={asked} is more than the data has: these {kept.n_texts:,} texts and "
                 f"{len(kept):,} terms have at most {most:,}. Lower n_components, or leave it as None."

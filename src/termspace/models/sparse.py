@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from termspace.engine.arrays import Ids, Offsets
+from termspace.engine.arrays import Doubles, Ids, Offsets
 from termspace.engine.products import read_only
 from termspace.engine.weighting import Weighting
 from termspace.models.base import Input
@@ -20,9 +20,6 @@ class SparseModel(StreamingModel[csr_array, Summary]):
     """A subclass says how to weigh counts."""
 
     _weighting: Weighting | None = None
-
-    @abstractmethod
-    def _check_options(self) -> None: ...
 
     @abstractmethod
     def _weighting_for(self, totals: Totals) -> Weighting | None:
@@ -68,3 +65,14 @@ class SparseModel(StreamingModel[csr_array, Summary]):
         if idf is not None and (idf.shape != (len(vocabulary),) or idf.dtype != np.float64):
             raise ValueError("its terms and their weights differ in number")
         self._resume(Summary(vocabulary.analyzer, vocabulary.totals), state["whole"])
+
+
+class IdfModel(SparseModel):
+    """One whose weights have a factor for how rare each term is."""
+
+    @property
+    def idf_(self) -> Doubles:
+        """The idf of each of `terms_`."""
+        weighting = self.weighting_
+        assert weighting is not None and weighting.idf is not None  # noqa: PT018
+        return read_only(weighting.idf, np.float64)

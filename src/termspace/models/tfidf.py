@@ -7,9 +7,8 @@ from typing import Self
 import numpy as np
 
 from termspace.engine.arrays import Doubles, Offsets
-from termspace.engine.products import read_only
 from termspace.engine.weighting import Weighting
-from termspace.models.sparse import SparseModel
+from termspace.models.sparse import IdfModel
 from termspace.models.streaming import Summary
 from termspace.text.analyzer import Analyzer
 from termspace.text.options import check_choice
@@ -28,7 +27,7 @@ def inverse_frequency(formula: str | None, df: Offsets, n_texts: int) -> Doubles
     return weights
 
 
-class TfIdf(SparseModel):
+class TfIdf(IdfModel):
     """tf · idf for each term of a text, with the row then scaled by `norm`.
 
     f is the term's count in the text, N the number of texts, and df the number that hold the term.
@@ -76,13 +75,6 @@ class TfIdf(SparseModel):
         from termspace.models.ready.evomsa_files import read_vocabulary
 
         return cls(Analyzer(lang, recipe="b4msa"), idf="plain")._frozen_with(read_vocabulary(path))
-
-    @property
-    def idf_(self) -> Doubles:
-        """The idf of each of `terms_`."""
-        weighting = self.weighting_
-        assert weighting is not None and weighting.idf is not None  # noqa: PT018
-        return read_only(weighting.idf, np.float64)
 
     def _frozen_with(self, totals: Totals) -> Self:
         self._learn(Summary(self._own_analyzer(), totals))

@@ -10,7 +10,6 @@ from termspace.models.base import Explanation, Model, heaviest
 from termspace.models.pruning import Pruning
 from termspace.text.analyzer import Analyzer
 from termspace.text.fillers import filler_terms, has_long_tail
-from termspace.text.options import check_whole
 from termspace.text.totals import Totals
 
 _TERMS_IN_A_NAME = 3
@@ -27,7 +26,6 @@ class TopicalModel(Model[Floats]):
     default_options: ClassVar[dict[str, Any]] = {"urls": "drop", "mentions": "drop", "numbers": "drop"}
     #: What `min_df="auto"` tries, in order.
     _floors: ClassVar[tuple[int, ...]]
-    random_state: int | None
     #: Terms × columns, as the kernels read it.
     _table: Floats
 
@@ -53,9 +51,6 @@ class TopicalModel(Model[Floats]):
 
     def _named(self, terms: Offsets, weights: Floats) -> Explanation:
         return list(zip(self.vocabulary_.names(terms), weights[terms].tolist(), strict=True))
-
-    def _seed(self) -> int | None:
-        return None if self.random_state is None else check_whole("random_state", self.random_state, least=0)
 
     def _pruning(self, floor: int = 1) -> Pruning:
         min_df = floor if self.min_df == "auto" else self.min_df

@@ -93,8 +93,7 @@ class LearningStore(Store):
     def of(cls, model: Model[Any]) -> Self:
         if isinstance(model, ClassTfIdf):
             raise ValueError("ClassTfIdf learns from labels, which an Index lacks. Fit it first.")
-        if isinstance(model, SparseModel):
-            model._check_options()
+        model._check_options()
         return cls(model, unfitted=model)
 
     @property

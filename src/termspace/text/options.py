@@ -33,6 +33,10 @@ def check_whole(name: str, value: Any, least: int = 1) -> int:
     return int(value)
 
 
+def check_seed(random_state: Any) -> int | None:
+    return None if random_state is None else check_whole("random_state", random_state, least=0)
+
+
 def check_number(name: str, value: Any, least: float, most: float) -> float:
     if not isinstance(value, Real) or isinstance(value, bool):
         raise TypeError(f"{name} must be a number; got {value!r}.")
