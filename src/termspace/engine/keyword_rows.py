@@ -22,7 +22,7 @@ def measure_rows(
     work += len(centre) // 8 * np.arange(len(work))
     map_threads(
         lambda rows: _measure(
-            *rows, *left, *right, read_only(centre, np.float32), *pattern[:2], entries, squares
+            rows[0], rows[1], *left, *right, read_only(centre, np.float32), *pattern[:2], entries, squares
         ),
         row_blocks(work, _WORK_PER_BLOCK),
         n_jobs,

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import csc_array, csr_array
 
-from termspace.engine.arrays import Array, Bytes, Doubles, Flags, Floats, Ids, Offsets
+from termspace.engine.arrays import Array, Bytes, Doubles, Flags, Floats, Ids, Integer, Offsets
 from termspace.engine.compiler import lean_kernel, step
 from termspace.engine.intrinsics import BLOCK, sums_above, trailing_zeros
 from termspace.engine.products import csr_arrays, read_only
@@ -173,7 +173,7 @@ def _add_levels(places: Ids, steps: Floats, levels: Bytes, first: int, bounds: F
 
 @step
 def _shortlist(
-    row: int, rare: float, bound: float, doubt: float, heap: Marks, bar: float, entry: Doubles
+    row: Integer, rare: float, bound: float, doubt: float, heap: Marks, bar: float, entry: Doubles
 ) -> float:
     """Note a row for exact scoring, and return the bar, raised by the least that the row can score."""
     entry[0], entry[1], entry[2] = row, rare, rare + bound

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from termspace.engine.arrays import Floats, Offsets
+from termspace.engine.arrays import Floats, Integer, Offsets
 from termspace.engine.compiler import python_kernel, step
 
 Marks = Offsets
@@ -24,7 +24,7 @@ def score_to_reach(heap: Marks) -> float:
 
 
 @step
-def offer(heap: Marks, score: float, row: int) -> None:
+def offer(heap: Marks, score: float, row: Integer) -> None:
     """Put a row in place of the heap's lowest, if it ranks higher."""
     # The last two bits are rounding noise. Without them, equal texts have a cosine of exactly 1.
     bits = (np.int64(np.float32(score).view(np.int32)) + 2) & ~3

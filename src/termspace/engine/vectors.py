@@ -64,5 +64,5 @@ def tiles(left: Floats, right: Floats, *, upper: bool = False) -> Iterator[tuple
 
 def _row_offsets(vectors: Any) -> Offsets:
     if isinstance(vectors, np.ndarray):
-        return np.arange(len(vectors) + 1, dtype=np.int64) * vectors.shape[1]
+        return np.arange(len(vectors) + 1, dtype=np.int64) * int(vectors.shape[1])
     return np.asarray(vectors.indptr, np.int64)

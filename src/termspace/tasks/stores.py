@@ -128,7 +128,7 @@ class LearningStore(Store):
         self.live_queries.append(len(queries))
         entries = sum(run.counts.matrix.nnz for run in runs)
         least, most = model._pruning().bounds(n_texts := sum(map(len, runs)))
-        unpruned = least <= 1 and most >= n_texts and model.max_features is model.vocabulary is None
+        unpruned = least <= 1 and most >= n_texts and model.max_features is None and model.vocabulary is None
         cheap = sum(self.live_queries) * _ENTRIES_PER_LIVE_QUERY < entries
         return unpruned and cheap and (len(runs) > 1 or after_removal)
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 from typing import Self
 
 import numpy as np
@@ -88,9 +89,8 @@ def words_and_emoji(
     """
     dull: set[str] = set()
     with suppress(ValueError):  # The language is unknown, or has no list.
-        dull = set(
-            analyzer(" ".join(word for lang in languages or [analyzer.lang] for word in stop_list(lang)))
-        )
+        lists = map(stop_list, languages) if languages else [stop_list(analyzer.lang)]
+        dull = set(analyzer(" ".join(chain.from_iterable(lists))))
     is_emoji = np.array([not term.isascii() and bool(_EMOJI.fullmatch(term)) for term in terms], bool)
     is_word = np.array([bool(_WORD.fullmatch(term)) and term not in dull for term in terms], bool)
     return is_word & ~is_emoji, is_emoji

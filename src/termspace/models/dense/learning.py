@@ -49,7 +49,7 @@ def learn_layer(
     holders = tally.matrix(columns, len(pool.terms), None, n_jobs).T.tocsr()
     hidden = giveaways(tally.totals.terms[pool.terms].to_list(), tfidf.vocabulary_)
     mean = np.bincount(texts.indices, texts.data, texts.shape[1]).astype(np.float32)
-    mean /= max(1, np.count_nonzero(np.diff(texts.indptr)))
+    mean /= max(1, int(np.count_nonzero(np.diff(texts.indptr))))
     axes = _find_axes(texts, mean, holders, hidden, seed, n_jobs)
     if not len(axes.values):
         raise ValueError(
@@ -77,7 +77,7 @@ def _find_axes(
     """From texts × terms and their mean, keywords × the texts that hold them, and keywords × their giveaways."""
     chance = np.random.default_rng(seed)
     shares = _shares(holders, chance)
-    scale = 1 / np.sqrt(np.where(mean > 0, mean, 1))
+    scale: Floats = np.reciprocal(np.sqrt(np.where(mean > 0, mean, 1)))
     texts = csr_array((texts.data * scale[texts.indices], texts.indices, texts.indptr), texts.shape)
     centre = mean * scale
     entries, lengths = measure_rows(shares, texts, centre, hidden, n_jobs)

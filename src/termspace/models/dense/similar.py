@@ -23,7 +23,7 @@ class TermVectors:
         self._words = np.array(vocabulary.names(known), object)
         self._root = None
         if layer.dimensions is not None:  # Cosines come out the same, in far fewer numbers than dimensions.
-            self._root = np.linalg.qr(layer.dimensions.T, "r").T
+            self._root = np.asarray(np.linalg.qr(layer.dimensions.T, "r")).T
         self._vectors = self._unit(
             self._along(self._words.tolist()) if self._has_grams else layer.terms[known]
         )
