@@ -57,3 +57,8 @@ def test_the_array_inside_a_pandas_column_is_texts_too(dtype):
     column = pd.Series(["sol", None, "mar"], dtype=dtype)
     for texts in (column.values, column.array, column.unique(), pd.Index(column)):
         assert read(texts) == ["sol", "", "mar"]
+
+
+def test_a_dask_series_is_one_column():
+    frames = pytest.importorskip("dask.dataframe")
+    assert read(frames.from_pandas(pd.Series(["sol", None, "mar"], name="text"), 2)) == ["sol", "", "mar"]

@@ -75,7 +75,7 @@ def _column(texts: Any) -> Any:
             raise ValueError(f"Expected one column of texts, got an array of shape {texts.shape}.")
         return texts.reshape(-1)
     names = getattr(texts, "column_names", None) if _is_from("pyarrow", texts) else None
-    if names is None and hasattr(type(texts), "columns"):
+    if names is None and hasattr(type(texts), "columns") and getattr(texts, "ndim", 2) == 2:
         names = list(texts.columns)
     if names is None:
         return texts
