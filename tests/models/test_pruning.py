@@ -89,3 +89,7 @@ def test_a_fitted_vocabulary_maps_terms_to_columns_and_serves_another_model():
     vocabulary = ts.TfIdf(vocabulary=["d", "a"]).fit(FEW).vocabulary_
     assert (dict(vocabulary), "b" in vocabulary) == ({"d": 0, "a": 1}, False)
     assert ts.BagOfWords(vocabulary=vocabulary).fit_transform(["a a d"]).toarray().tolist() == [[1, 2]]
+
+
+def test_a_float32_share_means_what_it_prints():
+    assert ts.BagOfWords(min_df=np.float32(0.1)).fit(["a"] * 9 + ["b"]).terms_ == ["a", "b"]

@@ -33,7 +33,8 @@ class Pruning:
                 raise ValueError(
                     f"{name} must be a whole number of texts, or a share from 0.0 to 1.0; got {value}."
                 )
-            vars(self)[name] = int(value) if isinstance(value, Integral) else float(value)
+            if isinstance(value, np.generic):  # By its digits, so that float32(0.1) of 10 texts stays 1.
+                vars(self)[name] = int(value) if isinstance(value, Integral) else float(str(value))
         if self.max_features is not None:
             vars(self)["max_features"] = check_whole("max_features", self.max_features)
 
