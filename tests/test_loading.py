@@ -77,3 +77,12 @@ def test_a_matrix_whose_rows_reach_past_its_values_is_refused(last):
 def test_an_argument_that_is_no_function_is_not_blamed_on_the_file(path):
     with pytest.raises(TypeError, match="reduce must be the function"):
         ts.load(path, reduce="stem")
+
+
+def test_a_model_of_classes_without_an_analyzer_is_refused(path):
+    ts.ClassTfIdf().fit(TEXTS, ["a", "b"]).save(path)
+    tree = container.read(path)
+    tree["state"]["known"]["analyzer"] = {}
+    container.write(path, tree)
+    with pytest.raises(container.ModelFileError, match="no analyzer"):
+        ts.load(path)

@@ -33,6 +33,8 @@ class Vocabulary(Mapping[str, int]):
     """An analyzer, and the totals of the terms that are columns. It maps each term to its column."""
 
     def __init__(self, analyzer: Analyzer, totals: Totals) -> None:
+        if not isinstance(analyzer, Analyzer):  # Every loaded model passes here.
+            raise ValueError("it has no analyzer")
         self.analyzer = analyzer
         self.totals = totals
 
@@ -103,8 +105,6 @@ class Vocabulary(Mapping[str, int]):
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
-        if not isinstance(state["analyzer"], Analyzer):
-            raise ValueError("it has no analyzer")
         return cls(state["analyzer"], Totals.from_state(state["totals"]))
 
     @cached_property
