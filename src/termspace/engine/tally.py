@@ -39,7 +39,8 @@ class Tallier:
 
     def __init__(self) -> None:
         self._seen: Ids = np.zeros(0, np.int32)
-        self.release()
+        self._room: Ids = _NO_ROOM
+        self._filled = 0
 
     def __call__(self, terms: Rows, id_count: int, *, kept: bool) -> Block:
         """Blocks that will be `kept` share large arrays, which the system maps in far fewer, larger pages."""
@@ -56,8 +57,7 @@ class Tallier:
 
     def release(self) -> None:
         """Let go of the memory of past blocks."""
-        self._room: Ids = _NO_ROOM
-        self._filled = 0
+        self._room, self._filled = _NO_ROOM, 0
 
 
 def assemble(

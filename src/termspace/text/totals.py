@@ -56,8 +56,11 @@ class Totals:
         totals = replace(cls(**state), lexicon=Lexicon.from_state(state["lexicon"]))
         if not totals.df.shape == totals.counts.shape == totals.kinds.shape == (len(totals),):
             raise ValueError("its terms and their frequencies differ in number")
-        types = totals.df.dtype, totals.counts.dtype, totals.kinds.dtype, type(totals.n_texts)
-        if types != (np.int64, np.int64, np.int8, int) or not isinstance(totals.terms, Strings):
+        dtypes = [array.dtype.name for array in (totals.df, totals.counts, totals.kinds)]
+        if dtypes != ["int64", "int64", "int8"] or (type(totals.terms), type(totals.n_texts)) != (
+            Strings,
+            int,
+        ):
             raise ValueError("its terms or their frequencies are of the wrong type")
         if not 0 <= totals.df.min(initial=0) <= totals.df.max(initial=0) <= totals.n_texts < 2**63:
             raise ValueError("its frequencies do not fit its number of texts")

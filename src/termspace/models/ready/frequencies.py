@@ -91,7 +91,7 @@ def _respeller(lang: str) -> Callable[[str], Iterable[str]] | None:
         return lambda word: [letters.sub(lambda letter: _SERBIAN[letter[0]], word)]
     if lang == "zh":
         traditional = _traditional_characters()
-        return lambda word: map("".join, islice(product(*map(traditional.get, word, word)), 4))  # type: ignore[arg-type]
+        return lambda word: map("".join, islice(product(*map(traditional.get, word, word)), 4))
     return None
 
 
