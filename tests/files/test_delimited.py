@@ -53,6 +53,7 @@ FORMS = {
     "bare title": "Encuesta de mayo, todas las sucursales\n\n" + table(separator=";"),
     "title like the column": "Opinión\n" + table(),
     "export details": "Exportado:,2024-05-01\nFilas:,7\n\n" + table(),
+    "export details far above": "Exportado:,2024-05-01\n" + ",,\n" * 40 + table(),
     "group names": table([["Cliente", "", "Lugar"], *ROWS]),
     "empty rows": table([*ROWS[:3], ["", " ", ""], [], ["  "], *ROWS[3:], ["", "", ""], []]),
     "header case": table([["FOLIO", " Opinio\u0301n ", "Sucursal"], *ROWS[1:]]),
@@ -124,6 +125,26 @@ def test_commas_in_every_answer_do_not_make_one_column_two(saved):
 def test_a_table_without_a_header_loses_no_row(saved):
     corpus = read(saved(table(ROWS[1:])), label="column 3")
     assert (list(corpus), corpus.labels, corpus.text_column) == (TEXTS, LABELS, "column 2")
+
+
+@pytest.mark.parametrize("row", ["{text},{n}", "Ana{name},2024-01-0{n},{text}", "{text}"])
+def test_a_first_row_that_is_like_the_others_is_no_header(saved, row):
+    texts = ["nos atendieron muy bien y sin esperar", "el café estaba frío", "todo bien como siempre"]
+    rows = [row.format(text=text, n=n, name="abc"[n - 1]) for n, text in enumerate(texts, 1)]
+    assert list(read(saved("\n".join(rows)))) == texts
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "¿Qué le pareció su visita de hoy?\nmuy buena la verdad\nun poco lenta hoy\n",
+        "Comentarios del cliente\nmuy buena la verdad\nun poco lenta hoy\n",
+        "what they told us,age,2024\nmuy buena la verdad,31,7\nun poco lenta hoy,45,9\n",
+    ],
+)
+def test_a_header_that_is_a_phrase_is_kept_as_one_and_owned_up_to(saved, content):
+    corpus = read(saved(content))
+    assert (list(corpus), corpus.text_column_guessed) == (["muy buena la verdad", "un poco lenta hoy"], True)
 
 
 def test_a_header_of_long_questions_is_still_a_header(saved):

@@ -30,7 +30,9 @@ def saved(tmp_path):
     return save
 
 
-@pytest.mark.parametrize("above", [[], [["Survey of May"], []], [[]] * 300])
+@pytest.mark.parametrize(
+    "above", [[], [["Survey of May"], []], [[]] * 300, [["Survey"], ["Exported", "today"], *[[]] * 300]]
+)
 @pytest.mark.parametrize("left", [0, 2])
 def test_a_table_is_found_anywhere_on_its_sheet(saved, above, left):
     path = saved(Data=above + [[None] * left + row for row in ROWS])

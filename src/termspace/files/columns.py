@@ -3,6 +3,7 @@
 import difflib
 import re
 import unicodedata
+from bisect import bisect
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
@@ -13,6 +14,8 @@ Rows = Sequence[Sequence[str]]
 
 SAMPLE_ROWS = 200
 LONGEST_NAME = 1000
+LONG_PHRASE = 6  # words
+ASKS = re.compile("[?¿？؟]|[:：]$")
 DIGITS = re.compile(r"\d+")
 # Thai to Myanmar, Khmer, kana and Han: scripts that put no spaces between words.
 UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
@@ -55,9 +58,10 @@ def find_header(rows: Rows, wanted: str | None) -> tuple[int, list[str]]:
     if any(row[0].startswith('{"ImportId"') for row in rows[top + 2 : top + 3]):
         return top + 3, list(rows[top])  # Qualtrics puts its questions and its own ids below the names
     if wanted is not None:
+        filled = [place for place, row in enumerate(rows) if filled_cells(row)]
         naming = [place for place, row in enumerate(rows) if fold(wanted) in map(fold, row)]
         # A word that many rows hold is a value, such as the "text" of a column of message types.
-        if top in naming or (len(naming) == 1 and naming[0] < top + 10):
+        if top in naming or (len(naming) == 1 and bisect(filled, naming[0]) <= bisect(filled, top) + 9):
             place = top if top in naming else naming[0]
             return place + 1, list(rows[place])
     if is_data(rows[top], rows[top + 1 :]):
@@ -79,8 +83,10 @@ def first_full_row(rows: Rows) -> int:
     if len(wide) > 1:
         uses = Counter(place for cells in wide for place in cells)
         busy = {place for place, count in uses.items() if 2 * count > len(wide)}
-        last = filled.index(wide[0]) + 20  # further down, a full row is only a full answer
-        for place, (cells, below) in enumerate(zip(filled[:last], rows[1:], strict=False)):
+        places = [place for place, cells in enumerate(filled[:-1]) if cells]
+        last = used.index(wide[0]) + 20  # further down, a full row is only a full answer
+        for place in places[:last]:
+            cells, below = filled[place], rows[place + 1]
             # pandas and R leave the name of the index out.
             is_indexed = 0 not in cells and bool(below) and (len(cells) > 1 or below[0].strip().isdigit())
             named = cells | {0} if is_indexed else cells
@@ -95,22 +101,31 @@ def is_data(row: Sequence[str], below: Rows) -> bool:
     if any(len(cell) > LONGEST_NAME for cell in cells.values()):
         return True
     if len(cells) == 1:
-        (cell,) = cells.values()
-        return cell.endswith((".", "!", "。", "！")) and is_phrase(cell)
+        return is_answer(*cells.values())
     if 0 not in cells or all(map(str.isdigit, cells.values())):  # as pandas names columns
         return False
-    shape = DIGITS.sub("0", cells[0])
-    is_id = "0" in shape and 2 * sum(DIGITS.sub("0", other[0].strip()) == shape for other in below) > len(
-        below
+    below = [other for other in below if len(other) == len(row) and other != row]
+    # Ids, ratings and dates have a shape, which the name of their column does not share.
+    shapes = {place: shape for place in cells if (shape := usual_shape([other[place] for other in below]))}
+    fitting = {place for place, shape in shapes.items() if DIGITS.sub("0", cells[place]) == shape}
+    repeats = any(other[place].strip() == cell for other in below for place, cell in cells.items())
+    is_like_the_rest = repeats or (bool(shapes) and len(fitting) == len(shapes))
+    return 0 in fitting or (is_like_the_rest and any(map(is_phrase, cells.values())))
+
+
+def is_answer(cell: str) -> bool:
+    """Whether the first cell of a lone column is a sentence, and neither a name nor a question."""
+    if cell.endswith((".", "!", "。", "！")):
+        return is_phrase(cell)
+    return word_count(cell) >= LONG_PHRASE and not ASKS.search(cell)
+
+
+def usual_shape(cells: Sequence[str]) -> str | None:
+    """What most cells come to when each number in them is made 0, if they hold any."""
+    shapes = Counter(DIGITS.sub("0", cell.strip()) for cell in cells if cell.strip())
+    return next(
+        (shape for shape, count in shapes.items() if "0" in shape and 2 * count > shapes.total()), None
     )
-    repeats = any(
-        other[place].strip() == cell
-        for other in below
-        if len(other) == len(row) and other != row
-        for place, cell in cells.items()
-    )
-    phrases = [cell for cell in cells.values() if is_phrase(cell)]
-    return is_id or (bool(phrases) and repeats)
 
 
 def find_prose(table: Table, taken: Sequence[int | None], file: str) -> int:

@@ -28,7 +28,7 @@ class Corpus:
     _label: int | None = None
     _id: int | None = None
     text_column_guessed: bool = False
-    """Whether the text column was chosen among several because no name was given."""
+    """Whether no name was given, and the column was one of several or has a name that could be a text."""
     is_html: bool = False
     """Whether the texts are HTML files, and so need `Analyzer(html=True)`."""
     has_columns: bool = True

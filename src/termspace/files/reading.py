@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from termspace.files.columns import find_column, find_prose
+from termspace.files.columns import find_column, find_prose, is_phrase
 from termspace.files.corpus import Corpus
 from termspace.files.delimited import Delimited
 from termspace.files.folder import HTML_SUFFIXES, Documents, open_files, open_folder, open_glob
@@ -64,7 +64,9 @@ def read(
         None if column is None else find_column(table.names, column, name) for column in (text, label, id)
     ]
     chosen = find_prose(table, places, name) if places[0] is None else places[0]
-    return Corpus(name, inputs, table, chosen, places[1], places[2], text is None and len(table.names) > 1)
+    # A lone column's name, if it is a phrase, may have been meant as a text.
+    guessed = text is None and (len(table.names) > 1 or is_phrase(table.names[0]))
+    return Corpus(name, inputs, table, chosen, places[1], places[2], guessed)
 
 
 def locate(paths: list[Path], encoding: str | None) -> Source | Documents:

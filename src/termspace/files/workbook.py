@@ -28,10 +28,11 @@ class Sheet:
         self.first = 0
         self.names: list[str] = []
         if self.cells:
-            top = pc.indices_nonzero(filled_rows(self.cells))[0].as_py()
-            sample = zip(*(column[top : top + SAMPLE_ROWS].to_pylist() for column in self.cells), strict=True)
+            rows = pc.indices_nonzero(filled_rows(self.cells))[:SAMPLE_ROWS]  # however far apart they are
+            sample = zip(*(column.take(rows).to_pylist() for column in self.cells), strict=True)
             first, header = find_header([[cell or "" for cell in row] for row in sample], wanted)
-            self.first, self.names = top + first, numbered(header)
+            self.first = rows[first - 1].as_py() + 1 if any(header) else rows[first].as_py()
+            self.names = numbered(header)
 
     def batches(self, columns: Sequence[int]) -> Iterator[Batch]:
         data = [column[self.first :] for column in self.cells]
