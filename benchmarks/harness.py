@@ -5,11 +5,13 @@ import gc
 import re
 import statistics
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import pyarrow.parquet as pq
+
+RATIO_COLUMNS = ("work", "termspace", "peer", "ratio", "target", "check")
 
 
 def timed(work: Callable[[], Any], budget: float = 2.0, most: int = 9) -> tuple[float, Any]:
@@ -32,13 +34,13 @@ def duration(seconds: float) -> str:
 class Bench:
     """Reads `CORPORA [--only REGEX]` from the command line, and prints a Markdown table row by row."""
 
-    def __init__(self, description: str | None) -> None:
+    def __init__(self, description: str | None, columns: Sequence[str] = RATIO_COLUMNS) -> None:
         parser = argparse.ArgumentParser(description=description)
         parser.add_argument("corpora", type=Path, help="the folder of Parquet corpora")
         parser.add_argument("--only", default="", help="run only the rows whose name matches this pattern")
         arguments = parser.parse_args()
         self.corpora, self._only = arguments.corpora, re.compile(arguments.only)
-        print("| work | termspace | peer | ratio | target | check |\n|---|--:|--:|--:|--:|---|", flush=True)
+        print(f"| {' | '.join(columns)} |\n|---|{'--:|' * (len(columns) - 2)}---|", flush=True)
 
     def wants(self, name: str) -> bool:
         return bool(self._only.search(name))
@@ -51,7 +53,7 @@ class Bench:
         name: str,
         ours: Callable[[], Any],
         peer: Callable[[], Any],
-        target: float,
+        target: float | None,
         check: Callable[[Any, Any], str] | None = None,
         calls: int = 1,
     ) -> None:
@@ -65,8 +67,8 @@ class Bench:
             note = check(our_result, peer_result) if check else ""
             self.row(name, our_seconds / calls, peer_seconds / calls, target, note)
 
-    def row(self, name: str, ours: float, peer: float, target: float, note: str = "") -> None:
-        verdict = f"{target:g}×" + ("" if peer / ours >= target else " **missed**")
+    def row(self, name: str, ours: float, peer: float, target: float | None, note: str = "") -> None:
+        verdict = f"{target:g}×" + ("" if peer / ours >= target else " **missed**") if target else ""
         print(
             f"| {name} | {duration(ours)} | {duration(peer)} | {peer / ours:.1f}× | {verdict} | {note} |",
             flush=True,

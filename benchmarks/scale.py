@@ -109,7 +109,7 @@ def cluster(bench):
             return f"{left.sum():,} and {right.sum():,} terms counted"
 
         bench.race("cluster: fit and transform of 105 MB, against dask-ml", ours, peer, 10, compared)
-        bench.race("cluster: the same, against one process of ours", ours, alone, 0, compared)
+        bench.race("cluster: the same, against one process of ours", ours, alone, None, compared)
 
 
 def unit_costs():

@@ -119,7 +119,7 @@ def _transform(model: Model[Any], texts: Any) -> Any:
     return model._transform(texts)
 
 
-def _parts(texts: Texts, labels: Any) -> Iterator[tuple[Batches, list[Any] | None]]:
+def _parts(texts: Any, labels: Any) -> Iterator[tuple[Batches, list[Any] | None]]:
     """Texts in parts to send, with their labels. There is at least one."""
     unread = None if labels is None else iter(label_column(labels))
     source, n_texts, n_labels, size = batches(texts), 0, 0, _PART_BYTES

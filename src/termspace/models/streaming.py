@@ -197,7 +197,7 @@ class StreamingModel(Model[Vectors], Generic[Vectors, Sums]):
         """Become the model of this summary. Return the column of each of its terms, as `Pruning` does."""
         totals = seen.totals
         if not totals.n_texts or (not len(totals) and self.vocabulary is None):
-            raise no_terms_error(seen.analyzer, totals.n_texts, sample and sample.texts())
+            raise no_terms_error(seen.analyzer, totals.n_texts, sample.texts() if sample else None)
         kept, columns = self._pruning().apply(totals)
         self._become(seen.with_terms(kept, columns))
         self._seen, self._vocabulary = seen, Vocabulary(seen.analyzer, kept)
