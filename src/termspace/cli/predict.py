@@ -50,8 +50,9 @@ def scored(predicted: list[Any], labels: list[Any]) -> Any:
     """Compared as text, since one file's 5 is another's "5". Rows with no label do not count."""
     import numpy as np
 
+    from termspace.models.labels import as_text
     from termspace.models.scores import evaluate
 
     rows = [row for row, label in enumerate(labels) if label is not None]
-    guessed, true = ([texts.as_text(column[row]) for row in rows] for column in (predicted, labels))
+    guessed, true = ([as_text(column[row]) for row in rows] for column in (predicted, labels))
     return evaluate(np.array(guessed, object), true)

@@ -40,6 +40,8 @@ class Watched:
 
 def labelled(corpus: ts.Corpus) -> tuple[Watched, list[Any]]:
     """The texts that have a label, and their labels."""
+    from termspace.models.labels import as_text
+
     if corpus.labels is None:
         columns = f" Its columns are: {', '.join(corpus.columns[:30])}." if corpus.columns else ""
         raise ValueError(f"{corpus.name} needs labels: name their column with --label.{columns}")
@@ -52,11 +54,6 @@ def labelled(corpus: ts.Corpus) -> tuple[Watched, list[Any]]:
         raise ValueError(f"No text of {corpus.name} has a label. Choose another column with --label.")
     note(f"Leaving out {counted(len(corpus.labels) - len(labels), 'text')} with no label.")
     return Watched(corpus, wanted=[label is not None for label in corpus.labels]), labels
-
-
-def as_text(label: Any) -> str:
-    """A rating of 4.5 or a date is a class too, and a workbook's 5.0 is the "5" of a CSV."""
-    return str(int(label) if isinstance(label, float) and label.is_integer() else label)
 
 
 def ids(corpus: ts.Corpus) -> list[Any]:

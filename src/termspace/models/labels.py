@@ -84,6 +84,11 @@ def as_array(classes: Sequence[Label]) -> Array:
     return np.array(classes, dtype=None if plain else object)
 
 
+def as_text(label: Any) -> str:
+    """A rating of 4.5 or a date names a class too, and a workbook's 5.0 is the "5" of a CSV."""
+    return str(int(label) if isinstance(label, float) and label.is_integer() else label)
+
+
 def label_column(labels: Any) -> Iterable[Any]:
     if labels is None:
         raise ValueError(

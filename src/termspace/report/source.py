@@ -10,7 +10,7 @@ import numpy as np
 import regex
 
 from termspace.engine.arrays import Doubles, Ids, Offsets
-from termspace.models.labels import label_column
+from termspace.models.labels import as_text, label_column
 from termspace.text.html import html_reader
 from termspace.text.inputs import Texts, batches, is_missing
 
@@ -109,7 +109,7 @@ def values_for(source: Source, name: str, column: Iterable[Any]) -> list[str | N
         raise ValueError(
             f"There are {source.n_read:,} texts but {len(values):,} {name}. Give one for each text."
         )
-    return [_as_text(values[place]) for place in source.places.tolist()]
+    return [_name(values[place]) for place in source.places.tolist()]
 
 
 def number_labels(labels: list[str | None]) -> Labels:
@@ -125,14 +125,9 @@ def number_labels(labels: list[str | None]) -> Labels:
     )
 
 
-def _as_text(value: Any) -> str | None:
+def _name(value: Any) -> str | None:
     if type(value) is not str:
-        # A column of integers that once had a gap is floats.
-        value = (
-            ""
-            if is_missing(value)
-            else str(int(value) if isinstance(value, float) and value % 1 == 0 else value)
-        )
+        value = "" if is_missing(value) else as_text(value)
     return value.strip() or None
 
 
