@@ -233,18 +233,22 @@ class ClassTfIdf(StreamingModel[Floats, ClassTotals]):
         self._resume(self._classes.known, state["whole"])
 
 
-def _group_leaders(cosines: Floats, sizes: Offsets, n_groups: int, threshold: float) -> Offsets:
-    """Cluster by average linkage, and give the largest class in each class's group."""
+def tree_of(cosines: Array, *, ordered: bool = False) -> Doubles:
+    """SciPy's average linkage of two or more classes. It takes cubic time to have the leaves `ordered`."""
     from scipy.cluster.hierarchy import linkage
     from scipy.spatial.distance import squareform
 
+    distances = (1 - squareform(cosines, checks=False)).clip(0)
+    return np.asarray(linkage(distances, "average", optimal_ordering=ordered))
+
+
+def _group_leaders(cosines: Floats, sizes: Offsets, n_groups: int, threshold: float) -> Offsets:
+    """Cut that tree, and give the largest class in each class's group."""
     leaders = np.arange(len(sizes))
     if len(sizes) <= n_groups:
         return leaders
     nodes = leaders.tolist()
-    for left, right, distance, _ in linkage(1 - squareform(cosines, checks=False), "average")[
-        : len(sizes) - n_groups
-    ]:
+    for left, right, distance, _ in tree_of(cosines)[: len(sizes) - n_groups]:
         if 1 - distance < threshold - 1e-6:  # Equal vectors reach 1, in spite of rounding.
             break
         winner, loser = sorted((nodes[int(left)], nodes[int(right)]), key=lambda c: (-sizes[c], c))

@@ -8,8 +8,9 @@ from matplotlib.collections import LineCollection
 from scipy.cluster.hierarchy import dendrogram
 
 from termspace.engine.arrays import Array
+from termspace.models.class_tfidf import tree_of
 from termspace.plot.lettering import PALETTE, axes, name_ticks
-from termspace.plot.ordering import likeness_order, tree_of
+from termspace.plot.ordering import likeness_order
 
 MOST_CLASSES = 300
 _MOST_WITH_NUMBERS = 12
@@ -40,7 +41,7 @@ def class_heatmap(model: Any, *, ax: Axes | None = None) -> Axes:
 def class_tree(model: Any, *, ax: Axes | None = None) -> Axes:
     """Draw how the classes of a fitted ClassTfIdf join up, the closest first, by their mean cosine."""
     names, similarity = _classes(model)
-    tree = dendrogram(tree_of(similarity), no_plot=True)
+    tree = dendrogram(tree_of(similarity, ordered=True), no_plot=True)
     ax = axes(ax, 7, min(1 + 0.28 * len(names), 30))
     # SciPy puts leaf i at 10 i + 5.
     branches = np.stack([1 - np.array(tree["dcoord"]), (5 - np.array(tree["icoord"])) / 10], axis=-1)
