@@ -41,6 +41,10 @@ class TestTerms:
         assert not ends & {"de", "la", "el", "en", "muy", "no", "y"}
         assert "Spanish (es)" in outcome.err
 
+    def test_the_remains_of_an_address_are_left_out_as_in_the_report(self, run):
+        Path("a.txt").write_text("the fox at example com\nthe owl at t co URL\n")
+        assert column(run("terms a.txt --lang en --json").json, "term") == ["example", "fox", "owl"]
+
     def test_each_label_gets_its_own(self, run, posts):
         rows = run("terms posts.csv --label topic -n 5 --json").json
         assert Counter(column(rows, "label")) == dict.fromkeys(TOPICS, 5)

@@ -9,10 +9,9 @@ import regex
 
 from termspace.models.base import heaviest
 from termspace.text.analyzer import Analyzer
+from termspace.text.grammar import UNSPACED
 from termspace.text.languages.stop_words import stop_list
 
-#: The scripts that are written without spaces.
-UNSPACED = r"\p{Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Bopomofo}\p{Yi}\p{Line_Break=SA}"
 # Model-written: negations and words of degree. Alone they say little, but they may open a phrase.
 _OPENERS = frozenset(
     """no not never very too don't doesn't didn't isn't wasn't won't can't

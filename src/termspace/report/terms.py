@@ -14,11 +14,12 @@ from termspace.engine.arrays import Offsets
 from termspace.engine.strings import Strings, offsets_of
 from termspace.models.bag_of_words import BagOfWords
 from termspace.models.base import heaviest
-from termspace.report.phrases import UNSPACED, find_runs
+from termspace.report.phrases import find_runs
 from termspace.report.source import Source
 from termspace.text.analyzer import Analyzer
 from termspace.text.counts import Counts
-from termspace.text.fillers import filler_terms
+from termspace.text.fillers import DEBRIS, filler_terms
+from termspace.text.grammar import UNSPACED
 from termspace.text.totals import Totals
 
 #: Phrases are looked for in so many texts or characters, and then counted in all.
@@ -32,8 +33,6 @@ _OWN_OPTIONS: dict[str, Any] = {
     "words": (1, 4),
     "stop_words": True,
 }
-# What is left of addresses and of HTML in texts that were cleaned badly.
-_DEBRIS = ("http", "https", "www", "co", "com", "url", "rt", "amp", "gt", "lt", "quot", "nbsp")
 _NO_WORD = regex.compile(r"(?:[\p{Latin}\p{Cyrillic}\p{Greek}\p{Arabic}]|[\d_]+|\p{Hiragana}+)$|.{60}")
 _CHARACTERS = regex.compile(f"[{UNSPACED}]")
 #: Terms are joined by a space even where nobody writes one.
@@ -125,7 +124,7 @@ def count_terms(source: Source, analyzer: Analyzer, *, hide_fillers: bool, n_job
     written = plain.count(source.texts, n_jobs=n_jobs)
     fillers = set(analyzer.stop_list)
     if hide_fillers and len(written.totals):
-        fillers.update(written.totals.terms[filler_terms(plain, written.totals)].to_list(), _DEBRIS)
+        fillers.update(written.totals.terms[filler_terms(plain, written.totals)].to_list(), DEBRIS)
     top = heaviest(written.totals.counts, _MOST_WORDS)
     spelled = {
         form: column

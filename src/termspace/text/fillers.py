@@ -41,9 +41,11 @@ _BEYOND_STOP_WORDS = {
     "ещё еще всегда просто можно может надо том есть",
     "zh": "不 没 沒 没有 沒有 但 但是 不过 不是 很 太 非常 比较 还 有 在 一 个 個 可以 得 到 要 会",
 }
-_DEBRIS = {
+#: What is left of addresses and of HTML in texts that were cleaned badly.
+DEBRIS = {
     *ascii_lowercase,
-    *("http", "https", "www", "amp", "gt", "lt", "quot", "nbsp", "rt", "hellip", "iexcl", "iquest"),
+    *("http", "https", "www", "co", "com", "url", "rt"),
+    *("amp", "gt", "lt", "quot", "nbsp", "hellip", "iexcl", "iquest"),
     # What "&ldquo;" or "&eacute;" leaves in a text that came from a page.
     *filter(re.compile("[a-z]{1,2}(?:quo|dash|acute|grave|tilde|uml|cedil|circ)").fullmatch, name2codepoint),
     *("_" * n for n in range(1, 81)),
@@ -65,7 +67,7 @@ def filler_terms(analyzer: Analyzer, totals: Totals) -> Flags:
         changed = analyzer.count(sorted(words.difference(analyzer.stop_list)), n_jobs=1).totals
         words = set(changed.terms[changed.kinds == 1].to_list())
     if languages:
-        words |= _DEBRIS
+        words |= DEBRIS - {"com"} if analyzer.reduce else DEBRIS  # It is the stem of "comida".
     if has_long_tail(totals):
         words |= _lone_letters(totals, whole_words=bool(analyzer.segment or analyzer.tokenizer))
     if not analyzer.lowercase:
