@@ -45,6 +45,18 @@ class TestTerms:
         Path("a.txt").write_text("the fox at example com\nthe owl at t co URL\n")
         assert column(run("terms a.txt --lang en --json").json, "term") == ["example", "fox", "owl"]
 
+    def test_people_read_a_stem_as_its_commonest_word(self, run, write_csv):
+        write_csv("a.csv", text=["happy puppies", "happy puppies", "happiness puppy", "ponies"], kind="aaab")
+        line = "a.csv --text text --lang en --reduce stem"
+        rows = run(f"terms {line} --words 1-2 -n 3 --json").json
+        assert {row["term"]: row["word"] for row in rows} == {
+            "happi": "happy",
+            "happi puppi": "happy puppies",
+            "puppi": "puppies",
+        }
+        for command in ("terms", "terms --label kind", "topics --examples 0"):
+            assert "puppies" in run(f"{command} {line}").out
+
     def test_each_label_gets_its_own(self, run, posts):
         rows = run("terms posts.csv --label topic -n 5 --json").json
         assert Counter(column(rows, "label")) == dict.fromkeys(TOPICS, 5)
@@ -67,7 +79,7 @@ class TestTerms:
         ]
 
     def test_the_language_is_that_of_the_whole_file_and_not_of_its_start(self, run, monkeypatch):
-        monkeypatch.setattr("termspace.cli.models.SAMPLED_TEXTS", 40)
+        monkeypatch.setattr("termspace.text.languages.detect._SAMPLED_TEXTS", 4)
         monkeypatch.setattr("termspace.files.corpus.BLOCK_BYTES", 500)
         english = [f"The delivery number {n} was late, and nobody answered the phone" for n in range(50)]
         spanish = [" ".join(text.split()) for text in ts.read(ANSWERS)]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 import os
 from argparse import Namespace
+from collections.abc import Callable
 from typing import Any
 
 import termspace as ts
@@ -21,7 +22,6 @@ from termspace.cli.terminal import note
 from termspace.cli.texts import Watched
 
 FITTING_OPTIONS = (*ANALYZER_OPTIONS, "stop_list", "select", *MODEL_OPTIONS, "method", "dimensions")
-SAMPLED_TEXTS, SAMPLED_CHARACTERS = 6000, 2000
 
 
 def typed_options(args: Namespace, corpus: ts.Corpus) -> dict[str, Any]:
@@ -43,18 +43,9 @@ def typed_options(args: Namespace, corpus: ts.Corpus) -> dict[str, Any]:
 
 
 def language(corpus: ts.Corpus) -> str | None:
-    """Judge by texts from all over the corpus, which may be sorted by language."""
-    from termspace.text.languages.detect import detect_language
+    from termspace.text.languages.detect import detect_language, spread_sample
 
-    sample: list[str] = []
-    step, done = 1, 0
-    for batch in Watched(corpus, "Detecting the language").arrow_batches():
-        rows = range(-done % step, len(batch), step)
-        sample += [(batch[row].as_py() or "")[:SAMPLED_CHARACTERS] for row in rows]
-        done += len(batch)
-        while len(sample) > SAMPLED_TEXTS:
-            sample, step = sample[::2], 2 * step
-    lang = detect_language(sample)
+    lang = detect_language(spread_sample(Watched(corpus, "Detecting the language").arrow_batches()))
     note_language(lang)
     return lang
 
@@ -90,6 +81,15 @@ def readable_analyzer(args: Namespace, corpus: ts.Corpus) -> ts.Analyzer:
     """For terms that people will read. The language, if it is clear, tells elisions and function words."""
     chosen = analyzer(args, corpus, ts.LDA.default_options)
     return chosen if chosen.lang else chosen.replace(lang=language(corpus))
+
+
+def wording(analyzer: ts.Analyzer, corpus: ts.Corpus, args: Namespace) -> Callable[[str], str] | None:
+    """What gives a term in real words, if the terms are stems."""
+    from termspace.text.wording import unstemmer
+
+    if analyzer.reduce in (None, "lemma") or not analyzer.words:
+        return None
+    return unstemmer(analyzer, Watched(corpus, "Finding the stems' words"), args.n_jobs)
 
 
 def new(kind: Any, analyzer: ts.Analyzer, args: Namespace, **options: Any) -> Any:

@@ -13,6 +13,7 @@ examples:
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
 from typing import Any
 
 import termspace as ts
@@ -47,12 +48,13 @@ def run(args: Namespace) -> None:
     totals = counter.fit(texts.Watched(corpus)).vocabulary_.totals
     if args.stop_words is not False and not args.vocabulary:
         totals = without_fillers(analyzer, totals)
+    wording = models.wording(analyzer, corpus, args)
     if corpus.labels is None:
-        commonest(totals, args)
+        commonest(totals, wording, args)
     else:
         settings = options.given(args, ("formula", "n_jobs"))
         model = ts.ClassTfIdf(analyzer, vocabulary=totals.terms.to_list(), **settings)
-        by_label(model.fit(*texts.labelled(corpus)), args)
+        by_label(model.fit(*texts.labelled(corpus)), wording, args)
 
 
 def without_fillers(analyzer: ts.Analyzer, totals: Any) -> Any:
@@ -64,7 +66,7 @@ def without_fillers(analyzer: ts.Analyzer, totals: Any) -> Any:
     return totals.take(~fillers)
 
 
-def commonest(totals: Any, args: Namespace) -> None:
+def commonest(totals: Any, wording: Callable[[str], str] | None, args: Namespace) -> None:
     from termspace.models.base import heaviest
 
     top = totals.take(heaviest(totals.df, args.top or 25))
@@ -75,10 +77,11 @@ def commonest(totals: Any, args: Namespace) -> None:
         "share": shares,
         "count": top.counts.tolist(),
     }
-    output.deliver(args, result)
+    words = {"term": list(map(wording, result["term"]))} if wording else {}
+    output.deliver(args, result | ({"word": words["term"]} if words else {}), lambda: result | words)
 
 
-def by_label(model: ts.ClassTfIdf, args: Namespace) -> None:
+def by_label(model: ts.ClassTfIdf, wording: Callable[[str], str] | None, args: Namespace) -> None:
     joined: dict[Any, list[Any]] = {}
     if args.merge or args.merge_above is not None:
         for old, new in model.merge(args.merge, threshold=args.merge_above).items():
@@ -86,13 +89,15 @@ def by_label(model: ts.ClassTfIdf, args: Namespace) -> None:
     found, sizes = model.top_terms(args.top or 10), model.class_sizes_.tolist()
     rows = [(label, term, weight) for label, terms in found.items() for term, weight in terms]
     result = output.columns(("label", "term", "weight"), rows)
+    if wording:
+        result["word"] = list(map(wording, result["term"]))
     if joined:
         result["merged"] = [joined[label] for label in result["label"]]
 
     def a_row_for_each() -> output.Columns:
         rows: list[tuple[Any, ...]] = []
         for label, size in sorted(zip(found, sizes, strict=True), key=output.by_first):
-            rows.append((label, size, [term for term, _ in found[label]]))
+            rows.append((label, size, [wording(term) if wording else term for term, _ in found[label]]))
             rows += [(f"+ {other}", None, None) for other in joined.get(label, ()) if other != label]
         return output.columns(("label", "texts", "terms"), rows)
 

@@ -66,9 +66,12 @@ def run(args: Namespace) -> None:
         "ids": [[ids[row] for row in rows] for rows in typical],
         "texts": [[whole[row] for row in rows] for rows in typical],
     }
+    if wording := models.wording(analyzer, corpus, args):
+        result["words"] = [list(map(wording, terms)) for terms in result["terms"]]
+    names = result.get("words", result["terms"])
     if args.assign:
-        output.write(args.assign, {"id": ids, **main_topics(model, counts, result["terms"]), "text": whole})
-    output.deliver(args, result, lambda: with_examples(result))
+        output.write(args.assign, {"id": ids, **main_topics(model, counts, names), "text": whole})
+    output.deliver(args, result, lambda: with_examples(result, names))
 
 
 def usual_number(n_texts: int) -> int:
@@ -85,9 +88,11 @@ def main_topics(model: ts.LDA, counts: ts.Counts, terms: list[Any]) -> output.Co
     return output.columns(("topic", "share", "terms"), rows)
 
 
-def with_examples(result: output.Columns) -> output.Columns:
+def with_examples(result: output.Columns, names: list[Any]) -> output.Columns:
     rows: list[tuple[Any, ...]] = []
-    for topic, share, _, terms, _, examples in zip(*result.values(), strict=True):
+    for topic, share, terms, examples in zip(
+        result["topic"], result["share"], names, result["texts"], strict=True
+    ):
         rows += [(None, None, None)] * bool(rows and examples) + [(topic, share, terms)]
         rows += [(None, None, f"> {output.excerpt(text)}") for text in examples]
     return output.columns(("topic", "share", "terms, and typical texts"), rows)

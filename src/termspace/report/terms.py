@@ -3,7 +3,6 @@
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -21,6 +20,7 @@ from termspace.text.counts import Counts
 from termspace.text.fillers import DEBRIS, filler_terms
 from termspace.text.grammar import UNSPACED
 from termspace.text.totals import Totals
+from termspace.text.wording import as_written, roots_of
 
 #: Phrases are looked for in so many texts or characters, and then counted in all.
 PHRASE_SAMPLE = 50_000, 3_000_000
@@ -120,7 +120,7 @@ def report_analyzer(lang: str | None, options: dict[str, Any]) -> Analyzer:
 def count_terms(source: Source, analyzer: Analyzer, *, hide_fillers: bool, n_jobs: int | None) -> Terms:
     assert analyzer.words
     joining = analyzer.replace(words=(1, 1), html=False)
-    plain = joining.replace(reduce=None, strip_accents=False, spelling=False, stop_words=False, min_length=1)
+    plain = as_written(joining)
     written = plain.count(source.texts, n_jobs=n_jobs)
     fillers = set(analyzer.stop_list)
     if hide_fillers and len(written.totals):
@@ -133,7 +133,7 @@ def count_terms(source: Source, analyzer: Analyzer, *, hide_fillers: bool, n_job
     }
     if not fillers.issuperset(spelled):  # Or the answers are all like "yes" and "no".
         spelled = {form: column for form, column in spelled.items() if form not in fillers}
-    roots = _roots(list(spelled), joining)
+    roots = roots_of(list(spelled), joining)
     # A word is named by its commonest form, or by its dictionary form if that is at least a third as common.
     counts = written.totals.counts.tolist()
     ranked = sorted(roots, key=lambda form: -counts[spelled[form]] * (3 if roots[form] == form else 1))
@@ -158,16 +158,6 @@ def count_terms(source: Source, analyzer: Analyzer, *, hide_fillers: bool, n_job
         forms += [[_FALSE_SPACE.sub("", phrase) for phrase in group] for group in spellings]
     order = [*sorted(range(n_words), key=forms.__getitem__), *range(n_words, len(forms))]
     return Terms(words[:, order], [forms[term] for term in order], n_words, joining)
-
-
-def _roots(forms: list[str], joining: Analyzer) -> dict[str, str]:
-    """What each form becomes under the analyzer's rules. One that they remove is left out."""
-    reduced = joining.replace(segment=False, tokenizer=str.split).count(forms)
-    roots, spans = (
-        reduced.totals.terms[reduced.matrix.indices].to_list(),
-        pairwise(reduced.matrix.indptr.tolist()),
-    )
-    return {form: " ".join(roots[a:b]) for form, (a, b) in zip(forms, spans, strict=True) if a < b}
 
 
 def _joined(

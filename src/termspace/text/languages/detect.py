@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import Any
 
@@ -31,6 +31,19 @@ def detect_language(texts: Sequence[str]) -> str | None:
     votes = Counter(filter(None, map(_passage_language, _passages(texts))))
     winner = max(votes, key=votes.__getitem__, default=None)
     return winner if winner in NAMES and 2 * votes[winner] > votes.total() else None
+
+
+def spread_sample(batches: Iterable[Any]) -> list[str]:
+    """As many texts as `detect_language` looks at, evenly from all over some Arrow arrays."""
+    sample: list[str] = []
+    step, done = 1, 0
+    for batch in batches:
+        rows = range(-done % step, len(batch), step)
+        sample += [(batch[row].as_py() or "")[:_READ_CHARACTERS] for row in rows]
+        done += len(batch)
+        while len(sample) > 20 * _SAMPLED_TEXTS:
+            sample, step = sample[::2], 2 * step
+    return sample
 
 
 def _passages(texts: Sequence[str]) -> Iterator[str]:
