@@ -23,8 +23,10 @@ PAIRS = {"words": (1, 2)}, {"token_pattern": r"\w+", "ngram_range": (1, 2)}
 CHARACTERS = {"words": None, "chars": (2, 4)}, {"analyzer": "char", "ngram_range": (2, 4)}
 CHINESE = {}, {"analyzer": "char", "ngram_range": (1, 2)}
 
-FIRST_VECTORS = "import termspace; termspace.TfIdf().fit_transform(['red fox', 'red owl'])"
-PEER_FIRST_VECTORS = "from sklearn.feature_extraction.text import TfidfVectorizer as V; V().fit_transform(['red fox', 'red owl'])"
+FIRST_VECTORS = "import termspace; termspace.TfIdf().fit_transform(['red fox'])"
+PEER_FIRST_VECTORS = (
+    "from sklearn.feature_extraction.text import TfidfVectorizer as V; V().fit_transform(['red fox'])"
+)
 PEAK_MEMORY = """
 import re, sys, pyarrow.parquet, termspace as ts
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -110,7 +112,8 @@ def processes(bench):
             for side in sides
         )
         print(
-            f"| peak memory of word 1–2-grams, newsgroups | {ours:.0f} MiB | {peer:.0f} MiB | {peer / ours:.1f}× | 2× | |"
+            f"| peak memory, word 1–2-grams, newsgroups | {ours:.0f} MiB | {peer:.0f} MiB "
+            f"| {peer / ours:.1f}× | 2× | |"
         )
 
 

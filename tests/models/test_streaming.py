@@ -77,3 +77,9 @@ def test_what_a_budget_dropped_cannot_be_learned_from_later():
         model.partial_fit(TEXTS)
     with pytest.raises(ValueError, match="it was pruned"):
         model.set_params(memory=None).partial_fit(TEXTS)
+
+
+def test_an_option_set_after_fitting_does_not_make_a_pruned_model_whole(tmp_path):
+    ts.TfIdf(min_df=2).fit(TEXTS).set_params(vocabulary=["n7"]).save(tmp_path / "model")
+    with pytest.raises(ValueError, match="it was pruned"):
+        ts.load(tmp_path / "model").partial_fit(TEXTS)

@@ -9,6 +9,7 @@ examples:
 """
 
 from argparse import ArgumentParser, Namespace
+from typing import Any
 
 import termspace as ts
 from termspace.cli import models, options, output, texts
@@ -33,7 +34,8 @@ def run(args: Namespace) -> None:
     corpus = texts.read(args)
     output.check(args, [*corpus.paths, *filter(None, [args.model])], table=True)
     index = ts.Index(models.chosen(args, corpus), keep_texts=True, n_jobs=args.n_jobs)
-    groups, ids = index.add(texts.Watched(corpus)).duplicates(args.threshold), texts.ids(corpus)
+    groups: list[list[Any]] = index.add(texts.Watched(corpus)).duplicates(args.threshold)
+    ids = texts.ids(corpus)
     members = [(number, row) for number, group in enumerate(groups, 1) for row in group]
     found = f"{counted(len(members), 'text')} of {len(index):,}, in {counted(len(groups), 'group')}"
     note(f"Near-duplicates: {found}." if groups else "No near-duplicates. A lower --threshold may find some.")

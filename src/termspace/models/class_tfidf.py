@@ -226,7 +226,7 @@ class ClassTfIdf(StreamingModel[Floats, ClassTotals]):
 
     def _state(self) -> dict[str, Any]:
         classes = self._fitted
-        return {"known": classes.known.to_state(), "formula": classes.formula, "whole": self._is_whole()}
+        return {"known": classes.known.to_state(), "formula": classes.formula, "whole": self._whole}
 
     def _restore(self, state: dict[str, Any]) -> None:
         self._classes = _Classes(ClassTotals.from_state(state["known"]), state["formula"])

@@ -56,7 +56,7 @@ class SparseModel(StreamingModel[csr_array, Summary]):
 
     def _state(self) -> dict[str, Any]:
         weights = None if self.weighting_ is None else vars(self.weighting_)
-        return {"vocabulary": self.vocabulary_.to_state(), "weighting": weights, "whole": self._is_whole()}
+        return {"vocabulary": self.vocabulary_.to_state(), "weighting": weights, "whole": self._whole}
 
     def _restore(self, state: dict[str, Any]) -> None:
         vocabulary = Vocabulary.from_state(state["vocabulary"])

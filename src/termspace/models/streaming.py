@@ -79,6 +79,8 @@ class StreamingModel(Model[Vectors], Generic[Vectors, Sums]):
     memory: int | str | None
     #: The unpruned summary of all the texts so far. A pruned model lacks it after loading, or a budget.
     _seen: Sums | None = None
+    #: Whether the chosen terms' summary is enough to go on learning from.
+    _whole = False
 
     @abstractmethod
     def _summarizer(self, texts: Input, y: Any) -> Summarizer[Sums]:
@@ -191,7 +193,7 @@ class StreamingModel(Model[Vectors], Generic[Vectors, Sums]):
             known = reduce(lambda total, part: total.add_sums(part), parts)
         self._learn(replace(known, analyzer=analyzer), sample)
         if pruned:
-            self._seen = None
+            self._seen, self._whole = None, False
 
     def _learn(self, seen: Sums, sample: Sample | None = None) -> Ids | None:
         """Become the model of this summary. Return the column of each of its terms, as `Pruning` does."""
@@ -201,6 +203,7 @@ class StreamingModel(Model[Vectors], Generic[Vectors, Sums]):
         kept, columns = self._pruning().apply(totals)
         self._become(seen.with_terms(kept, columns))
         self._seen, self._vocabulary = seen, Vocabulary(seen.analyzer, kept)
+        self._whole = columns is None or self.vocabulary is not None
         return columns
 
     def _has_state(self) -> bool:
@@ -209,15 +212,10 @@ class StreamingModel(Model[Vectors], Generic[Vectors, Sums]):
     def _saved_params(self) -> dict[str, Any]:
         return {name: value for name, value in super()._saved_params().items() if name != "memory"}
 
-    def _is_whole(self) -> bool:
-        """Whether the chosen terms' totals are enough to go on learning."""
-        kept = len(self.vocabulary_)
-        return self._seen is not None and (self.vocabulary is not None or len(self._seen.totals) == kept)
-
     def _resume(self, known: Sums, whole: bool) -> None:
         """Take back the summary of the chosen terms."""
         self._vocabulary = Vocabulary(known.analyzer, known.totals)
         if whole and self.vocabulary is not None:
             order = sorted_order(known.totals.terms)
             known = known.with_terms(known.totals.take(order), np.argsort(order).astype(np.int32))
-        self._seen = known if whole else None
+        self._seen, self._whole = known if whole else None, whole

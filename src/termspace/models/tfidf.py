@@ -78,7 +78,7 @@ class TfIdf(IdfModel):
 
     def _frozen_with(self, totals: Totals) -> Self:
         self._learn(Summary(self._own_analyzer(), totals))
-        self._seen, self.frozen = None, True
+        self._seen, self._whole, self.frozen = None, False, True
         return self
 
     def _check_options(self) -> None:
