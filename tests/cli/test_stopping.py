@@ -68,6 +68,15 @@ def test_a_signal_while_writing_leaves_no_draft_and_no_traceback(run, start, pos
     assert everything() == before
 
 
+def test_ctrl_c_while_a_report_is_written_leaves_no_draft(start, posts):
+    before = everything()
+    process = start("report posts.csv -o out.html", PAUSE_AT_SYNC)
+    assert process.stdout.readline() == b"paused\n"
+    process.send_signal(signal.SIGINT)
+    assert process.wait(30) == -signal.SIGINT
+    assert everything() == before
+
+
 def test_a_first_run_says_that_it_compiles_and_ctrl_c_removes_its_copy_of_the_input(start, tmp_path):
     Path("temporary").mkdir()
     settings = {"NUMBA_CACHE_DIR": str(tmp_path / "cache"), "TMPDIR": str(tmp_path / "temporary")}

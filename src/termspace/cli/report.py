@@ -8,10 +8,12 @@ examples:
 """
 
 from argparse import ArgumentParser, Namespace
+from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
 
 from termspace.cli import models, options, output, texts
+from termspace.cli.stopping import unwinding
 from termspace.cli.terminal import Progress, counted, note
 
 USAGE = "FILE -o PAGE [options]"
@@ -29,21 +31,23 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from termspace.report import write_report
+    from termspace.report.writing import LAST_STEP, write_report
 
     if Path(args.output).suffix.lower() not in ("", ".html", ".htm"):
         raise ValueError(f"A report is a web page, so {args.output} is no name for it. End it with .html.")
     corpus = texts.read(args)
     output.check(args, corpus.paths)
     settings = options.given(args, ("title", "n_topics", "random_state", "n_jobs"))
-    summary = write_report(
-        corpus,
-        args.output,
-        label_name=args.label,
-        progress=Progress().show,
-        **settings,
-        **models.typed_options(args, corpus),
-    )
+    settings |= models.typed_options(args, corpus)
+    progress, writing = Progress(), ExitStack()
+
+    def announce(step: str) -> None:
+        progress.show(step)
+        if step == LAST_STEP:
+            writing.enter_context(unwinding())
+
+    with writing:
+        summary = write_report(corpus, args.output, label_name=args.label, progress=announce, **settings)
     if summary.lang_detected:
         models.note_language(summary.lang)
     if args.json:

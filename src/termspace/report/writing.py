@@ -19,6 +19,9 @@ from termspace.text.inputs import Texts
 from termspace.text.languages.detect import detect_language
 from termspace.text.options import check_whole
 
+#: Nothing is on the disk before this step.
+LAST_STEP = "Writing the page"
+
 
 @dataclass(frozen=True)
 class Summary:
@@ -91,7 +94,7 @@ def write_report(
     announce("Finding near-duplicates")
     repeats = findings.find_repeats(source, terms, n_jobs)
 
-    announce("Writing the page")
+    announce(LAST_STEP)
     study = Study(
         title=title or (Path(corpus.name).name or corpus.name if corpus is not None else "Report"),
         text_name=corpus.text_column if corpus is not None else None,
