@@ -3,6 +3,7 @@
 import csv
 import re
 import shutil
+from itertools import combinations
 from pathlib import Path
 
 import pytest
@@ -209,3 +210,16 @@ def test_other_scripts_are_marked_and_run_in_their_own_direction(visit, tmp_path
     expect(page.locator("mark")).to_have_text([word] * 2, ignore_case=True)
     for paragraph in page.locator(".text p").all():
         expect(paragraph).to_have_css("direction", direction)
+
+
+@pytest.mark.parametrize("width", [390, 1000])
+def test_no_topic_s_name_covers_another_on_the_map(visit, tmp_path, width):
+    write_report(ts.read(EXAMPLE), tmp_path / "report.html", n_topics=12)
+    boxes = [sign.bounding_box() for sign in visit(tmp_path / "report.html", width).locator(".sign").all()]
+    assert len(boxes) > 8
+    for pair in combinations(boxes, 2):
+        assert any(
+            one[start] + one[size] <= other[start] + 2  # their borders may touch
+            for one, other in (pair, pair[::-1])
+            for start, size in (("x", "width"), ("y", "height"))
+        )

@@ -9,6 +9,7 @@ from termspace.report.parts import N_COLORS, color, counted, label_name, level, 
 from termspace.report.study import Study
 
 _MARGIN = 2.5  # Per cent of the map.
+_SIGN_WIDTH, _SIGN_HEIGHT = 35, 6  # Likewise, at most.
 
 
 def map_section(study: Study, chart: Map) -> Markup:
@@ -22,11 +23,11 @@ def map_section(study: Study, chart: Map) -> Markup:
         tag(f"circle.t{color(topic)}.l{color(label)}", cx=f"{x:.1f}%", cy=f"{y:.1f}%", r=4)
         for (x, y), topic, label in zip(points.tolist(), chart.topics.tolist(), labels.tolist(), strict=True)
     ]
+    signed = [topic for topic in range(min(len(topic_names), N_COLORS)) if (chart.topics == topic).any()]
+    places = _apart([_densest(points[chart.topics == topic]) for topic in signed])
     signs = [
-        tag(f"span.sign.{color(topic)}.{level(x / 100)}.y{round(y)}", tag("b", str(topic + 1)), name)
-        for topic, name in enumerate(topic_names[:N_COLORS])
-        if (chart.topics == topic).any()
-        for x, y in [_densest(points[chart.topics == topic])]
+        tag(f"span.sign.{color(topic)}.{level(x / 100)}.y{y}", tag("b", str(topic + 1)), topic_names[topic])
+        for topic, (x, y) in zip(signed, places, strict=True)
     ]
     keys: dict[str, list[Content]] = {
         "topic": [[f"{topic + 1}. ", name] for topic, name in enumerate(topic_names)],
@@ -81,6 +82,16 @@ def _topic_name(study: Study, topic: int) -> Markup:
     assert study.topics
     words = (study.terms.forms[term][0] for term, _ in study.topics.terms[topic][:2])
     return tag("bdi", shortened(" · ".join(words), 32), lang=study.lang)
+
+
+def _apart(places: list[list[float]]) -> list[tuple[float, int]]:
+    """Move each sign up or down, as little as it takes to clear the earlier ones."""
+    placed: list[tuple[float, int]] = []
+    for x, y in places:
+        taken = [top for left, top in placed if abs(left - x) < _SIGN_WIDTH]
+        free = [top for top in range(2, 99) if all(abs(top - other) >= _SIGN_HEIGHT for other in taken)]
+        placed.append((x, min(((abs(top - y), top) for top in free), default=(0, round(y)))[1]))
+    return placed
 
 
 def _densest(points: Doubles) -> list[float]:
