@@ -155,6 +155,10 @@ class TestSearch:
         found = [(row["query"], posts.labels[int(row["id"])]) for row in read_csv("found.csv")]
         assert found == [("q1", "comida"), ("q3", "space")]
 
+    def test_a_missing_id_is_named_by_its_row(self, error, write_csv):
+        write_csv("a.csv", key=["a", ""], text=["red fox", "old owl"])
+        assert 'Row 2 of a.csv has no "key"' in error("index a.csv --text text --id key -o index")
+
     def test_an_index_without_texts_holds_none(self, run, posts):
         run("index posts.csv --no-texts -o posts.index")
         assert list(run("search posts.index moon --json").json[0]) == ["id", "score"]
@@ -222,6 +226,15 @@ class TestClassifier:
         write_csv("a.csv", text=["red fox", "blue owl", "red fox"], kind=["1", "1", ""])
         assert "Accuracy 0.500" in run("predict model a.csv --label kind").err
 
+    def test_predict_scores_against_a_folder_s_sub_folders(self, run):
+        for label, text in {"good": "a fine meal", "bad": "an awful wait"}.items():
+            Path("reviews", label).mkdir(parents=True)
+            Path("reviews", label, "1.txt").write_text(text)
+        run("train reviews --folds 0 -o model")
+        outcome = run("predict model reviews --json")
+        assert column(outcome.json, "true label") == ["bad", "good"]
+        assert "Accuracy 1.000" in outcome.err
+
     def test_explain_gives_the_evidence_for_any_label(self, run, trained):
         rows = run("explain model --for 5 -n 3 --json", "Llegó tarde").json
         assert [(row["term"], row["weight"]) for row in rows] == trained.explain("Llegó tarde", 3, label="5")
@@ -252,3 +265,9 @@ def test_report_writes_the_page_and_says_what_it_read(run):
 
 def test_a_report_takes_no_name_of_another_format(error, posts):
     assert "End it with .html" in error("report posts.csv -o report.pdf")
+
+
+@pytest.mark.parametrize("command", ["terms", "topics", "vectorize -o out", "train --label kind"])
+def test_a_header_alone_is_blamed_on_the_file(error, write_csv, command):
+    write_csv("a.csv", text=[], kind=[])
+    assert "rows below its header" in error(f"{command} a.csv --text text")

@@ -29,6 +29,10 @@ def add_options(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     corpus = texts.read(args)
     output.check(args, [*corpus.paths, *filter(None, [args.model])])
+    if corpus.ids and None in corpus.ids:
+        raise ValueError(
+            f'Row {corpus.ids.index(None) + 1} of {corpus.name} has no "{args.id}". Fill it in, or leave --id out.'
+        )
     index = ts.Index(models.chosen(args, corpus), keep_texts=not args.no_texts, n_jobs=args.n_jobs)
     index.add(texts.Watched(corpus), corpus.ids)
     with unwinding():

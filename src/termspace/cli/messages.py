@@ -13,6 +13,7 @@ PHRASES = {
     "text= or --text": "--text",
     ", or leave it as None": ", or leave it out",
     "that a model's save() wrote": "from `termspace vectorize`, `index` or `train`",
+    "If they came from a generator, it was used up": "Check that the file has rows below its header",
     "Convert the ids with str() or int()": "Choose another column with --id",
     ", or None for all cores": "",
     "chars and recipe, and keep words": "--chars, --recipe and --words 0",

@@ -31,14 +31,14 @@ def run(args: Namespace) -> None:
     shares = classifier.predict_proba(texts.Watched(corpus))
     predicted = classifier.classes_[shares.argmax(axis=1)].tolist()
     result = {"id": texts.ids(corpus), "label": predicted, "probability": shares.max(axis=1).tolist()}
-    if args.label:
-        result["true label"] = corpus.labels or []
+    if corpus.labels:
+        result["true label"] = corpus.labels
     if args.probabilities:
         result |= {
             f"p({label})": column.tolist()
             for label, column in zip(classifier.classes_, shares.T, strict=True)
         }
-    scores, whole = args.label and scored(predicted, corpus.labels or []), list(corpus)
+    scores, whole = corpus.labels and scored(predicted, corpus.labels), list(corpus)
     output.deliver(
         args, result | {"text": whole}, lambda: result | {"text": list(map(output.excerpt, whole))}
     )
