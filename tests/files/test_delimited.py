@@ -139,12 +139,18 @@ def test_a_first_row_that_is_like_the_others_is_no_header(saved, row):
     [
         "¿Qué le pareció su visita de hoy?\nmuy buena la verdad\nun poco lenta hoy\n",
         "Comentarios del cliente\nmuy buena la verdad\nun poco lenta hoy\n",
+        "what they told us,2024\nmuy buena la verdad,7\nun poco lenta hoy,9\n",
         "what they told us,age,2024\nmuy buena la verdad,31,7\nun poco lenta hoy,45,9\n",
     ],
 )
 def test_a_header_that_is_a_phrase_is_kept_as_one_and_owned_up_to(saved, content):
     corpus = read(saved(content))
     assert (list(corpus), corpus.text_column_guessed) == (["muy buena la verdad", "un poco lenta hoy"], True)
+
+
+def test_a_long_title_over_one_column_is_not_taken_for_an_answer(saved):
+    with pytest.raises(ValueError, match="may be a title"):
+        read(saved("Resultados de la encuesta de mayo\n\nopinión\nmuy buena la verdad\n"))
 
 
 def test_a_header_of_long_questions_is_still_a_header(saved):

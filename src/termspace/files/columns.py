@@ -101,7 +101,8 @@ def is_data(row: Sequence[str], below: Rows) -> bool:
     if any(len(cell) > LONGEST_NAME for cell in cells.values()):
         return True
     if len(cells) == 1:
-        return is_answer(*cells.values())
+        ((place, cell),) = cells.items()
+        return is_answer(cell, [other[place] for other in below[:5] if len(other) > place])
     if 0 not in cells or all(map(str.isdigit, cells.values())):  # as pandas names columns
         return False
     below = [other for other in below if len(other) == len(row) and other != row]
@@ -109,15 +110,21 @@ def is_data(row: Sequence[str], below: Rows) -> bool:
     shapes = {place: shape for place in cells if (shape := usual_shape([other[place] for other in below]))}
     fitting = {place for place, shape in shapes.items() if DIGITS.sub("0", cells[place]) == shape}
     repeats = any(other[place].strip() == cell for other in below for place, cell in cells.items())
-    is_like_the_rest = repeats or (bool(shapes) and len(fitting) == len(shapes))
+    # A year may name a column of small numbers.
+    is_as_long = all(any(len(other[p].strip()) >= len(cells[p]) for other in below) for p in fitting)
+    is_like_the_rest = repeats or (bool(shapes) and len(fitting) == len(shapes) and is_as_long)
     return 0 in fitting or (is_like_the_rest and any(map(is_phrase, cells.values())))
 
 
-def is_answer(cell: str) -> bool:
-    """Whether the first cell of a lone column is a sentence, and neither a name nor a question."""
+def is_answer(cell: str, below: list[str]) -> bool:
+    """Whether the first cell of a lone column is a sentence, and not a name, a title or a question."""
     if cell.endswith((".", "!", "。", "！")):
         return is_phrase(cell)
-    return word_count(cell) >= LONG_PHRASE and not ASKS.search(cell)
+    return (
+        word_count(cell) >= LONG_PHRASE
+        and not ASKS.search(cell)
+        and not (below and may_be_title(cell, below))
+    )
 
 
 def usual_shape(cells: Sequence[str]) -> str | None:
