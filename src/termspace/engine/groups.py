@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 
 from termspace.engine.arrays import Array, Ids, Offsets
 from termspace.engine.compiler import lean_kernel
-from termspace.engine.rows import grown
+from termspace.engine.memory import grown
 from termspace.engine.strings import offsets_of
 
 #: A pile waits for this many entries before it adds them up.

@@ -5,7 +5,8 @@ import numpy as np
 from termspace.engine.arrays import Ids, Offsets
 from termspace.engine.compiler import lean_kernel
 from termspace.engine.intrinsics import prefetch
-from termspace.engine.rows import Rows, grown
+from termspace.engine.memory import grown
+from termspace.engine.rows import Rows
 from termspace.engine.table import StringTable
 
 #: A string's card holds the length of its row and this many ids; for a longer row, where it is kept instead.

@@ -4,15 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from termspace.engine.arrays import Array, Ids, Offsets
+from termspace.engine.arrays import Ids, Offsets
 from termspace.engine.compiler import lean_kernel
 
 #: Marks among the ids of words. No n-gram crosses a BREAK, and GLUE joins two words without a space.
 BREAK, GLUE = -1, -2
-
-# glibc hands freed arrays straight back to the system until it has seen a large one freed, and mapping them
-# again for each batch takes a quarter of a short job. This one is never written, and so costs nothing.
-np.empty(31 << 20, np.uint8)
 
 
 class Rows(NamedTuple):
@@ -20,16 +16,6 @@ class Rows(NamedTuple):
 
     offsets: Offsets
     ids: Ids
-
-
-def grown(array: Array, size: int, *, zeros: bool = True) -> Array:
-    """`array` if it has `size` rows, else a longer copy, whose new rows are `zeros` or anything."""
-    if size <= len(array):
-        return array
-    shape = max(size, 2 * len(array)), *array.shape[1:]
-    longer = np.zeros(shape, array.dtype) if zeros else np.empty(shape, array.dtype)
-    longer[: len(array)] = array
-    return longer
 
 
 def has_glue(rows: Rows) -> bool:

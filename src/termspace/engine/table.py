@@ -5,7 +5,7 @@ import numpy as np
 from termspace.engine.arrays import Bytes, Ids, Keys, Offsets
 from termspace.engine.compiler import lean_kernel, step
 from termspace.engine.intrinsics import Word, leading_zeros, load_word, prefetch, store_word
-from termspace.engine.rows import grown
+from termspace.engine.memory import grown
 from termspace.engine.strings import LOW_BYTES, PADDING, Strings, copy_bytes
 
 #: A string of up to this many bytes is its own key, with its length in the sixteenth byte.

@@ -9,7 +9,8 @@ from scipy.sparse import csr_array
 
 from termspace.engine.arrays import Array, Ids, Offsets
 from termspace.engine.compiler import lean_kernel
-from termspace.engine.rows import GLUE, Rows, grown
+from termspace.engine.memory import grown
+from termspace.engine.rows import GLUE, Rows
 from termspace.engine.threads import map_threads
 from termspace.engine.weighting import Weighting
 

@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 
 from termspace.engine.arrays import Ids, Offsets
 from termspace.engine.groups import Pile, moved
-from termspace.engine.rows import grown
+from termspace.engine.memory import grown
 from termspace.engine.tally import Block
 from termspace.engine.threads import map_threads
 from termspace.engine.weighting import Weighting

@@ -8,8 +8,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from termspace.engine.arrays import Ids
+from termspace.engine.memory import grown
 from termspace.engine.ordering import sorted_order
-from termspace.engine.rows import grown
 from termspace.engine.strings import Strings
 from termspace.engine.table import StringTable
 from termspace.engine.tally import Block, Tallier, add_totals, as_csr, assemble

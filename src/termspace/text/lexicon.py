@@ -9,8 +9,8 @@ from typing import Any, Self
 import numpy as np
 
 from termspace.engine.arrays import Ids
+from termspace.engine.memory import grown
 from termspace.engine.ordering import sorted_order
-from termspace.engine.rows import grown
 from termspace.engine.strings import Strings
 from termspace.engine.table import StringTable
 

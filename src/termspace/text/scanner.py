@@ -13,7 +13,8 @@ from termspace.engine.forms import split_forms
 from termspace.engine.grams import Runs, characters, gram_ids, spell
 from termspace.engine.lexer import Lexer, Tokens
 from termspace.engine.memo import Memo
-from termspace.engine.rows import BREAK, Rows, grown, has_glue, renumber, side_by_side
+from termspace.engine.memory import grown
+from termspace.engine.rows import BREAK, Rows, has_glue, renumber, side_by_side
 from termspace.engine.strings import Strings
 from termspace.engine.table import StringTable
 from termspace.text.lexicon import Recall

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from termspace.engine.arrays import Offsets
-from termspace.engine.rows import Rows, grown
+from termspace.engine.memory import grown
+from termspace.engine.rows import Rows
 from termspace.engine.strings import Strings
 from termspace.engine.tally import Tallier, add_totals
 from termspace.text.counting import Tally, count_all
