@@ -52,3 +52,12 @@ def test_among_pages_a_plain_text_is_escaped(root):
 def test_no_match_is_an_error(root):
     with pytest.raises(FileNotFoundError, match=r"No \.txt or \.html file matches"):
         read(root / "*/*.jpg")
+
+
+def test_files_too_short_to_show_their_code_page_are_judged_together(tmp_path):
+    texts = ["Да", "Её нет", "ок, ну", "Всё хорошо", "Доставка опоздала на два дня, но курьер извинился."]
+    for number, text in enumerate(texts):
+        (tmp_path / f"{number}.txt").write_bytes(text.encode("cp1251"))
+    (tmp_path / "8.txt").write_bytes("año".encode())
+    (tmp_path / "9.txt").write_bytes("Нет".encode("utf-16"))
+    assert list(read(tmp_path)) == [*texts, "año", "Нет"]

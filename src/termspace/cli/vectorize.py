@@ -100,7 +100,7 @@ def vectorize(args: Namespace) -> None:
 
 def fit(model: Any, corpus: ts.Corpus, args: Namespace, *, transform: bool) -> Any:
     """Fit the model, unless it is a saved one. Return the vectors if asked to `transform`."""
-    from termspace.files.matrices import stacked
+    from termspace.engine.vectors import stacked
 
     if args.label and args.method != "classes":
         raise ValueError("--label would be ignored: only --method classes learns from labels.")

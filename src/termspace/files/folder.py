@@ -2,16 +2,20 @@
 
 import glob
 import html
+import io
 import os
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from functools import cached_property
+from itertools import islice, takewhile
 from pathlib import Path
 
-from termspace.files.streams import BLOCK_BYTES, Source
+from termspace.files.streams import BLOCK_BYTES, HEAD_BYTES, Source, detect_encoding, is_in_code_page
 from termspace.files.table import Batch
 
 HTML_SUFFIXES = (".html", ".htm", ".xhtml")
 SUFFIXES = (".txt", *HTML_SUFFIXES)
+#: A shorter file has too few letters to show its code page.
+SHORT_BYTES = 256
 
 
 class Documents:
@@ -41,12 +45,29 @@ class Documents:
                 texts, start, size = [], stop, 0
 
     def text(self, source: Source) -> str:
+        if (
+            source.given_encoding is None
+            and source.path.stat().st_size < SHORT_BYTES
+            and is_in_code_page(first_bytes(source))
+        ):
+            source.given_encoding = self.code_page
         with source.open_text() as file:
             text = file.read().replace("\r\n", "\n").replace("\r", "\n")
         # Among pages, a plain text becomes HTML too, or its "<" would start a tag.
         return (
             html.escape(text, quote=False) if self.has_pages and source.suffix not in HTML_SUFFIXES else text
         )
+
+    @cached_property
+    def code_page(self) -> str | None:
+        """That of the files that are not Unicode, judged together."""
+        samples = islice(filter(is_in_code_page, map(first_bytes, self.sources)), HEAD_BYTES // SHORT_BYTES)
+        return detect_encoding(io.BytesIO(b"\n".join(samples)))
+
+
+def first_bytes(source: Source) -> bytes:
+    with source.open_bytes() as file:
+        return file.read(SHORT_BYTES)
 
 
 def open_folder(folder: Path, encoding: str | None) -> Documents:

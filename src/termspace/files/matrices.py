@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from scipy.sparse import issparse, save_npz, vstack
+from scipy.sparse import issparse, save_npz
 
 from termspace.files.table import strings
 
@@ -15,10 +15,6 @@ from termspace.files.table import strings
 MATRIX_NAMES = ("matrix.npz", "matrix.npy", "matrix.mtx", "matrix.parquet")
 ROW_GROUP_BYTES = 16 << 20
 ROW_GROUPS_IN_A_PART = 8
-
-
-def stacked(blocks: list[Any]) -> Any:
-    return vstack(blocks, format="csr") if issparse(blocks[0]) else np.vstack(blocks)
 
 
 def write_numpy(folder: Path, matrix: Any) -> None:

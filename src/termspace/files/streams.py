@@ -15,6 +15,8 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, TypeVar
 
+from termspace.engine.memory import keep_freed_memory
+
 Parsed = TypeVar("Parsed")
 
 BLOCK_BYTES = 2 << 20
@@ -112,9 +114,7 @@ class Source:
 
         It returns its result and how many bytes it used. The others start the next block.
         """
-        # Once it has freed an allocation this large, glibc reuses smaller ones (see mallopt(3)). Otherwise
-        # each block faults in fresh pages, which more than doubles the time.
-        bytes(8 * BLOCK_BYTES)
+        keep_freed_memory()
         with self.open_utf8() as read:
             start = read(len(codecs.BOM_UTF8))
             pending = start.removeprefix(codecs.BOM_UTF8)
@@ -166,16 +166,25 @@ def detect_encoding(file: io.BufferedIOBase) -> str | None:
     """Judge by the first bytes that are not plain ASCII."""
     blocks = islice(iter(lambda: file.read(HEAD_BYTES), b""), 128)
     sample = next((block for block in blocks if not block.isascii() or is_wide_or_escaped(block)), b"")
-    # Text that is mostly UTF-8 is UTF-8 with a fault: chardet would name a code page, and garble all of it.
-    text = sample.decode(errors="ignore")
-    sound = len(text) - len(text.encode("ascii", "ignore"))
-    if sound >= len(sample) - len(text.encode()) and not is_wide_or_escaped(sample):
+    if is_utf8(sample):
         return "utf-8"
     import chardet
 
     return chardet.detect(sample, prefer_superset=True, compat_names=False, max_bytes=HEAD_BYTES - 1)[
         "encoding"
     ]
+
+
+def is_utf8(sample: bytes) -> bool:
+    """Text that is mostly UTF-8 is UTF-8 with a fault: chardet would name a code page, and garble all of it."""
+    text = sample.decode(errors="ignore")
+    sound = len(text) - len(text.encode("ascii", "ignore"))
+    return sound >= len(sample) - len(text.encode()) and not is_wide_or_escaped(sample)
+
+
+def is_in_code_page(sample: bytes) -> bool:
+    has_mark = sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE))
+    return not (has_mark or is_utf8(sample) or is_wide_or_escaped(sample))
 
 
 def is_wide_or_escaped(sample: bytes) -> bool:
