@@ -91,7 +91,7 @@ def main():
     reviews = zip(
         bench.column("reviews_es_muchocine"), bench.column("reviews_es_muchocine", "label"), strict=True
     )
-    rows = [(sentence, label) for text, label in reviews for sentence in re.split(r"(?<=\.) +", text)]
+    rows = [(sentence, label) for text, label in reviews for sentence in re.findall(r"[^.;:?!]{9,}.?", text)]
     seconds = {}
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)

@@ -63,8 +63,8 @@ def evomsa(bench):
         assert difference < 1e-5, difference
         return f"equal within {difference:.0e}"
 
-    for corpus, step in (("literature_es", 8), ("tweets_en_emoji", 4)):
-        texts, lang = bench.column(corpus)[::step], CORPORA.get(corpus, "en")
+    for corpus in ("literature_es", "tweets_en_emoji"):
+        texts, lang = bench.column(corpus), CORPORA.get(corpus, "en")
         every_term = b4msa_params(lang) | {"token_max_filter": 2**30}
 
         def ours(texts=texts, lang=lang):
@@ -75,7 +75,7 @@ def evomsa(bench):
             model = TextModel(**options).fit(texts)
             return model, model.transform(texts)
 
-        bench.race(f"EvoMSA's recipe, fit and transform, 1/{step} of {corpus}", ours, peer, 100, same_vectors)
+        bench.race(f"EvoMSA's recipe, fit and transform, {corpus}", ours, peer, 100, same_vectors)
     if bench.wants("the same tokens"):
         for corpus, lang in TWEETS.items():
             analyzer, peer = ts.Analyzer.evomsa(lang), TextModel(**b4msa_params(lang))

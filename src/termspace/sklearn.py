@@ -128,7 +128,7 @@ class CountVectorizer(StockCount):  # type: ignore[misc]
         is_whole = features is None and len(kept) == len(columns)
 
         weighting = weigh(totals.df if is_whole else totals.df[kept], totals.n_texts)
-        matrix = tally.matrix(None if is_whole else columns, len(kept), weighting)
+        matrix = tally.matrix(None if is_whole else columns, len(kept), weighting, last_use=True)
         order = first_seen(matrix.indices, len(kept))
         if features is None:
             self.vocabulary_ = Terms(totals.terms if is_whole else totals.terms[kept].compact(), order)

@@ -1,6 +1,5 @@
 """From the ids of terms to rows of counts, and from blocks of such rows to one sparse matrix."""
 
-from collections.abc import Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -9,14 +8,14 @@ from scipy.sparse import csr_array
 
 from termspace.engine.arrays import Array, Ids, Offsets
 from termspace.engine.compiler import lean_kernel
-from termspace.engine.memory import grown
+from termspace.engine.memory import grown, keep_freed_memory, new_array
 from termspace.engine.rows import GLUE, Rows
 from termspace.engine.threads import map_threads
 from termspace.engine.weighting import Weighting
 
 #: Marks and unknown terms are negative ids, which index this many cells at the end of the running counts.
 _JUNK_CELLS = -GLUE
-_SLAB = 1 << 22
+_SLAB = 1 << 21
 _NO_ROOM = np.empty((2, 0), np.int32)
 INT32_MAX = 2**31 - 1
 
@@ -39,6 +38,7 @@ class Tallier:
     """Counts rows of ids, for one thread."""
 
     def __init__(self) -> None:
+        keep_freed_memory()
         self._seen: Ids = np.zeros(0, np.int32)
         self._room: Ids = _NO_ROOM
         self._filled = 0
@@ -46,10 +46,10 @@ class Tallier:
     def __call__(self, terms: Rows, id_count: int, *, kept: bool) -> Block:
         """Blocks that will be `kept` share large arrays, which the system maps in far fewer, larger pages."""
         most = len(terms.ids) + 1
-        if not kept or most > self._room.shape[1]:
-            self._room = np.empty(
-                (2, max(most, _SLAB if kept and self._filled > _SLAB // 32 else 0)), np.int32
-            )
+        if kept and most > self._room.shape[1] and self._filled > _SLAB // 16:
+            self._room = new_array((2, max(most, _SLAB)), np.int32, zeros=False)
+        elif not kept or most > self._room.shape[1]:
+            self._room = np.empty((2, most), np.int32)
         self._seen = grown(self._seen, id_count + _JUNK_CELLS)
         offsets, (ids, counts) = np.empty_like(terms.offsets), self._room
         size = _tally(*terms, self._seen, offsets, ids, counts)
@@ -62,14 +62,17 @@ class Tallier:
 
 
 def assemble(
-    blocks: Sequence[Block],
+    blocks: list[Block],
     width: int,
     weighting: Weighting | None = None,
     n_jobs: int | None = 1,
     *,
     lossless: bool = True,
 ) -> csr_array:
-    """One matrix of the blocks' rows: int32 counts, or weights. If `lossless`, no id is left out."""
+    """One matrix of the blocks' rows: int32 counts, or weights. If `lossless`, no id is left out.
+
+    It empties the list as it goes, so that the blocks and the matrix are not both whole in memory.
+    """
     sizes = [len(block.ids) for block in blocks] if lossless else map_threads(_kept_entries, blocks, n_jobs)
     size, height = sum(sizes), sum(block.height for block in blocks)
     index_type = np.int32 if max(size, height, width) <= INT32_MAX else np.int64
@@ -89,8 +92,9 @@ def assemble(
     if len(blocks) == 1:
         write((blocks[0], 0, 0))
     else:
-        rows, entries = accumulate((b.height for b in blocks), initial=0), accumulate(sizes, initial=0)
-        map_threads(write, zip(blocks, rows, entries, strict=False), n_jobs)
+        rows, entries = accumulate([b.height for b in blocks], initial=0), accumulate(sizes, initial=0)
+        blocks.reverse()
+        map_threads(write, zip((blocks.pop() for _ in sizes), rows, entries, strict=False), n_jobs)
     return as_csr(values, indices, indptr, (height, width))
 
 

@@ -49,7 +49,7 @@ class SparseModel(StreamingModel[csr_array, Summary]):
         self._weighting = self._weighting_for(known.totals)
 
     def _vectors_of(self, tally: Tally, columns: Ids | None) -> csr_array:
-        return tally.matrix(columns, self._width, self._weighting, self.n_jobs)
+        return tally.matrix(columns, self._width, self._weighting, self.n_jobs, last_use=True)
 
     def _transform(self, texts: Input) -> csr_array:
         return self.vocabulary_.matrix(texts, self._weighting, self.n_jobs)

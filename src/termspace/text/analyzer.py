@@ -93,7 +93,7 @@ class Analyzer:
     def count(self, texts: Texts, *, n_jobs: int | None = None) -> Counts:
         """Count every term of every text."""
         tally = count_all(self.rules, self.batches(texts), n_jobs)
-        return Counts(self, tally.totals, tally.matrix(None, len(tally.totals), None, n_jobs))
+        return Counts(self, tally.totals, tally.matrix(None, len(tally.totals), None, n_jobs, last_use=True))
 
     def replace(self, **options: Any) -> Self:
         """A copy with some options changed."""

@@ -41,10 +41,21 @@ class Tally:
     stopped_early: bool = False
 
     def matrix(
-        self, columns: Ids | None, width: int, weighting: Weighting | None = None, n_jobs: int | None = None
+        self,
+        columns: Ids | None,
+        width: int,
+        weighting: Weighting | None = None,
+        n_jobs: int | None = None,
+        *,
+        last_use: bool = False,
     ) -> csr_array:
-        """The matrix in which term i of `totals` is column `columns[i]` (-1: left out; None: i)."""
-        blocks = self.blocks
+        """The matrix in which term i of `totals` is column `columns[i]` (-1: left out; None: i).
+
+        At the `last_use`, the blocks are freed while it is built.
+        """
+        blocks = list(self.blocks)
+        if last_use:
+            self.blocks.clear()
         if columns is not None:
             maps = {id(block.columns): block.columns for block in blocks}
             through = {key: columns if first is None else columns[first] for key, first in maps.items()}
