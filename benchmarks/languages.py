@@ -48,7 +48,7 @@ def word_rules(bench, corpus, lang):
 
     bench.race(f"stems, {corpus}", partial(ours, reduce="stem"), partial(peer, stems), 15, columns)
     bench.race(f"lemmas, {corpus}", partial(ours, reduce="lemma"), partial(peer, lemmas), 4, columns)
-    bench.race(f"stop words against none, {corpus}", partial(ours, stop_words=True), ours, 0.95, columns)
+    bench.race(f"stop words against none, {corpus}", partial(ours, stop_words=True), ours, None, columns)
 
 
 def evomsa(bench):

@@ -1,5 +1,6 @@
 """Larger than memory, and on Dask. Each fit runs in a process of its own, on a generated CSV file."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -55,6 +56,7 @@ def generate(path, size):
             texts = generated_texts(chance)
             writer.write(pa.table({"text": texts}))
             written += texts.nbytes
+    os.sync()  # Writing it out would slow the fit that follows.
     return path
 
 

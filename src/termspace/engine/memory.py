@@ -11,7 +11,7 @@ import numpy as np
 from termspace.engine.arrays import Array
 
 #: A larger array has pages of its own. A thread's heap would keep them after it is outgrown.
-_HEAP_BYTES = 7 << 20
+_HEAP_BYTES = 4 << 20
 
 
 @cache

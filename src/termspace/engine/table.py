@@ -5,7 +5,7 @@ import numpy as np
 from termspace.engine.arrays import Bytes, Ids, Keys, Offsets
 from termspace.engine.compiler import lean_kernel, step
 from termspace.engine.intrinsics import Word, leading_zeros, load_word, prefetch, store_word
-from termspace.engine.memory import grown
+from termspace.engine.memory import grown, new_array
 from termspace.engine.strings import LOW_BYTES, PADDING, Strings, copy_bytes
 
 #: A string of up to this many bytes is its own key, with its length in the sixteenth byte.
@@ -80,7 +80,8 @@ class StringTable:
         self._keys = grown(self._keys, 2 * capacity, zeros=False)
         self._offsets = grown(self._offsets, capacity + 1, zeros=False)
         self._data = grown(self._data, 12 * capacity + PADDING, zeros=False)
-        self._slots: Ids = np.full(2 * capacity, -1, np.int32)
+        self._slots: Ids = new_array((2 * capacity,), np.int32, zeros=False)
+        self._slots.fill(-1)
         _fill_slots(self._keys, self._size, self._slots)
 
 
