@@ -31,7 +31,7 @@ from termspace.text.totals import Totals
 from termspace.text.vocabulary import Vocabulary
 
 #: Hash tables take three times the room of sorted totals, so past this size they are emptied into those.
-_TABLE_BYTES = 96 << 20
+_TABLE_BYTES = 160 << 20
 #: What a thread needs whatever the vocabulary, and how much more than their size its tables take at the peak.
 _THREAD_BYTES, _PEAK_RATIO = 64 << 20, 5
 LEAST_MEMORY = 200 * 10**6
