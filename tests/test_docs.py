@@ -9,6 +9,7 @@ from termspace.extras import MissingExtraError
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", ROOT / "ARCHITECTURE.md", *sorted((ROOT / "docs").glob("*.md"))]
 SNIPPET = re.compile(r"^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
+PEER_IMPORT = re.compile(r"^import (spacy|pyLDAvis)\b", re.MULTILINE)
 
 
 @pytest.mark.parametrize(
@@ -19,6 +20,8 @@ def test_the_snippets_of_a_page_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     text, names = page.read_text("utf-8"), {"__name__": "__main__"}
     for snippet in SNIPPET.finditer(text):
+        for package in PEER_IMPORT.findall(snippet[1]):
+            pytest.importorskip(package)
         lines_before = "\n" * text.count("\n", 0, snippet.start(1))
         try:
             exec(compile(lines_before + snippet[1], page, "exec"), names)

@@ -5,10 +5,12 @@ import numpy as np
 import pytest
 from contract import PROBES
 from contract import TEXTS as TRAINING
-from EvoMSA.text_repr import BoW, DenseBoW
 from sklearn.svm import LinearSVC
 
 import termspace as ts
+
+text_repr = pytest.importorskip("EvoMSA.text_repr")
+BoW, DenseBoW = text_repr.BoW, text_repr.DenseBoW
 
 TEXTS = [*PROBES[:-3], " @ana  tacos ,  salsa\n\nqueso\u3000café ~ "]
 
