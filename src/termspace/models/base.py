@@ -20,6 +20,7 @@ from termspace.text.frames import table, table_of_texts
 from termspace.text.inputs import Texts, batches, is_missing
 from termspace.text.lexicon import Lexicon
 from termspace.text.options import check_choice, check_whole
+from termspace.text.totals import Totals
 from termspace.text.vocabulary import Vocabulary, check_same_analyzer
 
 Vectors = TypeVar("Vectors", csr_array, Floats)
@@ -208,17 +209,16 @@ class Model(Estimator, Generic[Vectors]):
             "Texts go to fit(), and a function to Analyzer(tokenizer=...)."
         )
 
-    def _count(
-        self, texts: Input, *, keep_rows: bool = True, tap: Tap | None = None
-    ) -> tuple[Analyzer, Tally]:
+    def _count(self, texts: Input, *, tap: Tap | None = None) -> tuple[Analyzer, Tally]:
         """Count every term of the texts to fit on. It is an error if there is none."""
         sample = Sample()
-        analyzer, tally = self._count_more(
-            texts, None, Lexicon(), keep_rows=keep_rows, sample=sample, tap=tap
-        )
-        if not tally.totals.n_texts or not (len(tally.totals) or self.vocabulary is not None):
-            raise no_terms_error(analyzer, tally.totals.n_texts, sample.texts())
+        analyzer, tally = self._count_more(texts, None, Lexicon(), keep_rows=True, sample=sample, tap=tap)
+        self._check_has_terms(analyzer, tally.totals, sample)
         return analyzer, tally
+
+    def _check_has_terms(self, analyzer: Analyzer, totals: Totals, sample: Sample | None) -> None:
+        if not totals.n_texts or (not len(totals) and self.vocabulary is None):
+            raise no_terms_error(analyzer, totals.n_texts, sample.texts() if sample else None)
 
     def _count_more(
         self,

@@ -22,7 +22,7 @@ from termspace.models.base import Input, Model, Vectors
 from termspace.text.analyzer import Analyzer
 from termspace.text.counting import Tally, Tap
 from termspace.text.counts import Counts
-from termspace.text.diagnosis import Sample, no_terms_error
+from termspace.text.diagnosis import Sample
 from termspace.text.inputs import Batches, batches
 from termspace.text.lexicon import Lexicon
 from termspace.text.options import check_bytes
@@ -197,10 +197,8 @@ class StreamingModel(Model[Vectors], Generic[Vectors, Sums]):
 
     def _learn(self, seen: Sums, sample: Sample | None = None) -> Ids | None:
         """Become the model of this summary. Return the column of each of its terms, as `Pruning` does."""
-        totals = seen.totals
-        if not totals.n_texts or (not len(totals) and self.vocabulary is None):
-            raise no_terms_error(seen.analyzer, totals.n_texts, sample.texts() if sample else None)
-        kept, columns = self._pruning().apply(totals)
+        self._check_has_terms(seen.analyzer, seen.totals, sample)
+        kept, columns = self._pruning().apply(seen.totals)
         self._become(seen.with_terms(kept, columns))
         self._seen, self._vocabulary = seen, Vocabulary(seen.analyzer, kept)
         self._whole = columns is None or self.vocabulary is not None

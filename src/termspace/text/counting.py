@@ -132,11 +132,10 @@ def count_all(
     finished = map_threads(_Learner.finish, idle, n_jobs)
     totals, places = merge([totals for totals, _, _ in finished])
     columns = {}
-    for learner, (_, order, size), place in (
-        zip(idle, finished, places, strict=True) if keep_rows or tap else ()
-    ):
-        columns[learner] = np.zeros(size, np.int32)
-        columns[learner][order] = place
+    if keep_rows or tap:
+        for learner, (_, order, size), place in zip(idle, finished, places, strict=True):
+            columns[learner] = np.zeros(size, np.int32)
+            columns[learner][order] = place
     blocks = [block._replace(columns=columns[learner]) for learner, block in counted]
     return Tally(replace(totals, lexicon=recall.lexicon), blocks, columns, is_full())
 
