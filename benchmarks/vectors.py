@@ -17,6 +17,7 @@ from termspace.engine.compiler import lean_kernel
 from termspace.engine.threads import map_threads
 
 LONG, SHORT = ("newsgroups", "literature_es"), ("tweets_en_emoji", "posts_ru_sentiment", "tweets_es_humor")
+UNTUNED = {"reviews_es_muchocine": 20, "news_ru": 20, "tweets_multilingual_sentiment": 10, "stsb_es": 10}
 #: For each kind of term: our analyzer's options, and the peer's nearest.
 WORDS = {}, {"token_pattern": r"\w+"}
 PAIRS = {"words": (1, 2)}, {"token_pattern": r"\w+", "ngram_range": (1, 2)}
@@ -145,6 +146,8 @@ def main():
     bench = Bench(__doc__)
     for corpus in LONG + SHORT:
         fit_transform(bench, "words", corpus, WORDS, 20 if corpus in LONG else 10)
+    for corpus, target in UNTUNED.items():
+        fit_transform(bench, "words, not tuned on", corpus, WORDS, target)
     fit_transform(bench, "Chinese", "reviews_zh_shopping", CHINESE, 20)
     for corpus in LONG:
         fit_transform(bench, "word 1–2-grams", corpus, PAIRS, 15)
