@@ -16,7 +16,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.svm import LinearSVC
 
 import termspace as ts
-from termspace.models.dense_bag_of_words import ENCODER
+from termspace.models.dense.dense_bag_of_words import ENCODER
 
 LABELLED = [
     "newsgroups",

@@ -14,7 +14,7 @@ from scipy.sparse import csr_matrix
 from sparse_dot_topn import sp_matmul_topn
 
 import termspace as ts
-from termspace.engine.threads import thread_count
+from termspace.engine.runtime.threads import thread_count
 
 THREADS = thread_count(None)
 QUIET = {"show_progress": False}

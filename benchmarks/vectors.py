@@ -12,9 +12,9 @@ from harness import Bench, duration, timed
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 import termspace as ts
-from termspace.engine.arrays import Bytes
-from termspace.engine.compiler import lean_kernel
-from termspace.engine.threads import map_threads
+from termspace.engine.runtime.compiler import lean_kernel
+from termspace.engine.runtime.threads import map_threads
+from termspace.support.arrays import Bytes
 
 LONG, SHORT = ("newsgroups", "literature_es"), ("tweets_en_emoji", "posts_ru_sentiment", "tweets_es_humor")
 UNTUNED = {"reviews_es_muchocine": 20, "news_ru": 20, "tweets_multilingual_sentiment": 10, "stsb_es": 10}

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from termspace.extras import MissingExtraError
+from termspace.support.extras import MissingExtraError
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", ROOT / "ARCHITECTURE.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import termspace as ts
-from termspace.models.saving import revive
+from termspace.models.base.saving import revive
 from termspace.storage import container
 
 TEXTS = ["the dogs were running", "a dog runs"]

@@ -4,19 +4,19 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from termspace.classify.classifier import Classifier
+    from termspace.counts.counts import Counts
     from termspace.files import Corpus, read
     from termspace.loading import load
-    from termspace.models.bag_of_words import BagOfWords
-    from termspace.models.bm25 import BM25
-    from termspace.models.class_tfidf import ClassTfIdf
-    from termspace.models.dense_bag_of_words import DenseBagOfWords
-    from termspace.models.lda import LDA
-    from termspace.models.lsa import LSA
-    from termspace.models.tfidf import TfIdf
-    from termspace.tasks.classifier import Classifier
-    from termspace.tasks.index import Hit, Index
+    from termspace.models.classes.class_tfidf import ClassTfIdf
+    from termspace.models.dense.dense_bag_of_words import DenseBagOfWords
+    from termspace.models.sparse.bag_of_words import BagOfWords
+    from termspace.models.sparse.bm25 import BM25
+    from termspace.models.sparse.tfidf import TfIdf
+    from termspace.models.topics.lda import LDA
+    from termspace.models.topics.lsa import LSA
+    from termspace.search.index import Hit, Index
     from termspace.text.analyzer import Analyzer
-    from termspace.text.counts import Counts
 
 __version__ = "0.1.0"
 __all__ = [
@@ -27,19 +27,19 @@ __all__ = [
 # Each name is imported when first used, so that `termspace --help` does not wait for Numba.
 _HOMES = {
     "Analyzer": "text.analyzer",
-    "Counts": "text.counts",
+    "Counts": "counts.counts",
     "Corpus": "files",
     "read": "files",
-    "BagOfWords": "models.bag_of_words",
-    "TfIdf": "models.tfidf",
-    "BM25": "models.bm25",
-    "ClassTfIdf": "models.class_tfidf",
-    "DenseBagOfWords": "models.dense_bag_of_words",
-    "LSA": "models.lsa",
-    "LDA": "models.lda",
-    "Index": "tasks.index",
-    "Hit": "tasks.index",
-    "Classifier": "tasks.classifier",
+    "BagOfWords": "models.sparse.bag_of_words",
+    "TfIdf": "models.sparse.tfidf",
+    "BM25": "models.sparse.bm25",
+    "ClassTfIdf": "models.classes.class_tfidf",
+    "DenseBagOfWords": "models.dense.dense_bag_of_words",
+    "LSA": "models.topics.lsa",
+    "LDA": "models.topics.lda",
+    "Index": "search.index",
+    "Hit": "search.index",
+    "Classifier": "classify.classifier",
     "load": "loading",
 }
 _MODULES = ("plot", "report", "sklearn", "dask")

@@ -12,10 +12,10 @@ import numpy as np
 from scipy.sparse import issparse
 
 from termspace.engine.strings import Strings
-from termspace.extras import require
-from termspace.models.base import Model
-from termspace.models.labels import check_lengths, label_column
-from termspace.models.streaming import StreamingModel
+from termspace.models.base.model import Model
+from termspace.models.base.streaming import StreamingModel
+from termspace.models.classes.labels import check_lengths, label_column
+from termspace.support.extras import require
 from termspace.text.inputs import ArrowSource, Batches, Texts, batches
 
 dask = require("dask", extra="dask", needed_for="termspace.dask")

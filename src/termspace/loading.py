@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 import termspace
-from termspace.extras import MissingExtraError
-from termspace.models.saving import MissingFunctionError, Saveable, revive
+from termspace.models.base.saving import MissingFunctionError, Saveable, revive
 from termspace.storage import container
+from termspace.support.extras import MissingExtraError
 
 _CLASSES = (
     "BagOfWords",

@@ -4,7 +4,7 @@ They are subclasses, so options, checks and warnings are scikit-learn's own. Onl
 """
 
 # ruff: noqa: E402
-from termspace.extras import require
+from termspace.support.extras import require
 
 require("sklearn", extra="sklearn", needed_for="termspace.sklearn")
 
@@ -22,12 +22,12 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.feature_extraction.text import TfidfVectorizer as StockTfidf
 from sklearn.utils.validation import assert_all_finite
 
-from termspace.engine.arrays import Array, Ids, Offsets
-from termspace.engine.row_order import first_seen
-from termspace.engine.tally import as_csr, assemble
-from termspace.engine.weighting import NORMS, Weighting
-from termspace.models.pruning import Pruning
-from termspace.text.counting import Tally, count_all
+from termspace.counts.counting import Tally, count_all
+from termspace.counts.pruning import Pruning
+from termspace.engine.sparse.counting import as_csr, assemble
+from termspace.engine.sparse.row_order import first_seen
+from termspace.engine.sparse.weighting import NORMS, Weighting
+from termspace.support.arrays import Array, Ids, Offsets
 from termspace.text.scikit.columns import Columns, Terms
 from termspace.text.scikit.features import count_features
 from termspace.text.scikit.rules import compiled_rules, each

@@ -37,7 +37,7 @@ def test_a_cluster_writes_what_one_machine_does(run, posts, scheduler, small_bat
 
 def test_a_scheduler_that_does_not_answer_is_one_line(error, posts, monkeypatch):
     pytest.importorskip("distributed")
-    monkeypatch.setattr("termspace.cli.vectorize.CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr("termspace.cli.commands.vectorize.CONNECT_SECONDS", 0.2)
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"

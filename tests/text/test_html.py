@@ -1,7 +1,7 @@
 import pytest
 
-from termspace.text.html import html_reader
-from termspace.text.html_limits import MAX_DEPTH
+from termspace.text.html.limits import MAX_DEPTH
+from termspace.text.html.reader import html_reader
 
 MANY = 2 * MAX_DEPTH
 

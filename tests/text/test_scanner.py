@@ -60,7 +60,7 @@ def test_forgetting_forms_changes_nothing(monkeypatch, small_batches):
     model = ts.TfIdf(analyzer)
     expected = model.fit_transform(texts)
     monkeypatch.setattr("termspace.text.scanner._MOST_FORM_BYTES", 2000)
-    monkeypatch.setattr("termspace.text.counting._MOST_BYTES", 5000)
+    monkeypatch.setattr("termspace.counts.counting._MOST_BYTES", 5000)
     assert (ts.TfIdf(analyzer).fit_transform(texts) != expected).nnz == 0
     assert (model.transform(texts) != expected).nnz == 0
 

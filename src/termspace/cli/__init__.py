@@ -48,7 +48,7 @@ def spare_the_collector() -> None:
 
 def run(arguments: Sequence[str] | None) -> None:
     args = parse(arguments)
-    from termspace.engine.compiler import on_first_compile
+    from termspace.engine.runtime.compiler import on_first_compile
 
     with on_first_compile(lambda: note(COMPILING)), warnings.catch_warnings():
         warnings.showwarning = lambda message, *_: note(f"termspace: warning: {message}")

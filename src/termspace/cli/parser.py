@@ -61,7 +61,7 @@ def build() -> tuple[Parser, dict[str, Parser]]:
     top.add_argument("--version", action="version", version=f"termspace {ts.__version__}")
     commands = top.add_subparsers(title="commands", metavar="COMMAND")
     for name in COMMANDS:
-        module = import_module(f"termspace.cli.{name}")
+        module = import_module(f"termspace.cli.commands.{name}")
         description = module.__doc__ or ""
         command = commands.add_parser(
             name,

@@ -40,7 +40,7 @@ class Watched:
 
 def labelled(corpus: ts.Corpus) -> tuple[Watched, list[Any]]:
     """The texts that have a label, and their labels."""
-    from termspace.models.labels import as_text
+    from termspace.models.classes.labels import as_text
 
     if corpus.labels is None:
         columns = f" Its columns are: {', '.join(corpus.columns[:30])}." if corpus.columns else ""

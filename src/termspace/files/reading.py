@@ -9,11 +9,11 @@ from typing import Any
 
 from termspace.files.columns import find_column, find_prose, is_phrase
 from termspace.files.corpus import Corpus
-from termspace.files.delimited import Delimited
-from termspace.files.folder import HTML_SUFFIXES, Documents, open_files, open_folder, open_glob
-from termspace.files.layout import find_layout
-from termspace.files.plain import Lines
-from termspace.files.records import open_json
+from termspace.files.formats.delimited import Delimited
+from termspace.files.formats.folder import HTML_SUFFIXES, Documents, open_files, open_folder, open_glob
+from termspace.files.formats.layout import find_layout
+from termspace.files.formats.plain import Lines
+from termspace.files.formats.records import open_json
 from termspace.files.streams import Source
 from termspace.files.table import Table
 from termspace.storage.atomic import PathLike
@@ -90,13 +90,13 @@ def locate(paths: list[Path], encoding: str | None) -> Source | Documents:
 def open_table(source: Source, text: str | None, sheet: str | None) -> Table:
     """Binary formats go by their first bytes. Text goes by its suffix, or else by its look."""
     if source.head.startswith(WORKBOOK_SIGNATURES):
-        from termspace.files.workbook import open_sheet
+        from termspace.files.formats.workbook import open_sheet
 
         return open_sheet(source, sheet, text)
     if sheet is not None:
         raise ValueError(f'{source.name} is not a workbook, so it has no sheet "{sheet}". Leave that out.')
     if source.head.startswith(b"PAR1\x15") or (source.head and source.suffix == ".parquet"):
-        from termspace.files.parquet import Parquet
+        from termspace.files.formats.parquet import Parquet
 
         return Parquet(source)
     if not source.sample.strip():

@@ -15,7 +15,7 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, TypeVar
 
-from termspace.engine.memory import keep_freed_memory
+from termspace.engine.runtime.memory import keep_freed_memory
 
 Parsed = TypeVar("Parsed")
 

@@ -10,8 +10,8 @@ from io import BytesIO
 from pathlib import Path
 from typing import Any
 
-from termspace.extras import require
 from termspace.storage.atomic import PathLike, check_writable, replacing
+from termspace.support.extras import require
 
 #: A name and the values of each column.
 Columns = dict[str, list[Any]]

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from termspace.extras import require
+from termspace.support.extras import require
 
 if TYPE_CHECKING:
     from termspace.plot.classes import class_heatmap, class_tree

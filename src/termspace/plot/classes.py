@@ -7,10 +7,10 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from scipy.cluster.hierarchy import dendrogram
 
-from termspace.engine.arrays import Array
-from termspace.models.class_tfidf import tree_of
+from termspace.models.classes.class_tfidf import tree_of
 from termspace.plot.lettering import PALETTE, axes, name_ticks
 from termspace.plot.ordering import likeness_order
+from termspace.support.arrays import Array
 
 MOST_CLASSES = 300
 _MOST_WITH_NUMBERS = 12

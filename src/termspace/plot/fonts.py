@@ -12,7 +12,7 @@ from matplotlib import font_manager, rcParams
 from matplotlib.ft2font import FT2Font
 from PIL import Image, ImageDraw, ImageFont
 
-from termspace.engine.arrays import Bytes
+from termspace.support.arrays import Bytes
 
 _INVISIBLE = regex.compile(r"[\p{Default_Ignorable_Code_Point}\s]")
 _CJK = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Bopomofo}]")

@@ -6,7 +6,7 @@ and Melville, 2018). Points are complex numbers, and all move at once.
 
 import numpy as np
 
-from termspace.engine.arrays import Doubles, Floats, Offsets
+from termspace.support.arrays import Doubles, Floats, Offsets
 
 #: More dots than this hide each other. Their cosines take 36 MB.
 MOST_POINTS = 3000

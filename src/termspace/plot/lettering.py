@@ -13,8 +13,8 @@ from matplotlib.image import BboxImage
 from matplotlib.text import Text
 from matplotlib.transforms import Bbox
 
-from termspace.engine.arrays import Bytes
 from termspace.plot.fonts import emoji_picture, families_for
+from termspace.support.arrays import Bytes
 
 #: Told apart with the common kinds of colour blindness, and dark enough to be read as text.
 PALETTE = (

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from termspace.engine.arrays import Array, Offsets
-from termspace.models.class_tfidf import tree_of
+from termspace.models.classes.class_tfidf import tree_of
+from termspace.support.arrays import Array, Offsets
 
 
 def likeness_order(similarity: Array) -> Offsets:

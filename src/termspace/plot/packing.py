@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from termspace.engine.arrays import Doubles
+from termspace.support.arrays import Doubles
 
 _CELLS = 40_000
 _FIRST_FILL = 0.9

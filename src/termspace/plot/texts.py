@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from termspace.models.base import Input
-from termspace.models.labels import check_lengths, label_column
-from termspace.models.lsa import LSA
+from termspace.models.base.model import Input
+from termspace.models.classes.labels import check_lengths, label_column
+from termspace.models.topics.lsa import LSA
 from termspace.plot.layout import MOST_POINTS, lay_out, sample_rows
 from termspace.plot.lettering import PALETTE, axes, write
 from termspace.text.inputs import Texts, batches, is_missing

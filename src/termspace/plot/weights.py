@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from math import isfinite
 from typing import Any
 
-from termspace.models.base import Explanation, Model, heaviest
+from termspace.counts.counts import Counts
+from termspace.models.base.model import Explanation, Model, heaviest
+from termspace.support.checks import check_whole
 from termspace.text.analyzer import Analyzer
-from termspace.text.counts import Counts
-from termspace.text.options import check_whole
 
 MOST_TERMS = 1000
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from termspace.engine.arrays import Doubles
 from termspace.report.findings import Map
 from termspace.report.markup import Content, Markup, shortened, tag
 from termspace.report.parts import N_COLORS, color, counted, label_name, level, section
 from termspace.report.study import Study
+from termspace.support.arrays import Doubles
 
 _MARGIN = 2.5  # Per cent of the map.
 _SIGN_WIDTH, _SIGN_HEIGHT = 35, 6  # Likewise, at most.

@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from termspace.engine.arrays import Array, Doubles, Floats, Offsets
-from termspace.models.base import Explanation, heaviest
-from termspace.models.class_tfidf import ClassTfIdf
-from termspace.models.lda import LDA
-from termspace.models.tfidf import TfIdf
+from termspace.models.base.model import Explanation, heaviest
+from termspace.models.classes.class_tfidf import ClassTfIdf
+from termspace.models.sparse.tfidf import TfIdf
+from termspace.models.topics.lda import LDA
 from termspace.plot.layout import MOST_POINTS, lay_out
 from termspace.report.source import Labels, Source
 from termspace.report.terms import Terms
-from termspace.tasks.index import Index
+from termspace.search.index import Index
+from termspace.support.arrays import Array, Doubles, Floats, Offsets
 
 #: The most texts and characters that each part looks at. A smaller sample is part of every larger one.
 TOPIC_SAMPLE = 50_000, 8_000_000

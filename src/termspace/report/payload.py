@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 import regex
 
-from termspace.engine.arrays import Offsets
 from termspace.report.markup import shortened
 from termspace.report.study import Study
+from termspace.support.arrays import Offsets
 
 _FIRST_TRY_BYTES = 7_000_000
 #: Long texts are cut to the first of these lengths at which those that must be there fit.

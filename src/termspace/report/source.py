@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 import regex
 
-from termspace.engine.arrays import Doubles, Ids, Offsets
-from termspace.models.labels import as_text, label_column
-from termspace.text.html import html_reader
+from termspace.models.classes.labels import as_text, label_column
+from termspace.support.arrays import Doubles, Ids, Offsets
+from termspace.text.html.reader import html_reader
 from termspace.text.inputs import Texts, batches, is_missing
 
 #: Past either of these, the report is about a random sample.

@@ -9,17 +9,17 @@ import numpy as np
 import regex
 from scipy.sparse import csr_array, hstack
 
-from termspace.engine.arrays import Offsets
+from termspace.counts.counts import Counts
+from termspace.counts.totals import Totals
 from termspace.engine.strings import Strings, offsets_of
-from termspace.models.bag_of_words import BagOfWords
-from termspace.models.base import heaviest
+from termspace.models.base.model import heaviest
+from termspace.models.sparse.bag_of_words import BagOfWords
 from termspace.report.phrases import find_runs
 from termspace.report.source import Source
+from termspace.support.arrays import Offsets
 from termspace.text.analyzer import Analyzer
-from termspace.text.counts import Counts
-from termspace.text.fillers import DEBRIS, filler_terms
+from termspace.text.function_words import DEBRIS, filler_terms
 from termspace.text.grammar import UNSPACED
-from termspace.text.totals import Totals
 from termspace.text.wording import as_written, roots_of
 
 #: Phrases are looked for in so many texts or characters, and then counted in all.

@@ -15,9 +15,9 @@ from termspace.report.source import number_labels, read_source, values_for
 from termspace.report.study import Study
 from termspace.report.terms import count_terms, report_analyzer
 from termspace.storage.atomic import PathLike, replacing
+from termspace.support.checks import check_whole
 from termspace.text.inputs import Texts
 from termspace.text.languages.detect import detect_language
-from termspace.text.options import check_whole
 
 #: Nothing is on the disk before this step.
 LAST_STEP = "Writing the page"

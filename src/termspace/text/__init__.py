@@ -1,1 +1,1 @@
-"""What is a term? The analyzer, its rules, and counts."""
+"""What is a term? The analyzer and its rules."""

@@ -7,15 +7,15 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
-from termspace.text.counting import KEPT_BYTES, count_all, take_idle
-from termspace.text.counts import Counts
+from termspace.counts.counting import KEPT_BYTES, count_all, take_idle
+from termspace.counts.counts import Counts
+from termspace.counts.lexicon import Lexicon, Recall
+from termspace.support.checks import check_choice, check_flag, check_whole, check_words
 from termspace.text.inputs import Texts, batches, is_missing
 from termspace.text.languages.codes import check_language
 from termspace.text.languages.reducers import REDUCERS, reducer_versions
 from termspace.text.languages.spelling import speller_versions
 from termspace.text.languages.stop_words import stop_list
-from termspace.text.lexicon import Lexicon, Recall
-from termspace.text.options import check_choice, check_flag, check_whole, check_words
 from termspace.text.recipes import KIND_OPTIONS, build_recipe
 from termspace.text.scanner import Batch, Recipe, Scanner
 

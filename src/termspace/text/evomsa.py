@@ -5,12 +5,12 @@ from functools import cache
 
 import numpy as np
 
-from termspace.engine.characters import Folder
-from termspace.engine.grams import characters, spell
-from termspace.engine.lexer import Lexer, Rule
-from termspace.engine.patterns import one_of, some
-from termspace.engine.rows import Rows, side_by_side
+from termspace.engine.scan.grams import characters, spell
+from termspace.engine.scan.lexer import Lexer, Rule
+from termspace.engine.scan.patterns import one_of, some
+from termspace.engine.scan.rows import Rows, side_by_side
 from termspace.engine.strings import Strings
+from termspace.engine.strings.characters import Folder
 from termspace.text.normalizing import unicode_form
 from termspace.text.scanner import Batch, Recipe, Scanner
 

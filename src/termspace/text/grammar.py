@@ -5,8 +5,8 @@ from functools import cache
 
 import regex
 
-from termspace.engine.lexer import Lexer, Rule
-from termspace.engine.patterns import Pattern, many, maybe, one_of, some
+from termspace.engine.scan.lexer import Lexer, Rule
+from termspace.engine.scan.patterns import Pattern, many, maybe, one_of, some
 
 
 class Kind(IntEnum):

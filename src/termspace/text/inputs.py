@@ -8,9 +8,9 @@ from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
-from termspace.engine.arrays import Array
+from termspace.engine.runtime.threads import row_blocks
 from termspace.engine.strings import Strings
-from termspace.engine.threads import row_blocks
+from termspace.support.arrays import Array
 
 #: A list, generator, array, column, one-column frame or Corpus of texts.
 Texts = Iterable[Any]

@@ -5,7 +5,7 @@ from functools import cache, partial
 
 import regex
 
-from termspace.engine.characters import Folder
+from termspace.engine.strings.characters import Folder
 
 #: Normalising is quadratic in a run of combining marks, so longer runs are taken in pieces (as in UAX #15).
 MOST_MARKS = 30

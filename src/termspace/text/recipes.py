@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from termspace.engine.strings import Strings, offsets_of
-from termspace.engine.table import StringTable
+from termspace.engine.strings.table import StringTable
 from termspace.text import grammar
 from termspace.text.evomsa import evomsa_recipe
 from termspace.text.grammar import Kind
-from termspace.text.html import html_reader
+from termspace.text.html.reader import html_reader
 from termspace.text.languages.reducers import reducer
 from termspace.text.languages.segmenter import segmenter
 from termspace.text.languages.spelling import speller

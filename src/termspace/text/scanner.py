@@ -7,17 +7,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from termspace.engine.arrays import Array, Ids, Offsets
-from termspace.engine.characters import Folder
-from termspace.engine.forms import split_forms
-from termspace.engine.grams import Runs, characters, gram_ids, spell
-from termspace.engine.lexer import Lexer, Tokens
-from termspace.engine.memo import Memo
-from termspace.engine.memory import grown
-from termspace.engine.rows import BREAK, Rows, has_glue, renumber, side_by_side
+from termspace.counts.lexicon import Recall
+from termspace.engine.runtime.memory import grown
+from termspace.engine.scan.forms import split_forms
+from termspace.engine.scan.grams import Runs, characters, gram_ids, spell
+from termspace.engine.scan.lexer import Lexer, Tokens
+from termspace.engine.scan.memo import Memo
+from termspace.engine.scan.rows import BREAK, Rows, has_glue, renumber, side_by_side
 from termspace.engine.strings import Strings
-from termspace.engine.table import StringTable
-from termspace.text.lexicon import Recall
+from termspace.engine.strings.characters import Folder
+from termspace.engine.strings.table import StringTable
+from termspace.support.arrays import Array, Ids, Offsets
 from termspace.text.words import WordRules
 
 #: The kind of a term is n for n words, and -n for n characters.

@@ -8,13 +8,13 @@ from operator import eq
 
 import numpy as np
 
-from termspace.engine.arrays import Bytes, Flags, Offsets
-from termspace.engine.characters import Folder, lengths
-from termspace.engine.rows import BREAK, Rows
+from termspace.counts.lexicon import Recall
+from termspace.engine.scan.rows import BREAK, Rows
 from termspace.engine.strings import Strings, offsets_of
-from termspace.engine.table import StringTable
+from termspace.engine.strings.characters import Folder, lengths
+from termspace.engine.strings.table import StringTable
+from termspace.support.arrays import Bytes, Flags, Offsets
 from termspace.text.grammar import Kind
-from termspace.text.lexicon import Recall
 
 #: A longer token is no word of any language. It is still a term, but is not mended, stemmed or split.
 LONGEST_WORD_BYTES = 256

@@ -9,15 +9,15 @@ from typing import Self
 import numpy as np
 import regex
 
-from termspace.engine.arrays import Array, Floats, Offsets
+from termspace.counts.totals import Totals
 from termspace.engine.strings import Strings
-from termspace.engine.table import StringTable
-from termspace.models.overlaps import term_of
+from termspace.engine.strings.table import StringTable
+from termspace.models.base.overlaps import term_of
+from termspace.support.arrays import Array, Floats, Offsets
 from termspace.text.analyzer import Analyzer
-from termspace.text.fillers import has_long_tail, languages_in
+from termspace.text.function_words import has_long_tail, languages_in
 from termspace.text.grammar import UNSPACED
 from termspace.text.languages.stop_words import stop_list
-from termspace.text.totals import Totals
 
 #: A word in fewer texts than this is not chosen.
 FEWEST_TEXTS = 5

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from termspace.engine.arrays import Flags, Floats, Offsets
-from termspace.engine.keyword_rows import subtract_product
-from termspace.engine.products import sparse_times_dense
+from termspace.engine.linalg.keyword_rows import subtract_product
+from termspace.engine.linalg.products import sparse_times_dense
 from termspace.engine.strings import Strings
-from termspace.models.base import Input
-from termspace.models.tfidf import TfIdf
+from termspace.models.base.model import Input
+from termspace.models.sparse.tfidf import TfIdf
+from termspace.support.arrays import Flags, Floats, Offsets
 
 #: An imported weight must be under this, so that no sum of them overflows.
 LARGEST_WEIGHT = 1e15

@@ -12,16 +12,16 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from termspace.engine.arrays import Floats, Offsets
-from termspace.engine.keyword_rows import measure_rows, product_entries
-from termspace.engine.products import sparse_times_dense
-from termspace.engine.threads import one_blas_thread
-from termspace.engine.vectors import unit_rows
+from termspace.counts.counting import Tally
+from termspace.engine.linalg.keyword_rows import measure_rows, product_entries
+from termspace.engine.linalg.products import sparse_times_dense
+from termspace.engine.runtime.threads import one_blas_thread
+from termspace.engine.sparse.vectors import unit_rows
+from termspace.models.base.overlaps import giveaways
 from termspace.models.dense.keywords import Pool, varied
 from termspace.models.dense.layer import Layer
-from termspace.models.overlaps import giveaways
-from termspace.models.tfidf import TfIdf
-from termspace.text.counting import Tally
+from termspace.models.sparse.tfidf import TfIdf
+from termspace.support.arrays import Floats, Offsets
 
 AXES = 128
 _ROUNDS = 2

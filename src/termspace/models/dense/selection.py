@@ -7,11 +7,11 @@ from typing import Any, Protocol
 import numpy as np
 from scipy.sparse import csr_array
 
-from termspace.engine.arrays import Doubles, Floats, Ids, Offsets
-from termspace.models.base import Input, heaviest
+from termspace.models.base.model import Input, heaviest
+from termspace.models.classes.labels import check_lengths, read_labels
 from termspace.models.dense.layer import Layer
-from termspace.models.labels import check_lengths, read_labels
-from termspace.text.options import check_number, check_whole
+from termspace.support.arrays import Doubles, Floats, Ids, Offsets
+from termspace.support.checks import check_number, check_whole
 
 _VALUES_AT_A_TIME = 1 << 21
 

@@ -9,11 +9,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from termspace.engine.arrays import Floats, Offsets
 from termspace.engine.strings import Strings, offsets_of
-from termspace.models.base import Input
+from termspace.models.base.model import Input
 from termspace.models.dense.layer import Layer
 from termspace.models.dense.similar import TermVectors
+from termspace.support.arrays import Floats, Offsets
 
 
 def distinct(names: Iterable[str]) -> list[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from importlib.metadata import version
 
-from termspace.extras import require
+from termspace.support.extras import require
 from termspace.text.languages.codes import NAMES, covered_code
 from termspace.text.languages.lemmas import LONGEST_WORD, lemmatizer
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from termspace.extras import require
+from termspace.support.extras import require
 
 BOUNDARY = "\u200b"
 

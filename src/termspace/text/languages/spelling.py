@@ -14,8 +14,8 @@ from typing import Any
 
 import numpy as np
 
-from termspace.engine.arrays import Array
-from termspace.extras import require
+from termspace.support.arrays import Array
+from termspace.support.extras import require
 from termspace.text.languages.codes import covered_code
 from termspace.text.languages.lemmas import lemma_languages, lemma_table
 

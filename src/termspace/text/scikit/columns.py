@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from termspace.engine.arrays import Ids, Offsets
-from termspace.engine.row_order import sorted_rows
-from termspace.engine.rows import Rows, renumber
+from termspace.counts.counting import Counter
+from termspace.engine.scan.rows import Rows, renumber
+from termspace.engine.sparse.counting import Block
+from termspace.engine.sparse.row_order import sorted_rows
 from termspace.engine.strings import Strings
-from termspace.engine.table import StringTable
-from termspace.engine.tally import Block
-from termspace.text.counting import Counter
+from termspace.engine.strings.table import StringTable
+from termspace.support.arrays import Ids, Offsets
 from termspace.text.scanner import Recipe
 from termspace.text.scikit.rules import (
     Analyze,

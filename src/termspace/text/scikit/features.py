@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from termspace.engine.arrays import Offsets
-from termspace.engine.memory import grown
-from termspace.engine.rows import Rows
+from termspace.counts.counting import Tally, count_all
+from termspace.engine.runtime.memory import grown
+from termspace.engine.scan.rows import Rows
+from termspace.engine.sparse.counting import Tallier, add_totals
 from termspace.engine.strings import Strings
-from termspace.engine.tally import Tallier, add_totals
-from termspace.text.counting import Tally, count_all
+from termspace.support.arrays import Offsets
 from termspace.text.scanner import Batch
 from termspace.text.scikit.rules import feature_batches, recipe_of_features
 

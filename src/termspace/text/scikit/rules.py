@@ -14,13 +14,13 @@ import numpy as np
 from sklearn.feature_extraction import text as stock
 from sklearn.feature_extraction.text import CountVectorizer as StockCount
 
-from termspace.engine.arrays import Ids, Offsets
-from termspace.engine.characters import Folder
-from termspace.engine.grams import Runs, characters, gram_ids, spell
-from termspace.engine.rows import Rows, side_by_side
-from termspace.engine.squeezing import squeeze
+from termspace.engine.scan.grams import Runs, characters, gram_ids, spell
+from termspace.engine.scan.rows import Rows, side_by_side
 from termspace.engine.strings import Strings, offsets_of
-from termspace.engine.table import StringTable
+from termspace.engine.strings.characters import Folder
+from termspace.engine.strings.squeezing import squeeze
+from termspace.engine.strings.table import StringTable
+from termspace.support.arrays import Ids, Offsets
 from termspace.text import inputs
 from termspace.text.scanner import WORD, Batch, Recipe, Scanner
 from termspace.text.scikit.token_patterns import ignores_closing_marks, lexer_of

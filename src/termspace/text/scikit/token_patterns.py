@@ -7,8 +7,8 @@ from operator import add
 
 import numpy as np
 
-from termspace.engine.lexer import Lexer, Rule
-from termspace.engine.patterns import maybe, one_of, some
+from termspace.engine.scan.lexer import Lexer, Rule
+from termspace.engine.scan.patterns import maybe, one_of, some
 
 _CHARACTER = r"\\[wdS]|\[\^?+(?:\\.|[^\\\[\]])+\]"
 # Counts stay under 30, so that a match is never further away than the lexer looks.

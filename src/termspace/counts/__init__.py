@@ -1,0 +1,1 @@
+"""How often does each term occur? Counting, totals that merge, and pruning."""

@@ -1,0 +1,192 @@
+"""Counting texts on several threads: with every term that they hold, or with a fixed vocabulary."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from termspace.counts.lexicon import Lexicon, Recall
+from termspace.counts.totals import Totals, merge
+from termspace.engine.runtime.memory import grown
+from termspace.engine.runtime.threads import map_threads, stream_threads
+from termspace.engine.sparse.counting import Block, Tallier, add_totals, as_csr, assemble
+from termspace.engine.sparse.weighting import Weighting
+from termspace.engine.strings import Strings
+from termspace.engine.strings.ordering import sorted_order
+from termspace.engine.strings.table import StringTable
+from termspace.support.arrays import Ids
+from termspace.text.scanner import Batch, Recipe, Scanner
+
+Result = TypeVar("Result")
+#: A scanner is kept for the next call up to this size, which makes small calls quick.
+KEPT_BYTES = 4 << 20
+#: Unknown words pile up in a long stream. A scanner of this size starts afresh.
+_MOST_BYTES = 128 << 20
+#: Sees counts that are not kept. It is called with each batch's number of texts, in order; what it returns
+#: is called on a thread, with the batch's source (one thread at a time has each) and counts.
+Tap = Callable[[int], Callable[[object, Block], None]]
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """Counted texts whose matrix is not built yet, so that pruning and weighting cost no extra pass."""
+
+    totals: Totals
+    blocks: list[Block]
+    #: For each source of a `Tap`, the place in `totals` of each of its ids.
+    places: dict[Any, Ids] = field(default_factory=dict)
+    #: The tables grew full, and some batches may not have been read.
+    stopped_early: bool = False
+
+    def matrix(
+        self,
+        columns: Ids | None,
+        width: int,
+        weighting: Weighting | None = None,
+        n_jobs: int | None = None,
+        *,
+        last_use: bool = False,
+    ) -> csr_array:
+        """The matrix in which term i of `totals` is column `columns[i]` (-1: left out; None: i).
+
+        At the `last_use`, the blocks are freed while it is built.
+        """
+        blocks = list(self.blocks)
+        if last_use:
+            self.blocks.clear()
+        if columns is not None:
+            maps = {id(block.columns): block.columns for block in blocks}
+            through = {key: columns if first is None else columns[first] for key, first in maps.items()}
+            blocks = [block._replace(columns=through[id(block.columns)]) for block in blocks]
+        return assemble(blocks, width, weighting, n_jobs, lossless=columns is None)
+
+
+class _Learner:
+    """A scanner, with the totals of the texts that it has counted."""
+
+    def __init__(self, scanner: Scanner) -> None:
+        self.scanner = scanner
+        self.n_texts = 0
+        self._sums = np.zeros((0, 2), np.int64)
+        self._tallier = Tallier()
+
+    def count(self, batch: Batch, kept: bool) -> Block:
+        terms = self.scanner.scan(batch)
+        self._sums = grown(self._sums, len(self.scanner.table))
+        block = self._tallier(terms, len(self.scanner.table), kept=kept)
+        add_totals(block.ids, block.counts, self._sums)
+        self.n_texts += block.height
+        return block
+
+    def finish(self) -> tuple[Totals, Ids, int]:
+        """The sorted totals, the id of each of their terms, and the number of ids."""
+        strings, kinds, sums = self.scanner.table.strings(), self.scanner.kinds, self._sums
+        del self.scanner, self._sums, self._tallier  # The tables are freed before sorting needs room.
+        order = sorted_order(strings)
+        sums = sums.take(order, axis=0)
+        if not sums[:, 0].all():  # Words that were only parts of n-grams.
+            order, sums = order[sums[:, 0] > 0], sums[sums[:, 0] > 0]
+        df, counts = np.ascontiguousarray(sums.T)
+        return Totals(strings[order].compact(), self.n_texts, df, counts, kinds[order]), order, len(strings)
+
+
+def count_all(
+    recipe: Recipe,
+    batches: Iterable[Batch],
+    n_jobs: int | None,
+    *,
+    keep_rows: bool = True,
+    lexicon: Lexicon | None = None,
+    tap: Tap | None = None,
+    most_bytes: int | None = None,
+) -> Tally:
+    """Count every term, or stop when the tables have `most_bytes`. Only `keep_rows` takes room for each text."""
+    recall = Recall(lexicon or Lexicon(), learns=True)
+    idle: list[_Learner] = []
+    sizes: dict[int, int] = {}
+
+    def is_full() -> bool:
+        return most_bytes is not None and sum(list(sizes.values())) > most_bytes
+
+    def count(job: tuple[Batch, Any]) -> tuple[_Learner, Block] | None:
+        batch, watch = job
+        learner = take_idle(idle) or _Learner(recipe.scanner(recipe, None, recall))
+        block = learner.count(batch, keep_rows)
+        if watch:
+            watch(learner, block)
+        sizes[id(learner)] = learner.scanner.nbytes
+        idle.append(learner)
+        return (learner, block) if keep_rows else None
+
+    def jobs() -> Iterator[tuple[Batch, Any]]:
+        for batch in batches:
+            yield batch, tap and tap(batch.height)
+            if is_full():
+                return
+
+    counted = list(filter(None, stream_threads(count, jobs(), n_jobs)))
+    if not idle:
+        return Tally(Totals.unseen(Strings.of([])), [])
+    finished = map_threads(_Learner.finish, idle, n_jobs)
+    totals, places = merge([totals for totals, _, _ in finished])
+    columns = {}
+    if keep_rows or tap:
+        for learner, (_, order, size), place in zip(idle, finished, places, strict=True):
+            columns[learner] = np.zeros(size, np.int32)
+            columns[learner][order] = place
+    blocks = [block._replace(columns=columns[learner]) for learner, block in counted]
+    return Tally(replace(totals, lexicon=recall.lexicon), blocks, columns, is_full())
+
+
+class Counter:
+    """Counts the terms of a fixed vocabulary. Safe to use from several threads."""
+
+    def __init__(self, recipe: Recipe, terms: Strings | StringTable, lexicon: Lexicon | None = None) -> None:
+        self.table = terms if isinstance(terms, StringTable) else StringTable.of(terms)
+        self._recipe = recipe
+        self._recall = Recall(lexicon or Lexicon(), learns=False)
+        self._idle: list[tuple[Scanner, Tallier]] = []
+
+    def map(
+        self,
+        then: Callable[[Block], Result],
+        batches: Iterable[Batch],
+        n_jobs: int | None,
+        *,
+        kept: bool = False,
+    ) -> Iterator[Result]:
+        """Count each batch, and call `then` on its block, on the same thread. Say if blocks are `kept`."""
+        try:
+            yield from stream_threads(lambda batch: then(self._count(batch, kept)), batches, n_jobs)
+        finally:
+            for worker in [take_idle(self._idle) for _ in range(len(self._idle))]:
+                if worker and worker[0].nbytes < KEPT_BYTES:
+                    worker[1].release()
+                    self._idle.append(worker)
+
+    def matrix(self, batches: Iterable[Batch], weighting: Weighting | None, n_jobs: int | None) -> csr_array:
+        blocks = list(self.map(lambda block: block, batches, n_jobs, kept=True))
+        if weighting is None and len(blocks) == 1:  # A query, say: its block is the matrix already.
+            offsets, ids, counts, _ = blocks[0]
+            return as_csr(counts, ids, offsets.astype(np.int32), (len(offsets) - 1, len(self.table)))
+        return assemble(blocks, len(self.table), weighting, n_jobs)
+
+    def _count(self, batch: Batch, kept: bool) -> Block:
+        scanner, tallier = take_idle(self._idle) or (
+            self._recipe.scanner(self._recipe, self.table, self._recall),
+            Tallier(),
+        )
+        block = tallier(scanner.scan(batch), len(self.table), kept=kept)
+        if scanner.nbytes < _MOST_BYTES:
+            self._idle.append((scanner, tallier))
+        return block
+
+
+def take_idle(idle: list[Result]) -> Result | None:
+    """One step, and so needs no lock. What an error leaves half-updated is never put back."""
+    try:
+        return idle.pop()
+    except IndexError:
+        return None

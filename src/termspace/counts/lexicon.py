@@ -1,0 +1,104 @@
+"""What the speller and the stemmer made of each word that a model has seen."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from threading import Lock
+from typing import Any, Self
+
+import numpy as np
+
+from termspace.engine.runtime.memory import grown
+from termspace.engine.strings import Strings
+from termspace.engine.strings.ordering import sorted_order
+from termspace.engine.strings.table import StringTable
+from termspace.support.arrays import Ids
+
+Rewrite = Callable[[Strings], Strings]
+
+
+class Rewrites:
+    """A table from words to what one step made of them."""
+
+    def __init__(self, words: Strings | None = None, results: Strings | None = None) -> None:
+        self._words, self._results = StringTable(), StringTable()
+        self._result_of: Ids = np.zeros(0, np.int32)
+        if words is not None and results is not None:
+            self.learn(words, lambda _: results)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Rewrites, self.items()
+
+    def items(self) -> tuple[Strings, Strings]:
+        """The words in code point order, and their results."""
+        order = sorted_order(self._words.strings())
+        return self._words.strings()[order], self._known(order)
+
+    def learn(self, words: Strings, rewrite: Rewrite) -> Strings:
+        """The result of each word. `rewrite` gets the new ones, which are then remembered."""
+        known = len(self._words)
+        numbers = self._words.intern(words)
+        if known < len(self._words):
+            results = self._results.intern(rewrite(self._words.strings(known)))
+            self._result_of = grown(self._result_of, len(self._words))
+            self._result_of[known : len(self._words)] = results
+        return self._known(numbers)
+
+    def consult(self, words: Strings, rewrite: Rewrite) -> Strings:
+        """Like `learn`, but nothing changes."""
+        numbers = self._words.find(words)
+        known, new = numbers >= 0, numbers < 0
+        words = words.replace(known, self._known(numbers[known]))
+        return words.replace(new, rewrite(words[new])) if new.any() else words
+
+    def add(self, other: "Rewrites") -> None:
+        """Learn the words of `other`. Those known already keep their results."""
+        self.learn(other._words.strings(), lambda new: other._known(other._words.find(new)))
+
+    def _known(self, numbers: Ids) -> Strings:
+        return self._results.strings()[self._result_of[numbers]].compact()
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    """Saved with a model, so that a newer stemmer or dictionary cannot change the vectors of known words."""
+
+    #: By the name of the step.
+    steps: dict[str, Rewrites] = field(default_factory=dict)
+
+    def merge(self, later: "Lexicon") -> "Lexicon":
+        """A new lexicon with the words of both."""
+        merged = Lexicon()
+        for lexicon in (self, later):
+            for step, rewrites in lexicon.steps.items():
+                merged.steps.setdefault(step, Rewrites()).add(rewrites)
+        return merged
+
+    def to_state(self) -> dict[str, Any]:
+        return {step: list(rewrites.items()) for step, rewrites in self.steps.items()}
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> Self:
+        if any(len(words) != len(results) for words, results in state.values()):
+            raise ValueError("its words and their stems differ in number")
+        return cls({step: Rewrites(*items) for step, items in state.items()})
+
+
+class Recall:
+    """One job's use of a lexicon, from all its threads. If it `learns`, the job's words make a new one."""
+
+    def __init__(self, lexicon: Lexicon, *, learns: bool) -> None:
+        self._earlier, self.lexicon = lexicon, Lexicon() if learns else lexicon
+        # Threads that learn take turns, so that no word is worked out twice.
+        self._turn = Lock() if learns else None
+
+    def __call__(self, step: str, words: Strings, rewrite: Rewrite) -> Strings:
+        """What `step` makes of each word; `rewrite` gets the ones that the lexicon lacks."""
+        if step in self._earlier.steps:
+            rewrite = partial(self._earlier.steps[step].consult, rewrite=rewrite)
+        if self._turn is None:
+            return rewrite(words)
+        with self._turn:
+            if step not in self.lexicon.steps:
+                self.lexicon.steps[step] = Rewrites()
+            return self.lexicon.steps[step].learn(words, rewrite)

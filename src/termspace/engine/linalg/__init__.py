@@ -1,0 +1,1 @@
+"""Products, the SVD and support vector machines."""

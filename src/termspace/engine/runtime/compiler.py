@@ -1,0 +1,64 @@
+"""Turning a Python function into a kernel."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Reordered sums let LLVM vectorise a reduction; NaN and infinity keep their meaning.
+_REORDERED_SUMS = {"reassoc", "contract", "arcp", "nsz"}
+
+
+def _compiled(function: Function, **options: Any) -> Function:
+    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True} | options
+    try:
+        return cast(Function, numba.njit(cache=True, **options)(function))
+    except RuntimeError:  # No cache folder is writable, so each process compiles for itself.
+        return cast(Function, numba.njit(**options)(function))
+
+
+def kernel(function: Function) -> Function:
+    """Compile at the first call, keep the result on disk, and release the GIL."""
+    return _compiled(function)
+
+
+def vector_kernel(function: Function) -> Function:
+    """A kernel whose floating-point sums may be reordered, to use SIMD."""
+    return _compiled(function, fastmath=_REORDERED_SUMS)
+
+
+def step(function: Function) -> Function:
+    """A part of a kernel: inlined into its callers, and not callable from Python."""
+    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
+    return cast(Function, numba.njit(error_model="numpy", **options)(function))
+
+
+def lean_kernel(function: Function) -> Function:
+    """A kernel that allocates nothing, and so needs no reference counts: quicker to compile, call and run."""
+    return _compiled(function, _nrt=False)
+
+
+@contextmanager
+def on_first_compile(notify: Callable[[], None]) -> Iterator[None]:
+    """Call `notify` once if, within the block, a kernel is not in the cache and must be compiled."""
+    waiting = [notify]
+
+    class FirstCompile(event.Listener):  # type: ignore[misc]
+        def on_start(self, started: Any) -> None:
+            # Numba compiles one function at a time, and some of its own in every process.
+            if waiting and started.data["dispatcher"].py_func.__module__.startswith("termspace.engine."):
+                waiting.pop()()
+
+        def on_end(self, ended: Any) -> None: ...
+
+    with event.install_listener("numba:compile", FirstCompile()):
+        yield
+
+
+def python_kernel(function: Function) -> Function:
+    """A lean kernel that keeps the GIL: it reads Python objects, or is too short to be worth a hand-over."""
+    return _compiled(function, _nrt=False, nogil=False)

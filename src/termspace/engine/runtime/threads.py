@@ -1,0 +1,84 @@
+"""Running kernels on several cores.
+
+Pools are made per call: a global one hangs after `fork`. Keep each piece of work well under a second,
+because Ctrl-C waits for the pieces that have started.
+"""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager, nullcontext
+from itertools import chain, islice, pairwise
+from numbers import Integral
+from threading import Event
+from typing import TypeVar
+
+import numpy as np
+
+from termspace.support.arrays import Array
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def thread_count(n_jobs: int | None) -> int:
+    """Resolve `n_jobs`: None and -1 are all the cores this process may use, -2 all but one, and so on."""
+    if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
+        raise ValueError(f"n_jobs must be a number of threads, or None for all cores; got {n_jobs!r}.")
+    if n_jobs is not None and n_jobs > 0:
+        return int(n_jobs)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return max(1, cores + 1 + int(n_jobs or -1))
+
+
+def stream_threads(
+    work: Callable[[Item], Result], items: Iterable[Item], n_jobs: int | None, stop: Event | None = None
+) -> Iterator[Result]:
+    """Yield `work(item)` in order, reading only a few items ahead. A single item starts no thread.
+
+    Long work can watch `stop`, which is set once its result is no longer wanted, as after Ctrl-C.
+    """
+    threads = thread_count(n_jobs)
+    items = iter(items)
+    first = list(islice(items, 2))
+    if threads == 1 or len(first) < 2:
+        yield from map(work, chain(first, items))
+        return
+    pool = ThreadPoolExecutor(threads, thread_name_prefix="termspace")
+    started: deque[Future[Result]] = deque()
+    try:
+        for item in chain(first, items):
+            started.append(pool.submit(work, item))
+            if len(started) > 2 * threads:
+                yield started.popleft().result()
+        while started:
+            yield started.popleft().result()
+    finally:
+        if stop:
+            stop.set()
+        pool.shutdown(cancel_futures=True)
+
+
+def map_threads(work: Callable[[Item], Result], items: Iterable[Item], n_jobs: int | None) -> list[Result]:
+    """Return `work(item)` for each item, in order."""
+    return list(stream_threads(work, items, n_jobs))
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    """For work that takes turns between BLAS and our threads: idle BLAS threads spin on the cores."""
+    from threadpoolctl import ThreadpoolController
+
+    blas = ThreadpoolController().select(user_api="blas")
+    # Under another thread's limit, ours would end by restoring that limit for good.
+    unlimited = any(library["num_threads"] > 1 for library in blas.info())
+    return blas.limit(limits=1) if unlimited else nullcontext()
+
+
+def row_blocks(indptr: Array, size: int) -> list[tuple[int, int]]:
+    """Cut rows into (start, stop) ranges of about `size` entries, the same for any number of threads."""
+    rows = len(indptr) - 1
+    if indptr[-1] - indptr[0] <= size:
+        return [(0, rows)]
+    cuts = np.searchsorted(indptr, np.arange(indptr[0] + size, indptr[-1], size).astype(indptr.dtype))
+    return list(pairwise(sorted({0, *cuts.tolist(), rows})))

@@ -1,0 +1,1 @@
+"""From bytes to the ids of words and n-grams."""

@@ -1,0 +1,78 @@
+"""The one pass over every byte: cutting texts into forms at ASCII white space.
+
+No rule about terms looks across white space, so all the rest is done once for each distinct form.
+"""
+
+import numpy as np
+
+from termspace.engine.runtime.compiler import lean_kernel, step
+from termspace.engine.runtime.intrinsics import BLOCK, Word, bytes_between, count_ones, trailing_zeros
+from termspace.engine.strings import Strings
+from termspace.support.arrays import Bytes, Offsets
+
+_ONE, _ALL = np.uint64(1), np.uint64(2**64 - 1)
+
+
+def split_forms(texts: Strings, with_spaces: bool = False, trim: bool = False) -> tuple[Strings, Offsets]:
+    """The forms, and where each text's forms start.
+
+    `with_spaces` keeps the space after each form. `trim` may drop any of `,.:;!?"` from a form's end: where
+    these mean nothing, that leaves a third fewer distinct forms.
+    """
+    most = texts.size // 2 + len(texts) + BLOCK
+    starts, ends = np.empty(most, np.int64), np.empty(most, np.int64)
+    offsets = np.empty(len(texts) + 1, np.int64)
+    count = _split(texts.data, texts.starts, texts.ends, with_spaces, trim, starts, ends, offsets)
+    return Strings(texts.data, starts[:count], ends[:count]), offsets
+
+
+@step
+def _closing_marks(data: Bytes, at: int) -> Word:
+    return (
+        bytes_between(data, at, ord("!"), ord('"'))
+        | bytes_between(data, at, ord(","), ord(","))
+        | bytes_between(data, at, ord("."), ord("."))
+        | bytes_between(data, at, ord(":"), ord(";"))
+        | bytes_between(data, at, ord("?"), ord("?"))
+    )
+
+
+@step
+def _write_positions(bits: Word, base: int, positions: Offsets, count: int) -> int:
+    """Append the position of each set bit. A fixed number is written first: a loop's end is mispredicted."""
+    total = count + count_ones(bits)
+    while True:
+        for k in range(14):
+            positions[np.uint64(count + k)] = base + trailing_zeros(bits)
+            bits &= bits - _ONE
+        count += 14
+        if count >= total:
+            return total
+
+
+@lean_kernel
+def _split(
+    data: Bytes, text_starts: Offsets, text_ends: Offsets, with_spaces: bool, trim: bool,
+    starts: Offsets, ends: Offsets, offsets: Offsets,
+) -> int:  # fmt: skip
+    opened = closed = offsets[0] = 0
+    for text in range(len(text_starts)):
+        end, inside = text_ends[text], np.uint64(0)
+        for at in range(text_starts[text], end + 1, BLOCK):
+            spaces = bytes_between(data, at, 9, 13) | bytes_between(data, at, 32, 32)
+            if end - at < BLOCK:
+                spaces |= _ALL << np.uint64(end - at)
+            if trim:
+                marks = _closing_marks(data, at)
+                for _ in range(3):
+                    spaces |= marks & spaces >> _ONE
+            filled = ~spaces
+            before = filled << _ONE | inside
+            inside = filled >> np.uint64(BLOCK - 1)
+            opened = _write_positions(filled & ~before, at, starts, opened)
+            closed = _write_positions(before & ~filled, at, ends, closed)
+        if with_spaces:
+            for form in range(offsets[text], opened):
+                ends[form] = starts[form + 1] if form + 1 < opened else end
+        offsets[text + 1] = opened
+    return opened

@@ -1,0 +1,87 @@
+"""Working something out once for each distinct string."""
+
+import numpy as np
+
+from termspace.engine.runtime.compiler import lean_kernel
+from termspace.engine.runtime.intrinsics import prefetch
+from termspace.engine.runtime.memory import grown
+from termspace.engine.scan.rows import Rows
+from termspace.engine.strings.table import StringTable
+from termspace.support.arrays import Ids, Offsets
+
+#: A string's card holds the length of its row and this many ids; for a longer row, where it is kept instead.
+_INLINE = 3
+#: Room for long rows at the first try. Memory that is never written costs nothing.
+_SPARE = 1 << 19
+
+
+class Memo:
+    """A row of ids for each string of `table`. Intern strings, `learn` the new ones, then `expand`."""
+
+    def __init__(self) -> None:
+        self.table = StringTable()
+        self.learned = 0
+        self._cards: Ids = np.zeros(0, np.int32)
+        self._long_rows: Ids = np.zeros(0, np.int32)
+        self._used = 0
+
+    def learn(self, meanings: Rows, *, marks: bool = True) -> None:
+        """Remember the rows of the next strings; without `marks`, less their negative ids."""
+        first = self.learned
+        self.learned += len(meanings.offsets) - 1
+        self._cards = grown(self._cards, (_INLINE + 1) * self.learned, zeros=False)
+        self._long_rows = grown(self._long_rows, self._used + len(meanings.ids) + _INLINE, zeros=False)
+        self._used = _write_cards(*meanings, marks, self._cards, first, self._long_rows, self._used)
+
+    def expand(self, rows: Rows) -> Rows:
+        """Replace the number of each string by its row. Marks stay."""
+        offsets, room = np.empty_like(rows.offsets), _INLINE * len(rows.ids) + min(self._used, _SPARE)
+        while True:
+            ids = np.empty(room, np.int32)
+            room = _expand(*rows, self._cards, self._long_rows, offsets, ids)
+            if room <= len(ids):
+                return Rows(offsets, ids[: offsets[-1]])
+
+
+@lean_kernel
+def _write_cards(
+    offsets: Offsets, ids: Ids, marks: bool, cards: Ids, first: int, long_rows: Ids, used: int
+) -> int:
+    for row in range(len(offsets) - 1):
+        end, card = used, (_INLINE + 1) * (first + row)
+        for at in range(offsets[row], offsets[row + 1]):
+            long_rows[np.uint64(end)] = ids[np.uint64(at)]
+            end += marks | (ids[np.uint64(at)] >= 0)
+        cards[card] = end - used
+        for k in range(_INLINE):
+            cards[card + 1 + k] = long_rows[np.uint64(used + k)]
+        if end - used > _INLINE:
+            cards[card + 1], used = used, end
+    return used
+
+
+@lean_kernel
+def _expand(offsets: Offsets, ids: Ids, cards: Ids, long_rows: Ids, out_offsets: Offsets, out: Ids) -> int:
+    """Return the room that `out` needs. A whole card is copied whatever its length: no branch to guess."""
+    size = room = out_offsets[0] = 0
+    for row in range(len(offsets) - 1):
+        for at in range(offsets[row], offsets[row + 1]):
+            item = ids[np.uint64(at)]
+            prefetch(cards, (_INLINE + 1) * ids[np.uint64(min(at + 32, len(ids) - 1))])
+            length, first, second, third = 1, item, item, item
+            if item >= 0:
+                card = (_INLINE + 1) * item
+                length, first, second, third = cards[card], cards[card + 1], cards[card + 2], cards[card + 3]
+            if length <= _INLINE and size + _INLINE <= len(out):
+                out[np.uint64(size)], out[np.uint64(size + 1)], out[np.uint64(size + 2)] = (
+                    first,
+                    second,
+                    third,
+                )
+            else:
+                room = size + length + _INLINE
+                for k in range(length if room <= len(out) else 0):
+                    out[np.uint64(size + k)] = long_rows[np.uint64(first + k)]
+            size += length
+        out_offsets[row + 1] = size
+    return room

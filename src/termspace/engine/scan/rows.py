@@ -1,0 +1,55 @@
+"""Rows of integers of unequal length."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from termspace.engine.runtime.compiler import lean_kernel
+from termspace.support.arrays import Ids, Offsets
+
+#: Marks among the ids of words. No n-gram crosses a BREAK, and GLUE joins two words without a space.
+BREAK, GLUE = -1, -2
+
+
+class Rows(NamedTuple):
+    """Row i is `ids[offsets[i]:offsets[i + 1]]`."""
+
+    offsets: Offsets
+    ids: Ids
+
+
+def has_glue(rows: Rows) -> bool:
+    return bool(rows.ids.min(initial=0) == GLUE)
+
+
+def renumber(rows: Rows, numbers: Ids) -> Rows:
+    """Replace each id, in place, by `numbers[id]`. Marks stay."""
+    _renumber(rows.ids, numbers)
+    return rows
+
+
+def side_by_side(layers: list[Rows]) -> Rows:
+    """Each row of the first layer, followed by the same row of the others."""
+    if len(layers) == 1:
+        return layers[0]
+    offsets = np.add.reduce([layer.offsets for layer in layers])
+    ids, cursors = np.empty(offsets[-1], np.int32), offsets[:-1].copy()
+    for layer in layers:
+        _append_rows(*layer, cursors, ids)
+    return Rows(offsets, ids)
+
+
+@lean_kernel
+def _renumber(ids: Ids, numbers: Ids) -> None:
+    for at in range(len(ids)):
+        if ids[at] >= 0:
+            ids[at] = numbers[ids[at]]
+
+
+@lean_kernel
+def _append_rows(offsets: Offsets, ids: Ids, cursors: Offsets, out: Ids) -> None:
+    for row in range(len(cursors)):
+        start, length, at = offsets[row], offsets[row + 1] - offsets[row], cursors[row]
+        for k in range(length):
+            out[np.uint64(at + k)] = ids[np.uint64(start + k)]
+        cursors[row] += length

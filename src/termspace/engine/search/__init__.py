@@ -1,0 +1,1 @@
+"""Exact best matches, neighbours and duplicates."""

@@ -1,0 +1,83 @@
+"""Keeping the best k of many scores.
+
+A positive score and its row share one integer, a mark, which is higher for a higher score and then for an
+earlier row. Zero is an empty place. Scores are summed in float64, so the order of a sum breaks no tie.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from termspace.engine.runtime.compiler import python_kernel, step
+from termspace.support.arrays import Floats, Integer, Offsets
+
+Marks = Offsets
+
+ROUNDING = 1e-6  # More than float32 weights and `offer` move a score, as a share of it.
+_LAST_ROW = 0xFFFFFFFF
+
+
+@step
+def score_to_reach(heap: Marks) -> float:
+    """Nothing lower can enter the heap. Zero while it has room."""
+    return float(np.int32(heap[0] >> 32).view(np.float32)) * (1 - ROUNDING)
+
+
+@step
+def offer(heap: Marks, score: float, row: Integer) -> None:
+    """Put a row in place of the heap's lowest, if it ranks higher."""
+    # The last two bits are rounding noise. Without them, equal texts have a cosine of exactly 1.
+    bits = (np.int64(np.float32(score).view(np.int32)) + 2) & ~3
+    mark = bits << 32 | (_LAST_ROW - row)
+    if mark <= heap[0]:
+        return
+    if len(heap) <= 16:  # A short heap stays sorted, which takes no branch that could be mispredicted.
+        for at in range(len(heap) - 1):
+            heap[at] = min(max(heap[at], mark), heap[at + 1])
+        heap[-1] = max(heap[-1], mark)
+        return
+    at, child = 0, 1
+    while child < len(heap):
+        child += heap[min(child + 1, len(heap) - 1)] < heap[child]
+        if heap[child] >= mark:
+            break
+        heap[at] = heap[child]
+        at, child = child, 2 * child + 1
+    heap[at] = mark
+
+
+class Ranking(NamedTuple):
+    """The matches of query i, best first, are `rows` and `scores` from `offsets[i]` to `offsets[i + 1]`."""
+
+    offsets: Offsets
+    rows: Offsets
+    scores: Floats
+
+    @classmethod
+    def of(cls, marks: Marks, k: int) -> "Ranking":
+        """The k best of each line of marks, which are sorted in place."""
+        marks.sort()
+        offsets, room = np.empty(len(marks) + 1, np.int64), len(marks) * k
+        rows, scores = np.empty(room, np.int64), np.empty(room, np.float32)
+        size = _unpack(marks, k, offsets, rows, scores)
+        return cls(offsets, rows[:size], scores[:size])
+
+    def padded(self, k: int) -> tuple[Offsets, Floats]:
+        """A line of k rows and one of k scores for each query, with -1 and 0 in the empty places."""
+        filled = np.arange(k) < np.diff(self.offsets)[:, None]
+        rows, scores = np.full(filled.shape, -1, np.int64), np.zeros(filled.shape, np.float32)
+        rows[filled], scores[filled] = self.rows, self.scores
+        return rows, scores
+
+
+@python_kernel
+def _unpack(marks: Marks, k: int, offsets: Offsets, rows: Offsets, scores: Floats) -> int:
+    size = offsets[0] = 0
+    for query in range(len(marks)):
+        for place in range(min(k, marks.shape[1])):
+            mark = marks[query, -1 - place]
+            if mark:
+                rows[size], scores[size] = ~mark & _LAST_ROW, np.int32(mark >> 32).view(np.float32)
+                size += 1
+        offsets[query + 1] = size
+    return size

@@ -1,0 +1,1 @@
+"""From ids to sparse matrices of counts and weights."""

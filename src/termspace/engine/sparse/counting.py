@@ -1,0 +1,185 @@
+"""From the ids of terms to rows of counts, and from blocks of such rows to one sparse matrix."""
+
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from termspace.engine.runtime.compiler import lean_kernel
+from termspace.engine.runtime.memory import grown, keep_freed_memory, new_array
+from termspace.engine.runtime.threads import map_threads
+from termspace.engine.scan.rows import GLUE, Rows
+from termspace.engine.sparse.weighting import Weighting
+from termspace.support.arrays import Array, Ids, Offsets
+
+#: Marks and unknown terms are negative ids, which index this many cells at the end of the running counts.
+_JUNK_CELLS = -GLUE
+_SLAB = 1 << 21
+_NO_ROOM = np.empty((2, 0), np.int32)
+INT32_MAX = 2**31 - 1
+
+
+class Block(NamedTuple):
+    """Consecutive rows of counts, in CSR form. Ids are in the order in which the text has them."""
+
+    offsets: Offsets
+    ids: Ids
+    counts: Ids
+    #: The column of each id, or -1 to leave it out. None: the ids are the columns.
+    columns: Ids | None = None
+
+    @property
+    def height(self) -> int:
+        return len(self.offsets) - 1
+
+
+class Tallier:
+    """Counts rows of ids, for one thread."""
+
+    def __init__(self) -> None:
+        keep_freed_memory()
+        self._seen: Ids = np.zeros(0, np.int32)
+        self._room: Ids = _NO_ROOM
+        self._filled = 0
+
+    def __call__(self, terms: Rows, id_count: int, *, kept: bool) -> Block:
+        """Blocks that will be `kept` share large arrays, which the system maps in far fewer, larger pages."""
+        most = len(terms.ids) + 1
+        if kept and most > self._room.shape[1] and self._filled > _SLAB // 16:
+            self._room = new_array((2, max(most, _SLAB)), np.int32, zeros=False)
+        elif not kept or most > self._room.shape[1]:
+            self._room = np.empty((2, most), np.int32)
+        self._seen = grown(self._seen, id_count + _JUNK_CELLS)
+        offsets, (ids, counts) = np.empty_like(terms.offsets), self._room
+        size = _tally(*terms, self._seen, offsets, ids, counts)
+        self._room, self._filled = self._room[:, size:], self._filled + size
+        return Block(offsets, ids[:size], counts[:size])
+
+    def release(self) -> None:
+        """Let go of the memory of past blocks."""
+        self._room, self._filled = _NO_ROOM, 0
+
+
+def assemble(
+    blocks: list[Block],
+    width: int,
+    weighting: Weighting | None = None,
+    n_jobs: int | None = 1,
+    *,
+    lossless: bool = True,
+) -> csr_array:
+    """One matrix of the blocks' rows: int32 counts, or weights. If `lossless`, no id is left out.
+
+    It empties the list as it goes, so that the blocks and the matrix are not both whole in memory.
+    """
+    sizes = [len(block.ids) for block in blocks] if lossless else map_threads(_kept_entries, blocks, n_jobs)
+    size, height = sum(sizes), sum(block.height for block in blocks)
+    index_type = np.int32 if max(size, height, width) <= INT32_MAX else np.int64
+    indptr, indices = np.zeros(height + 1, index_type), np.empty(size, index_type)
+    values = np.empty(size, np.int32 if weighting is None else weighting.dtype)
+
+    def write(job: tuple[Block, int, int]) -> None:
+        block, row, at = job
+        rows = indptr[row + 1 : row + 1 + block.height]
+        counts = values[at:] if weighting is None else np.empty(len(block.ids), np.int32)
+        offsets = np.empty(block.height + 1, np.int64)
+        columns = _SAME if block.columns is None else block.columns
+        _place(*block[:3], columns, block.columns is None, at, offsets, rows, indices[at:], counts)
+        if weighting is not None:
+            weighting.write(offsets, indices[at:], counts, values[at:])
+
+    if len(blocks) == 1:
+        write((blocks[0], 0, 0))
+    else:
+        rows, entries = accumulate([b.height for b in blocks], initial=0), accumulate(sizes, initial=0)
+        blocks.reverse()
+        map_threads(write, zip((blocks.pop() for _ in sizes), rows, entries, strict=False), n_jobs)
+    return as_csr(values, indices, indptr, (height, width))
+
+
+def as_csr(
+    values: Array, indices: Array, indptr: Array, shape: tuple[int, int], kind: Any = csr_array
+) -> Any:
+    """Wrap arrays that are known to be right. SciPy's checks take longer than counting a short text."""
+    matrix = kind.__new__(kind)
+    vars(matrix).update(_EMPTY_MATRIX, data=values, indices=indices, indptr=indptr, _shape=shape)
+    return matrix
+
+
+_SAME = np.empty(0, np.int32)
+_EMPTY_MATRIX = vars(csr_array((0, 0)))
+
+
+def _kept_entries(block: Block) -> int:
+    return len(block.ids) if block.columns is None else _count_kept(block.ids, block.columns)
+
+
+@lean_kernel
+def _tally(offsets: Offsets, terms: Ids, seen: Ids, out_offsets: Offsets, ids: Ids, counts: Ids) -> int:
+    """Every id is written, but the cursor moves on only for a new one: no branch to mispredict."""
+    size = out_offsets[0] = 0
+    for row in range(len(offsets) - 1):
+        for at in range(offsets[row], offsets[row + 1]):
+            term = ids[np.uint64(size)] = terms[np.uint64(at)]
+            count = seen[term]
+            seen[term] = count + 1
+            size += (count == 0) & (term >= 0)
+        for at in range(out_offsets[row], size):
+            counted = np.uint32(ids[np.uint64(at)])
+            counts[np.uint64(at)], seen[counted] = seen[counted], 0
+        out_offsets[row + 1] = size
+    for cell in range(_JUNK_CELLS):
+        seen[-1 - cell] = 0
+    return size
+
+
+@lean_kernel
+def add_totals(ids: Ids, counts: Ids, totals: Offsets) -> None:
+    """Add a block's entries to each term's row of `totals`: its number of texts, and its count."""
+    for at in range(len(ids)):
+        term = np.uint32(ids[at])
+        totals[term, 0] += 1
+        totals[term, 1] += counts[at]
+
+
+@lean_kernel
+def _count_kept(ids: Ids, columns: Ids) -> int:
+    kept = 0
+    for at in range(len(ids)):
+        kept += columns[np.uint32(ids[at])] >= 0
+    return kept
+
+
+@lean_kernel
+def _place(
+    offsets: Offsets, ids: Ids, counts: Ids, columns: Ids, same: bool, before: int,
+    out_offsets: Offsets, indptr: Array, indices: Array, out_counts: Ids,
+) -> None:  # fmt: skip
+    size = out_offsets[0] = 0
+    for row in range(len(offsets) - 1):
+        for at in range(offsets[row], offsets[row + 1]):
+            column = ids[np.uint64(at)] if same else columns[np.uint32(ids[np.uint64(at)])]
+            if column >= 0:
+                indices[np.uint64(size)], out_counts[np.uint64(size)] = column, counts[np.uint64(at)]
+                size += 1
+        out_offsets[row + 1], indptr[row] = size, before + size
+
+
+@lean_kernel
+def add_at(
+    places: Ids,
+    df: Offsets,
+    counts: Offsets,
+    kinds: Array,
+    all_df: Offsets,
+    all_counts: Offsets,
+    all_kinds: Array,
+) -> None:
+    """Add some terms' totals to those at `places`. Of two kinds the lower stays, whichever came first."""
+    for term in range(len(places)):
+        place = np.uint32(places[term])
+        if df[term]:
+            all_kinds[place] = min(all_kinds[place], kinds[term]) if all_df[place] else kinds[term]
+        all_df[place] += df[term]
+        all_counts[place] += counts[term]

@@ -1,0 +1,1 @@
+"""What every model promises, and how one is saved."""

@@ -1,0 +1,1 @@
+"""Labels, their scores, and a vector for each class."""

@@ -1,0 +1,124 @@
+"""Whatever holds the labels, as the numbers of their classes."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
+from numbers import Real
+from operator import length_hint
+from typing import Any
+
+import numpy as np
+
+from termspace.support.arrays import Array, Ids
+from termspace.text.inputs import is_missing
+
+Label = str | int
+#: A list, generator, array, column or one-column frame of strings or integers.
+Labels = Iterable[Any]
+
+
+class _Numbering(dict[Label, int]):
+    """Only a label that is new runs any Python."""
+
+    def __missing__(self, label: Any) -> int:
+        return self.setdefault(_plain(label), len(self))
+
+
+class LabelReader:
+    """Reads labels in step with their texts, and numbers the classes as they first appear."""
+
+    def __init__(self, labels: Labels | None, texts: Any = None) -> None:
+        self._items = iter(label_column(getattr(texts, "labels", None) if labels is None else labels))
+        self._numbers = _Numbering()
+        self._n_read = 0
+
+    @property
+    def classes(self) -> list[Label]:
+        return list(self._numbers)
+
+    def take(self, n_texts: int | None = None) -> Ids:
+        """The classes of the next texts, or of all. There are fewer if the labels end early."""
+        items = list(islice(self._items, n_texts))
+        unread = iter(items)
+        try:
+            numbers = np.fromiter(map(self._numbers.__getitem__, unread), np.int32, len(items))
+        except TypeError:
+            row = len(items) - length_hint(unread) - 1
+            raise _refusal(items[row], self._n_read + row) from None
+        self._n_read += len(items)
+        return numbers
+
+    def check_count(self, n_texts: int) -> None:
+        check_lengths(n_texts, self._n_read + sum(1 for _ in self._items))
+
+
+def read_labels(labels: Labels | None, texts: Any = None) -> tuple[list[Label], Ids]:
+    """The classes in order, and the number of each label's. None takes the labels of a Corpus."""
+    reader = LabelReader(labels, texts)
+    numbers = reader.take()
+    classes = in_order(reader.classes)
+    return classes, positions(reader.classes, classes)[numbers]
+
+
+def check_lengths(n_texts: int, n_labels: int) -> None:
+    if n_texts != n_labels:
+        raise ValueError(
+            f"There are {n_texts:,} texts but {n_labels:,} labels. Give one label for each text."
+        )
+
+
+def in_order(classes: Iterable[Label]) -> list[Label]:
+    """Without repeats: the numbers, then the strings."""
+    return sorted(set(classes), key=lambda label: (isinstance(label, str), label))
+
+
+def positions(labels: Iterable[Label], classes: Sequence[Label]) -> Ids:
+    numbers = {label: number for number, label in enumerate(classes)}
+    return np.array([numbers[label] for label in labels], np.int32)
+
+
+def as_array(classes: Sequence[Label]) -> Array:
+    """Integers or booleans as such, as scikit-learn's metrics need; anything else as objects."""
+    plain = len(set(map(type, classes))) == 1 and all(
+        not isinstance(c, str) and abs(c) < 2**63 for c in classes
+    )
+    return np.array(classes, dtype=None if plain else object)
+
+
+def as_text(label: Any) -> str:
+    """A rating of 4.5 or a date names a class too, and a workbook's 5.0 is the "5" of a CSV."""
+    return str(int(label) if isinstance(label, float) and label.is_integer() else label)
+
+
+def label_column(labels: Any) -> Iterable[Any]:
+    if labels is None:
+        raise ValueError(
+            "There are no labels. Pass one for each text, or name their column: read(path, label=...)."
+        )
+    if isinstance(labels, str | bytes | Mapping | set | frozenset) or not np.iterable(labels):
+        raise TypeError(f"Expected a list or a column of labels, got {type(labels).__name__}.")
+    if len(shape := getattr(labels, "shape", ())) > 1:
+        if shape[1:] != (1,):
+            raise ValueError(
+                f"Expected one label for each text, got a table of shape {shape}. Pass one column."
+            )
+        labels = np.asarray(labels)[:, 0]
+    convert = next(filter(None, (getattr(labels, name, None) for name in ("to_pylist", "tolist"))), None)
+    return convert() if convert else labels  # type: ignore[no-any-return]
+
+
+def _plain(label: Any) -> Label:
+    if isinstance(label, str):
+        return str.__str__(label)
+    if isinstance(label, bool | np.bool_):
+        return bool(label)
+    if isinstance(label, Real) and label % 1 == 0:  # A column of integers that once had a gap is floats.
+        return int(label)  # type: ignore[call-overload, no-any-return]
+    raise TypeError
+
+
+def _refusal(label: Any, row: int) -> Exception:
+    if is_missing(label):
+        return ValueError(f"The label of row {row} is missing. Give that text a label, or leave it out.")
+    return TypeError(
+        f"The label of row {row} is {label!r:.60}, but a label is one string or whole number. Convert it with str()."
+    )

@@ -1,0 +1,201 @@
+"""What an index keeps of its texts: vectors, counts if its model still learns, and the texts if asked.
+
+All are kept in runs of rows that are joined as they pile up, like the digits of a counter. There are only
+ever a few runs, and adding a text does not touch the large ones.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, Generic, Protocol, Self, TypeVar
+
+import numpy as np
+from scipy.sparse import csc_array, csr_array
+
+from termspace.counts.counts import Counts
+from termspace.counts.lexicon import Lexicon, Rewrites
+from termspace.counts.totals import merge
+from termspace.engine.search.dense_rows import DenseRows
+from termspace.engine.search.nearest import Searchable, searchable
+from termspace.engine.search.postings import Postings
+from termspace.engine.sparse.vectors import stacked
+from termspace.engine.strings import Strings, offsets_of
+from termspace.engine.strings.table import StringTable
+from termspace.support.arrays import Bytes, Flags, Offsets
+from termspace.text.analyzer import Analyzer
+
+_MOST_RUNS = 256
+_GROWTH = 4
+
+
+class Joinable(Protocol):
+    def __len__(self) -> int: ...
+
+    @classmethod
+    def joined(cls, runs: Sequence[Self]) -> Self: ...
+
+    def only(self, kept: Flags) -> Self: ...
+
+
+Run = TypeVar("Run", bound=Joinable)
+
+
+class Runs(Generic[Run]):
+    """Consecutive runs of rows. It never changes, so an interrupted call leaves an index as it was."""
+
+    def __init__(self, *runs: Run) -> None:
+        self.runs = runs
+
+    def plus(self, run: Run) -> "Runs[Run]":
+        return Runs(*(self.tidied() if len(self.runs) >= _MOST_RUNS else self).runs, run)
+
+    def locate(self, row: int) -> tuple[Run, int]:
+        """The run that holds a row, and the row's place in it."""
+        for run in self.runs:
+            if row < len(run):
+                break
+            row -= len(run)
+        return run, row
+
+    def tidied(self) -> "Runs[Run]":
+        """The same rows, in runs that are each several times as long as all that follow it."""
+        if len(self.runs) < 2:
+            return self
+        later = sum(map(len, self.runs))
+        for place, run in enumerate(self.runs[:-1]):
+            later -= len(run)
+            if len(run) <= _GROWTH * later:
+                return Runs(*self.runs[:place], run.joined(self.runs[place:]))
+        return self
+
+    def compacted(self, kept: Flags) -> "Runs[Run]":
+        """The kept rows, in one run, or in none."""
+        if not kept.any():
+            return Runs()
+        whole = self.runs[0].joined(self.runs) if len(self.runs) > 1 else self.runs[0]
+        return Runs(whole if kept.all() else whole.only(kept))
+
+
+class VectorRun:
+    """Vectors by row and arranged for search. Either form is made from the other when it is needed."""
+
+    def __init__(self, rows: Any) -> None:
+        self._height: int = rows.shape[0]
+        vars(self)["searchable" if isinstance(rows, Searchable) else "vectors"] = rows
+
+    def __len__(self) -> int:
+        return self._height
+
+    @cached_property
+    def vectors(self) -> Any:
+        return self.searchable.vectors()
+
+    @cached_property
+    def searchable(self) -> Searchable:
+        return searchable(self.vectors)
+
+    @classmethod
+    def joined(cls, runs: Sequence[Self]) -> Self:
+        return cls(stacked([run.vectors for run in runs]))
+
+    def only(self, kept: Flags) -> Self:
+        return type(self)(self.vectors[np.flatnonzero(kept)])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return VectorRun, (self.vectors,)
+
+    def to_state(self) -> dict[str, Any]:
+        return self.searchable._asdict()
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any], shape: tuple[int, int]) -> Self:
+        rows: Searchable
+        rows = DenseRows(**state) if len(state) == 1 else Postings.typed(*Postings(**state))
+        if not rows.is_sound() or rows.shape != shape:
+            raise ValueError("its vectors do not fit its ids and terms")
+        return cls(rows)
+
+
+class CountRun:
+    """The counts of all the terms of some texts, before any pruning."""
+
+    def __init__(self, counts: Counts) -> None:
+        self.counts = counts
+
+    def __len__(self) -> int:
+        return self.counts.totals.n_texts
+
+    @cached_property
+    def table(self) -> StringTable:
+        return StringTable.of(self.counts.totals.terms)
+
+    @cached_property
+    def by_term(self) -> csc_array:
+        return self.counts.matrix.tocsc()
+
+    @cached_property
+    def lengths(self) -> Offsets:
+        return np.asarray(self.counts.matrix.sum(axis=1), np.int64)
+
+    @classmethod
+    def joined(cls, runs: Sequence[Self]) -> Self:
+        totals, places = merge([run.counts.totals for run in runs])
+        parts = [
+            _renumbered(run.counts.matrix, to, len(totals)) for run, to in zip(runs, places, strict=True)
+        ]
+        return cls(Counts(runs[0].counts.analyzer, totals, stacked(parts)))
+
+    def only(self, kept: Flags) -> Self:
+        """The counts that the kept texts alone would have given."""
+        matrix, totals = self.counts.matrix[np.flatnonzero(kept)], self.counts.totals
+        df = np.bincount(matrix.indices, minlength=len(totals))
+        counts = np.bincount(matrix.indices, matrix.data, len(totals)).astype(np.int64)
+        lexicon = _behind(totals.terms[df > 0], totals.lexicon, self.counts.analyzer)
+        totals = replace(totals, n_texts=matrix.shape[0], df=df, counts=counts, lexicon=lexicon)
+        totals = totals.take(np.flatnonzero(df))
+        matrix = _renumbered(matrix, np.cumsum(df > 0, dtype=np.int32) - 1, len(totals))
+        return type(self)(Counts(self.counts.analyzer, totals, matrix))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return CountRun, (self.counts,)
+
+
+class TextRun:
+    """Texts end to end in UTF-8. Unlike `Strings` it needs no padding, so it can stay in a mapped file."""
+
+    def __init__(self, data: Bytes, offsets: Offsets) -> None:
+        self.data, self.offsets = data, offsets
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __getitem__(self, row: int) -> str:
+        return str(self.data[self.offsets[row] : self.offsets[row + 1]].data, "utf-8", "surrogatepass")
+
+    @classmethod
+    def joined(cls, runs: Sequence[Self]) -> Self:
+        sizes = np.concatenate([np.diff(run.offsets) for run in runs])
+        return cls(np.concatenate([run.data for run in runs]), offsets_of(sizes))
+
+    def only(self, kept: Flags) -> Self:
+        sizes = np.diff(self.offsets)
+        return type(self)(self.data[kept.repeat(sizes)], offsets_of(sizes[kept]))
+
+
+def _behind(terms: Strings, lexicon: Lexicon, analyzer: Analyzer) -> Lexicon:
+    """Only the words that became these terms. One of the others may be why a text was removed."""
+    rules, steps = analyzer.rules.word_rules, {}
+    if rules is None or not lexicon.steps:
+        return Lexicon()
+    held = StringTable.of(terms)
+    for step in sorted(lexicon.steps):  # "reductions" first: the words that they take are the "spellings".
+        words, results = lexicon.steps[step].items()
+        final = rules.lower(results) if rules.cased_input and not rules.cased_output else results
+        kept = (held.find(results) >= 0) | (held.find(rules.accents(final) if rules.accents else final) >= 0)
+        steps[step] = Rewrites(words[kept], results[kept])
+        held.intern(words[kept])
+    return Lexicon(steps)
+
+
+def _renumbered(matrix: csr_array, columns: Any, width: int) -> csr_array:
+    return csr_array((matrix.data, columns[matrix.indices], matrix.indptr), shape=(matrix.shape[0], width))

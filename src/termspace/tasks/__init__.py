@@ -1,1 +1,0 @@
-"""What are vectors for? Search and classification."""

@@ -1,0 +1,46 @@
+import numpy as np
+import pandas as pd
+import pytest
+from contract import CONTAINERS
+
+from termspace.models.classes.labels import as_array, read_labels
+
+
+@pytest.mark.parametrize("container", CONTAINERS)
+def test_any_container_gives_plain_labels(container):
+    classes, numbers = read_labels(CONTAINERS[container](["b", "ñ", "b", "a"]))
+    assert (classes, numbers.tolist()) == (["a", "b", "ñ"], [1, 2, 1, 0])
+    assert {type(label) for label in classes} == {str}
+
+
+@pytest.mark.parametrize(
+    ("labels", "expected", "kind"),
+    [
+        (np.array([10, -1, 2], np.int8), [-1, 2, 10], "i"),
+        (pd.Series([2.0, 1.0]), [1, 2], "i"),
+        ([np.True_, False], [False, True], "b"),
+        (["1", 1, np.str_("a\0b"), 2**70], [1, 2**70, "1", "a\0b"], "O"),
+    ],
+)
+def test_labels_keep_their_type_and_numbers_sort_as_numbers(labels, expected, kind):
+    classes, _ = read_labels(labels)
+    assert [(type(c), c) for c in as_array(classes).tolist()] == [(type(c), c) for c in expected]
+    assert as_array(classes).dtype.kind == kind
+
+
+@pytest.mark.parametrize(
+    ("labels", "error", "message"),
+    [
+        (None, ValueError, "There are no labels"),
+        (["a", "b", None], ValueError, "row 2 is missing"),
+        (np.array([1, np.nan]), ValueError, "row 1 is missing"),
+        (pd.Series(["a", pd.NA], dtype="string"), ValueError, "row 1 is missing"),
+        ([1, 2.5], TypeError, "row 1 is 2.5"),
+        (["a", "a", ["a", "b"]], TypeError, r"row 2 is \['a', 'b'\]"),
+        ("label", TypeError, "got str"),
+        (np.eye(3), ValueError, r"shape \(3, 3\)"),
+    ],
+)
+def test_bad_labels_are_named(labels, error, message):
+    with pytest.raises(error, match=message):
+        read_labels(labels)
