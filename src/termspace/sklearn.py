@@ -22,13 +22,13 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.feature_extraction.text import TfidfVectorizer as StockTfidf
 from sklearn.utils.validation import assert_all_finite
 
-from termspace.counts.counting import Tally, count_all
+from termspace.counts.counting import CountedBatches, count_all
 from termspace.counts.pruning import Pruning
 from termspace.engine.sparse.counting import as_csr, assemble
 from termspace.engine.sparse.row_order import first_seen
 from termspace.engine.sparse.weighting import NORMS, Weighting
-from termspace.support.arrays import Array, Ids, Offsets
-from termspace.text.scikit.columns import Columns, Terms
+from termspace.support.arrays import Array, Ids, Int64s
+from termspace.text.scikit.columns import ColumnCounter, Terms
 from termspace.text.scikit.features import count_features
 from termspace.text.scikit.rules import compiled_rules, each
 
@@ -42,7 +42,7 @@ _NUMBERS = _FLOATS | {np.dtype("int64"): "int64"}
 class CountVectorizer(StockCount):  # type: ignore[misc]
     """A drop-in for `sklearn.feature_extraction.text.CountVectorizer`, whose documentation applies."""
 
-    _column_tables: Columns | None = None
+    _column_tables: ColumnCounter | None = None
     # Named here so that `super(TfidfVectorizer, ...)` reaches counts, as in scikit-learn.
     fit, transform = StockCount.fit, StockCount.transform
 
@@ -97,7 +97,7 @@ class CountVectorizer(StockCount):  # type: ignore[misc]
     def _count_known(self, documents: Iterable[Any], weighting: Weighting) -> csr_array:
         vocabulary, columns = self._stored_vocabulary, self._column_tables
         if columns is None or columns.vocabulary is not vocabulary:
-            columns = self._column_tables = Columns(vocabulary)
+            columns = self._column_tables = ColumnCounter(vocabulary)
         blocks = columns.count(self.build_analyzer(), documents, are_texts=self.input == "content")
         return assemble(blocks, len(vocabulary), weighting, None)
 
@@ -111,24 +111,24 @@ class CountVectorizer(StockCount):  # type: ignore[misc]
         return found != [getattr(CountVectorizer, name) for name in names]
 
     @_fit_context(prefer_skip_nested_validation=True)  # type: ignore[untyped-decorator]
-    def _learn(self, documents: Iterable[Any], weigh: Callable[[Offsets, int], Weighting | None]) -> Any:
+    def _learn(self, documents: Iterable[Any], weigh: Callable[[Int64s, int], Weighting | None]) -> Any:
         """Count, prune, ask how to `weigh` by df and number of documents, and only then write the matrix."""
         self._validate_ngram_range()
         self._warn_for_unused_params()
         self._validate_vocabulary()
         analyze = self.build_analyzer()
         if rules := compiled_rules(analyze):
-            tally, features = count_all(rules.recipe, rules.batches(documents), None), None
+            counted, features = count_all(rules.recipe, rules.batches(documents), None), None
         else:
-            tally, features = count_features(each(analyze, documents))
-        totals = tally.totals
-        kept = self._kept(tally, features)
+            counted, features = count_features(each(analyze, documents))
+        totals = counted.totals
+        kept = self._kept(counted, features)
         columns: Ids = np.full(len(totals.df), -1, np.int32)
         columns[kept] = np.arange(len(kept))
         is_whole = features is None and len(kept) == len(columns)
 
         weighting = weigh(totals.df if is_whole else totals.df[kept], totals.n_texts)
-        matrix = tally.matrix(None if is_whole else columns, len(kept), weighting, last_use=True)
+        matrix = counted.matrix(None if is_whole else columns, len(kept), weighting, last_use=True)
         order = first_seen(matrix.indices, len(kept))
         if features is None:
             self.vocabulary_ = Terms(totals.terms if is_whole else totals.terms[kept].compact(), order)
@@ -137,9 +137,12 @@ class CountVectorizer(StockCount):  # type: ignore[misc]
             self.vocabulary_ = dict(zip(keys, order.tolist(), strict=True))
         return self._cast(matrix)
 
-    def _kept(self, tally: Tally, features: list[Any] | None) -> Offsets:
+    def _kept(self, counted: CountedBatches, features: list[Any] | None) -> Int64s:
         """The terms that become columns, in order. The messages are scikit-learn's: code matches them."""
-        df, (least, most) = tally.totals.df, Pruning(self.min_df, self.max_df).bounds(tally.totals.n_texts)
+        df, (least, most) = (
+            counted.totals.df,
+            Pruning(self.min_df, self.max_df).bounds(counted.totals.n_texts),
+        )
         if not len(df):
             raise ValueError("empty vocabulary; perhaps the documents only contain stop words")
         if most < least:
@@ -151,11 +154,11 @@ class CountVectorizer(StockCount):  # type: ignore[misc]
             kept = np.array(sorted(kept.tolist(), key=features.__getitem__))
         if self.max_features is None or len(kept) <= self.max_features:
             return kept
-        sums = df if self.binary else tally.totals.counts
+        sums = df if self.binary else counted.totals.counts
         if _name_in(_NUMBERS, self.dtype):
             sums = sums.astype(self.dtype)
         else:  # Counts overflow in a narrow type, and scikit-learn adds up what is left of them.
-            counts = self._cast(tally.matrix(None, len(df), self._counting()))
+            counts = self._cast(counted.matrix(None, len(df), self._counting()))
             sums = np.asarray(counts.sum(axis=0)).ravel()
         # The sort that scikit-learn uses, so that on one machine even ties fall the same way.
         return kept[np.sort(np.argsort(-sums[kept])[: self.max_features])]
@@ -213,7 +216,7 @@ class TfidfVectorizer(CountVectorizer, StockTfidf):  # type: ignore[misc]
         counts = CountVectorizer.fit_transform(self, documents)
         return self._tfidf.fit(counts).transform(counts, copy=False)
 
-    def _learn_idf(self, df: Offsets, n_documents: int) -> Weighting | None:
+    def _learn_idf(self, df: Int64s, n_documents: int) -> Weighting | None:
         self._tfidf.n_features_in_ = len(df)
         if self.use_idf:
             smooth = int(self.smooth_idf)

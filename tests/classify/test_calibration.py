@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.special import expit, softmax
 
-from termspace.classify.calibration import calibrate, leaning, probabilities
+from termspace.classify.calibration import calibrate, prior_shift, probabilities
 
 
 def test_it_finds_the_weights_that_made_the_labels_and_gives_noise_none():
@@ -23,14 +23,14 @@ def test_of_two_classes_the_offset_is_in_log_odds():
 
 
 def test_probabilities_leave_the_lean_out_unless_that_would_change_the_winner():
-    lean, logits = leaning(np.array([900, 100])), np.linspace(-4, 4, 81, dtype=np.float32)[:, None]
+    lean, logits = prior_shift(np.array([900, 100])), np.linspace(-4, 4, 81, dtype=np.float32)[:, None]
     odds, tipped = probabilities(logits + lean, lean)[:, 1], ((logits > -lean) & (logits < 0.05))[:, 0]
     assert lean == pytest.approx(0.4 * np.log(9))
     np.testing.assert_allclose(odds[~tipped], expit(logits[~tipped, 0]), rtol=1e-5)
     assert ((odds[tipped] > 0.5) & (odds[tipped] < 0.51)).all()
     assert (np.diff(odds) > 0).all()
     decisions = np.random.default_rng(0).normal(size=(500, 3)).astype(np.float32)
-    odds = probabilities(decisions, leaning(np.array([1, 30, 1000])))
+    odds = probabilities(decisions, prior_shift(np.array([1, 30, 1000])))
     np.testing.assert_array_equal(odds.argmax(axis=1), decisions.argmax(axis=1))
 
 

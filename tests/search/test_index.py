@@ -13,8 +13,7 @@ from hypothesis import strategies as st
 from pairs import assert_best, cosines, groups
 
 import termspace as ts
-from termspace.search import segments
-from termspace.search import stores
+from termspace.search import segments, stores
 from termspace.storage import container
 
 MODELS = {
@@ -107,10 +106,10 @@ def test_a_loop_of_add_and_search_does_not_rebuild_the_index(fitted, monkeypatch
     index, heights, arrange = (
         ts.Index(ts.BM25().fit(TEXTS) if fitted else None).add(TEXTS),
         [],
-        runs.searchable,
+        segments.searchable,
     )
     monkeypatch.setattr(
-        runs, "searchable", lambda vectors: heights.append(vectors.shape[0]) or arrange(vectors)
+        segments, "searchable", lambda vectors: heights.append(vectors.shape[0]) or arrange(vectors)
     )
     index.search("tacos")
     for n in range(1, 21):

@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 
 import termspace as ts
-from termspace.text.function_words import filler_terms
+from termspace.text.function_words import function_word_terms
 
 
 def kept(texts, **options):
     counts = ts.Analyzer(**options).count(texts)
-    return set(np.array(counts.terms)[~filler_terms(counts.analyzer, counts.totals)])
+    return set(np.array(counts.terms)[~function_word_terms(counts.analyzer, counts.totals)])
 
 
 @pytest.mark.parametrize(

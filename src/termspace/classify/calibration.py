@@ -5,10 +5,10 @@ With one model this calibrates it, and with several it also stacks them. The res
 
 import numpy as np
 
-from termspace.support.arrays import Array, Doubles, Floats, Ids, Offsets
+from termspace.support.arrays import Array, Doubles, Floats, Ids, Int64s
 
 #: A decision gains this times minus the log of its class's size. At 0 small classes are rarely predicted.
-_LEAN = 0.4
+_PRIOR_SHIFT = 0.4
 #: With few texts to go by, the models' weights add up to about this, and the offsets stay near 0.
 _USUAL_WEIGHT, _WEIGHT_PULL, _OFFSET_PULL = 3.0, 0.3, 1.0
 #: The first model keeps some weight even if it guesses, so that the texts still decide and can be explained.
@@ -20,9 +20,9 @@ def by_class(decisions: Array) -> Array:
     return np.concatenate([-decisions, decisions], axis=-1) / 2 if decisions.shape[-1] == 1 else decisions
 
 
-def leaning(sizes: Offsets) -> Floats:
+def prior_shift(sizes: Int64s) -> Floats:
     """What the decisions of classes of these sizes add to their calibrated logits."""
-    gains = _LEAN * (np.log(sizes).mean() - np.log(sizes))
+    gains = _PRIOR_SHIFT * (np.log(sizes).mean() - np.log(sizes))
     return _by_column(gains).astype(np.float32)
 
 

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 from scipy.sparse import issparse
 
-from termspace.classify.calibration import by_class, calibrate, leaning, probabilities
+from termspace.classify.calibration import by_class, calibrate, prior_shift, probabilities
 from termspace.classify.linear import KEPT, calibration_folds, deal_folds, fit_linear
 from termspace.counts.counts import Counts
 from termspace.engine.linalg.products import sparse_times_dense
@@ -17,7 +17,7 @@ from termspace.models.classes.class_tfidf import ClassTfIdf
 from termspace.models.classes.labels import Label, Labels, as_array, check_lengths, read_labels
 from termspace.models.classes.scores import Scores, evaluate
 from termspace.models.sparse.tfidf import TfIdf
-from termspace.support.arrays import Array, Doubles, Floats, Offsets
+from termspace.support.arrays import Array, Doubles, Floats, Int64s
 from termspace.support.checks import check_whole
 from termspace.text.analyzer import Analyzer
 from termspace.text.inputs import Texts, batches
@@ -75,7 +75,7 @@ class Classifier(Estimator):
     _classes: list[Label]
     _intercept: Floats
     #: The part of the intercept that favours small classes, and which the probabilities leave out.
-    _lean: Floats
+    _prior_shift: Floats
 
     def __init__(
         self,
@@ -118,8 +118,8 @@ class Classifier(Estimator):
         for model, share, ((weights, bias), _) in zip(models, shares.tolist(), fits, strict=True):
             heads.append(_Head(model, np.multiply(weights, share, out=weights)))
             intercept += share * bias
-        self._heads, self._classes, self._lean = heads, classes, leaning(np.bincount(numbers))
-        self._intercept = (intercept + self._lean).astype(np.float32)
+        self._heads, self._classes, self._prior_shift = heads, classes, prior_shift(np.bincount(numbers))
+        self._intercept = (intercept + self._prior_shift).astype(np.float32)
         return self
 
     def predict(self, texts: Input) -> Array:
@@ -128,7 +128,7 @@ class Classifier(Estimator):
 
     def predict_proba(self, texts: Input) -> Doubles:
         """A row for each text, with the probability of each of `classes_`."""
-        return probabilities(self._decisions(texts), self._lean)
+        return probabilities(self._decisions(texts), self._prior_shift)
 
     def decision_function(self, texts: Input) -> Floats:
         """Each text's score for each class, in log odds. With two classes, that of the second alone."""
@@ -196,7 +196,7 @@ class Classifier(Estimator):
         """The terms that speak most for each class. Character n-grams are left out if there are words."""
         vocabulary, found = self.model_.vocabulary_, {}
         kinds = vocabulary.totals.kinds
-        terms: Offsets = np.flatnonzero((kinds > 0) | (kinds.max() < 0))
+        terms: Int64s = np.flatnonzero((kinds > 0) | (kinds.max() < 0))
         for label in self._classes:
             column, sign = self._column(label)
             weights = sign * self._heads[0].weights[terms, column]
@@ -313,17 +313,21 @@ class Classifier(Estimator):
         return super()._saved_params() | {"models": [heads.get(id(m._vocabulary), m) for m in self.models]}
 
     def _state(self) -> dict[str, Any]:
-        return {"heads": self._fitted(), "classes": self._classes, "offsets": [self._intercept, self._lean]}
+        return {
+            "heads": self._fitted(),
+            "classes": self._classes,
+            "offsets": [self._intercept, self._prior_shift],
+        }
 
     def _restore(self, state: dict[str, Any]) -> None:
         self._heads = [_Head(*head) for head in state["heads"]]
-        self._classes, (self._intercept, self._lean) = state["classes"], state["offsets"]
+        self._classes, (self._intercept, self._prior_shift) = state["classes"], state["offsets"]
         self.models = [
             copy.copy(self._heads[m].model) if isinstance(m, int) else m for m in self.models
         ] or ()
         width = 1 if len(self._classes) == 2 else len(self._classes)
         fitting = [weights.shape == (model._width, width) for model, weights in self._fitted()]
-        if not (all(fitting) and self._intercept.shape == self._lean.shape == (width,)):
+        if not (all(fitting) and self._intercept.shape == self._prior_shift.shape == (width,)):
             raise ValueError("its classes, terms and weights differ in number")
 
 

@@ -60,7 +60,7 @@ def fit_linear(
     """
     matrix, centre = (vectors, None) if issparse(vectors) else _centred(vectors)
     targets, held_out, stop = _targets(classes), np.flatnonzero(folds != KEPT), Event()
-    emphasis, stretch = (_emphasis(own), _stretch(own, matrix[held_out])) if own else (1, 1)
+    block_weights, stretch = (_block_weights(own), _stretch(own, matrix[held_out])) if own else (1, 1)
     sizes = np.bincount(classes)
     costs = _COST * len(classes) / len(sizes) / sizes[classes]
     # A problem is a column of the result, and the fold to leave out. The last fold has no texts.
@@ -74,8 +74,8 @@ def fit_linear(
         signs = np.where(classes[:, None] == targets[columns], 1, -1) * (folds[:, None] != left_out)
         machines = Machines(matrix, stop)
         if centre is None:
-            scales = _contrast(machines.frequencies(signs > 0), machines.frequencies(signs < 0))
-            scales *= emphasis
+            scales = _log_count_ratios(machines.frequencies(signs > 0), machines.frequencies(signs < 0))
+            scales *= block_weights
             machines.scale(scales)
         else:
             scales = np.ones(machines.weights.shape, np.float32)
@@ -111,7 +111,7 @@ def _centred(vectors: Floats) -> tuple[csr_array, Floats]:
     return csr_array((*entries, narrow(np.arange(height + 1) * width)), shape=vectors.shape), centre
 
 
-def _emphasis(model: TfIdf) -> Floats:
+def _block_weights(model: TfIdf) -> Floats:
     """Lets the words together count as much as the far more numerous character n-grams."""
     totals = model.vocabulary_.totals
     of_characters = (totals.kinds < 0).view(np.uint8)
@@ -126,7 +126,7 @@ def _stretch(model: TfIdf, rows: csr_array) -> Floats:
     return np.asarray(1 / np.sqrt(shared.clip(1e-6)))[:, None]
 
 
-def _contrast(inside: Floats, outside: Floats) -> Floats:
+def _log_count_ratios(inside: Floats, outside: Floats) -> Floats:
     """The size of each term's naive Bayes log-count ratio. Both sides' shares get the same smoothing."""
     totals = [side.sum(axis=1, keepdims=True).clip(1) for side in (inside, outside)]
     for side, total in zip((inside, outside), totals, strict=True):

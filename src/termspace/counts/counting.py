@@ -7,11 +7,11 @@ from typing import Any, TypeVar
 import numpy as np
 from scipy.sparse import csr_array
 
-from termspace.counts.lexicon import Lexicon, Recall
+from termspace.counts.lexicon import Lexicon, StemLookup
 from termspace.counts.totals import Totals, merge
 from termspace.engine.runtime.memory import grown
 from termspace.engine.runtime.threads import map_threads, stream_threads
-from termspace.engine.sparse.counting import Block, Tallier, add_totals, as_csr, assemble
+from termspace.engine.sparse.counting import Block, RowCounter, add_totals, as_csr, assemble
 from termspace.engine.sparse.weighting import Weighting
 from termspace.engine.strings import Strings
 from termspace.engine.strings.ordering import sorted_order
@@ -26,16 +26,16 @@ KEPT_BYTES = 4 << 20
 _MOST_BYTES = 128 << 20
 #: Sees counts that are not kept. It is called with each batch's number of texts, in order; what it returns
 #: is called on a thread, with the batch's source (one thread at a time has each) and counts.
-Tap = Callable[[int], Callable[[object, Block], None]]
+Observer = Callable[[int], Callable[[object, Block], None]]
 
 
 @dataclass(frozen=True, eq=False)
-class Tally:
+class CountedBatches:
     """Counted texts whose matrix is not built yet, so that pruning and weighting cost no extra pass."""
 
     totals: Totals
     blocks: list[Block]
-    #: For each source of a `Tap`, the place in `totals` of each of its ids.
+    #: For each source of a `Observer`, the place in `totals` of each of its ids.
     places: dict[Any, Ids] = field(default_factory=dict)
     #: The tables grew full, and some batches may not have been read.
     stopped_early: bool = False
@@ -70,12 +70,12 @@ class _Learner:
         self.scanner = scanner
         self.n_texts = 0
         self._sums = np.zeros((0, 2), np.int64)
-        self._tallier = Tallier()
+        self._row_counter = RowCounter()
 
     def count(self, batch: Batch, kept: bool) -> Block:
         terms = self.scanner.scan(batch)
         self._sums = grown(self._sums, len(self.scanner.table))
-        block = self._tallier(terms, len(self.scanner.table), kept=kept)
+        block = self._row_counter(terms, len(self.scanner.table), kept=kept)
         add_totals(block.ids, block.counts, self._sums)
         self.n_texts += block.height
         return block
@@ -83,7 +83,7 @@ class _Learner:
     def finish(self) -> tuple[Totals, Ids, int]:
         """The sorted totals, the id of each of their terms, and the number of ids."""
         strings, kinds, sums = self.scanner.table.strings(), self.scanner.kinds, self._sums
-        del self.scanner, self._sums, self._tallier  # The tables are freed before sorting needs room.
+        del self.scanner, self._sums, self._row_counter  # The tables are freed before sorting needs room.
         order = sorted_order(strings)
         sums = sums.take(order, axis=0)
         if not sums[:, 0].all():  # Words that were only parts of n-grams.
@@ -99,11 +99,11 @@ def count_all(
     *,
     keep_rows: bool = True,
     lexicon: Lexicon | None = None,
-    tap: Tap | None = None,
+    observer: Observer | None = None,
     most_bytes: int | None = None,
-) -> Tally:
+) -> CountedBatches:
     """Count every term, or stop when the tables have `most_bytes`. Only `keep_rows` takes room for each text."""
-    recall = Recall(lexicon or Lexicon(), learns=True)
+    lookup = StemLookup(lexicon or Lexicon(), learns=True)
     idle: list[_Learner] = []
     sizes: dict[int, int] = {}
 
@@ -112,7 +112,7 @@ def count_all(
 
     def count(job: tuple[Batch, Any]) -> tuple[_Learner, Block] | None:
         batch, watch = job
-        learner = take_idle(idle) or _Learner(recipe.scanner(recipe, None, recall))
+        learner = take_idle(idle) or _Learner(recipe.scanner(recipe, None, lookup))
         block = learner.count(batch, keep_rows)
         if watch:
             watch(learner, block)
@@ -122,32 +122,32 @@ def count_all(
 
     def jobs() -> Iterator[tuple[Batch, Any]]:
         for batch in batches:
-            yield batch, tap and tap(batch.height)
+            yield batch, observer and observer(batch.height)
             if is_full():
                 return
 
     counted = list(filter(None, stream_threads(count, jobs(), n_jobs)))
     if not idle:
-        return Tally(Totals.unseen(Strings.of([])), [])
+        return CountedBatches(Totals.unseen(Strings.of([])), [])
     finished = map_threads(_Learner.finish, idle, n_jobs)
     totals, places = merge([totals for totals, _, _ in finished])
     columns = {}
-    if keep_rows or tap:
+    if keep_rows or observer:
         for learner, (_, order, size), place in zip(idle, finished, places, strict=True):
             columns[learner] = np.zeros(size, np.int32)
             columns[learner][order] = place
     blocks = [block._replace(columns=columns[learner]) for learner, block in counted]
-    return Tally(replace(totals, lexicon=recall.lexicon), blocks, columns, is_full())
+    return CountedBatches(replace(totals, lexicon=lookup.lexicon), blocks, columns, is_full())
 
 
-class Counter:
+class VocabularyCounter:
     """Counts the terms of a fixed vocabulary. Safe to use from several threads."""
 
     def __init__(self, recipe: Recipe, terms: Strings | StringTable, lexicon: Lexicon | None = None) -> None:
         self.table = terms if isinstance(terms, StringTable) else StringTable.of(terms)
         self._recipe = recipe
-        self._recall = Recall(lexicon or Lexicon(), learns=False)
-        self._idle: list[tuple[Scanner, Tallier]] = []
+        self._lookup = StemLookup(lexicon or Lexicon(), learns=False)
+        self._idle: list[tuple[Scanner, RowCounter]] = []
 
     def map(
         self,
@@ -174,13 +174,13 @@ class Counter:
         return assemble(blocks, len(self.table), weighting, n_jobs)
 
     def _count(self, batch: Batch, kept: bool) -> Block:
-        scanner, tallier = take_idle(self._idle) or (
-            self._recipe.scanner(self._recipe, self.table, self._recall),
-            Tallier(),
+        scanner, row_counter = take_idle(self._idle) or (
+            self._recipe.scanner(self._recipe, self.table, self._lookup),
+            RowCounter(),
         )
-        block = tallier(scanner.scan(batch), len(self.table), kept=kept)
+        block = row_counter(scanner.scan(batch), len(self.table), kept=kept)
         if scanner.nbytes < _MOST_BYTES:
-            self._idle.append((scanner, tallier))
+            self._idle.append((scanner, row_counter))
         return block
 
 

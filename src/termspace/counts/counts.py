@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from termspace.counts.counting import Tally
+from termspace.counts.counting import CountedBatches
 from termspace.counts.totals import Totals
 from termspace.engine.runtime.threads import row_blocks
 from termspace.engine.sparse.counting import Block
@@ -45,7 +45,7 @@ class Counts:
         """The matrix as a small pandas table, with the terms as columns and `index` as the rows' names."""
         return table(lambda: self.matrix, len(self), self.totals.terms.to_list(), index)
 
-    def tally(self) -> Tally:
+    def batches(self) -> CountedBatches:
         """The same counts, as models take them."""
         matrix, totals = self.matrix, self.totals
         expected = (len(self), len(totals)), totals.df.sum(), totals.counts.sum()
@@ -63,4 +63,4 @@ class Counts:
             blocks.append(
                 Block(np.subtract(matrix.indptr[first : last + 1], start, dtype=np.int64), ids, counts)
             )
-        return Tally(totals, blocks)
+        return CountedBatches(totals, blocks)

@@ -84,7 +84,7 @@ class Lexicon:
         return cls({step: Rewrites(*items) for step, items in state.items()})
 
 
-class Recall:
+class StemLookup:
     """One job's use of a lexicon, from all its threads. If it `learns`, the job's words make a new one."""
 
     def __init__(self, lexicon: Lexicon, *, learns: bool) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 from termspace.counts.totals import Totals, merge
 from termspace.engine.strings import Strings
 from termspace.engine.strings.table import StringTable
-from termspace.support.arrays import Doubles, Ids, Offsets
+from termspace.support.arrays import Doubles, Ids, Int64s
 from termspace.support.checks import check_whole, check_words
 
 
@@ -85,7 +85,7 @@ class Pruning:
         best = self._best(totals, np.arange(len(totals)), sums)
         return totals if len(best) == len(totals) else totals.take(best), len(best) < n_terms
 
-    def _kept(self, totals: Totals) -> Offsets | None:
+    def _kept(self, totals: Totals) -> Int64s | None:
         least, most = self.bounds(totals.n_texts)
         if least <= 1 and most >= totals.n_texts and (self.max_features or len(totals)) >= len(totals):
             return None
@@ -95,11 +95,11 @@ class Pruning:
         kept = self._best(totals, kept, _sums_by_kind(totals))
         return kept if len(kept) < len(totals) else None
 
-    def _within_bounds(self, totals: Totals, n_texts: int) -> Offsets:
+    def _within_bounds(self, totals: Totals, n_texts: int) -> Int64s:
         least, most = self.bounds(n_texts)
         return np.flatnonzero((totals.df >= least) & (totals.df <= most))
 
-    def _best(self, totals: Totals, among: Offsets, sums: Doubles) -> Offsets:
+    def _best(self, totals: Totals, among: Int64s, sums: Doubles) -> Int64s:
         """Those with the largest share of the sum over their kind. Ties go in term order."""
         limit = self.max_features
         if limit is None or len(among) <= limit:

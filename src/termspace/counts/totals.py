@@ -10,7 +10,7 @@ from termspace.counts.lexicon import Lexicon
 from termspace.engine.sparse.counting import add_at
 from termspace.engine.strings import Strings
 from termspace.engine.strings.ordering import union
-from termspace.support.arrays import Array, Ids, Offsets
+from termspace.support.arrays import Array, Ids, Int64s
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,8 +20,8 @@ class Totals:
     terms: Strings
     n_texts: int
     #: For each term, the number of texts that hold it, and the number of times that it occurs.
-    df: Offsets
-    counts: Offsets
+    df: Int64s
+    counts: Int64s
     #: For each term, n if it is n words, -n if it is n characters, 0 if it was never seen.
     kinds: Array
     lexicon: Lexicon = field(default_factory=Lexicon)

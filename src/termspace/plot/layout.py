@@ -6,7 +6,7 @@ and Melville, 2018). Points are complex numbers, and all move at once.
 
 import numpy as np
 
-from termspace.support.arrays import Doubles, Floats, Offsets
+from termspace.support.arrays import Doubles, Floats, Int64s, Offsets
 
 #: More dots than this hide each other. Their cosines take 36 MB.
 MOST_POINTS = 3000
@@ -15,7 +15,7 @@ _PUSHES = 24
 _STEPS = 250
 
 
-def sample_rows(rows: Offsets, most: int, rng: np.random.Generator) -> Offsets:
+def sample_rows(rows: Int64s, most: int, rng: np.random.Generator) -> Int64s:
     """All the rows, or `most` of them at random, in order."""
     return rows if len(rows) <= most else np.sort(rng.choice(rows, most, replace=False))
 

@@ -3,10 +3,10 @@
 import numpy as np
 
 from termspace.models.classes.class_tfidf import tree_of
-from termspace.support.arrays import Array, Offsets
+from termspace.support.arrays import Array, Int64s
 
 
-def likeness_order(similarity: Array) -> Offsets:
+def likeness_order(similarity: Array) -> Int64s:
     """The leaves of the tree that `ClassTfIdf.merge` cuts."""
     from scipy.cluster.hierarchy import leaves_list
 

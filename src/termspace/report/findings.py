@@ -12,7 +12,7 @@ from termspace.plot.layout import MOST_POINTS, lay_out
 from termspace.report.source import Labels, Source
 from termspace.report.terms import Terms
 from termspace.search.index import Index
-from termspace.support.arrays import Array, Doubles, Floats, Offsets
+from termspace.support.arrays import Array, Doubles, Floats, Int64s
 
 #: The most texts and characters that each part looks at. A smaller sample is part of every larger one.
 TOPIC_SAMPLE = 50_000, 8_000_000
@@ -53,21 +53,21 @@ class Topics:
     terms: list[list[tuple[int, float]]]
     typical: list[list[int]]
     #: The rows that they were learned from, and each one's shares of them. A row with no word has none.
-    rows: Offsets
+    rows: Int64s
     shares: Floats
 
     @property
-    def main(self) -> Offsets:
+    def main(self) -> Int64s:
         """The largest topic of each of `rows`, or -1."""
         return np.where(self.shares.any(axis=1), self.shares.argmax(axis=1), -1)
 
 
 @dataclass(frozen=True)
 class Map:
-    rows: Offsets
+    rows: Int64s
     points: Doubles
     #: The largest topic of each row, or -1.
-    topics: Offsets
+    topics: Int64s
     sampled: bool
 
 
@@ -196,7 +196,7 @@ def _telling(terms: Terms, likeliest: Explanation, n: int = 8) -> list[tuple[int
     return [(columns[at], float(relevance[at])) for at in heaviest(relevance, n)]
 
 
-def _varied(terms: Terms, rows: Offsets, leaders: list[int], n: int = 3) -> list[int]:
+def _varied(terms: Terms, rows: Int64s, leaders: list[int], n: int = 3) -> list[int]:
     """Of a topic's texts, those that hold most of its leading words and do not repeat each other."""
     words = {row: set(terms.matrix[[row]].indices.tolist()) for row in rows.tolist()}
     chosen: list[int] = []

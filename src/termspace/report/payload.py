@@ -11,7 +11,7 @@ import regex
 
 from termspace.report.markup import shortened
 from termspace.report.study import Study
-from termspace.support.arrays import Offsets
+from termspace.support.arrays import Int64s
 
 _FIRST_TRY_BYTES = 7_000_000
 #: Long texts are cut to the first of these lengths at which those that must be there fit.
@@ -25,7 +25,7 @@ _LABELS_OF_A_TERM = 10
 class Payload:
     encoded: str
     #: The rows that it holds, in order. The script knows a text by its position here.
-    rows: Offsets
+    rows: Int64s
     n_cut: int
 
 
@@ -66,7 +66,7 @@ def _examples(study: Study) -> dict[int, list[int]]:
     return examples
 
 
-def _content(study: Study, rows: Offsets, length: int, examples: dict[int, list[int]]) -> dict[str, Any]:
+def _content(study: Study, rows: Int64s, length: int, examples: dict[int, list[int]]) -> dict[str, Any]:
     source, labels = study.source, study.labels
     texts, cut = source.take(rows), np.flatnonzero(source.lengths[rows] > length).tolist()
     for place in cut:

@@ -35,7 +35,7 @@ _COHESION = 8
 
 
 @dataclass(frozen=True)
-class Runs:
+class Phrases:
     #: The words of the scripts without spaces.
     words: list[str]
     phrases: list[str]
@@ -45,7 +45,7 @@ class Runs:
 
 def find_runs(
     texts: list[str], analyzer: Analyzer, fillers: Set[str], longest: int, n_jobs: int | None
-) -> Runs:
+) -> Phrases:
     """The runs that two or more of these texts hold. Phrases have at most `longest` words."""
     glimpse = "".join(text[:200] for text in texts[:: 1 + len(texts) // 200])
     most = longest
@@ -64,7 +64,7 @@ def find_runs(
         for run in _unspaced_runs(texts, counts, size, fillers, max(2, most - 1)):
             (phrases if _is_compound(run, analyzer.lang) else words).append(run)
     phrases.sort(key=lambda phrase: -counts[phrase])
-    return Runs(words, phrases[:_MOST_PHRASES] if longest > 1 else [], analyzer)
+    return Phrases(words, phrases[:_MOST_PHRASES] if longest > 1 else [], analyzer)
 
 
 def _spaced_phrases(

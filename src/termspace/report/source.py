@@ -10,7 +10,7 @@ import numpy as np
 import regex
 
 from termspace.models.classes.labels import as_text, label_column
-from termspace.support.arrays import Doubles, Ids, Offsets
+from termspace.support.arrays import Doubles, Ids, Int64s
 from termspace.text.html.reader import html_reader
 from termspace.text.inputs import Texts, batches, is_missing
 
@@ -27,9 +27,9 @@ class Source:
     """The texts that are not blank, or a sample of them. Everywhere else, a row is a position in `texts`."""
 
     texts: list[str]
-    lengths: Offsets
+    lengths: Int64s
     #: Where each text stood among all that were read, and a random number that decides every sample.
-    places: Offsets
+    places: Int64s
     lots: Doubles
     n_read: int
     n_blank: int
@@ -38,14 +38,14 @@ class Source:
     def __len__(self) -> int:
         return len(self.texts)
 
-    def sample(self, most_texts: int, most_characters: int) -> Offsets:
+    def sample(self, most_texts: int, most_characters: int) -> Int64s:
         """All the rows, or as many at random as fit both limits, in order."""
-        return _luckiest(self.lots, self.lengths, most_texts, most_characters)
+        return _sample_rows(self.lots, self.lengths, most_texts, most_characters)
 
-    def take(self, rows: Offsets) -> list[str]:
+    def take(self, rows: Int64s) -> list[str]:
         return [self.texts[row] for row in rows.tolist()]
 
-    def distinct(self, rows: Offsets) -> Offsets:
+    def distinct(self, rows: Int64s) -> Int64s:
         """The first of these rows with each text."""
         firsts = dict(zip(self.take(rows[::-1]), rows[::-1].tolist(), strict=True))
         return np.sort(np.fromiter(firsts.values(), np.int64, len(firsts)))
@@ -59,7 +59,7 @@ class Labels:
     #: The number of each row's label, or -1.
     numbers: Ids
     #: How many rows have each label.
-    sizes: Offsets
+    sizes: Int64s
 
 
 def read_source(texts: Texts, html: bool | str, rng: np.random.Generator) -> Source:
@@ -69,10 +69,10 @@ def read_source(texts: Texts, html: bool | str, rng: np.random.Generator) -> Sou
     n_read = n_blank = n_cut = size = 0
     bar = 1.0  # A text whose lot is past this can no longer get into the sample.
 
-    def thin() -> Offsets:
+    def thin() -> Int64s:
         nonlocal kept, places, lots, size, bar
         lengths, drawn = np.fromiter(map(len, kept), np.int64, len(kept)), np.concatenate(lots)
-        rows = _luckiest(drawn, lengths, MOST_TEXTS, MOST_CHARACTERS)
+        rows = _sample_rows(drawn, lengths, MOST_TEXTS, MOST_CHARACTERS)
         bar = np.delete(drawn, rows).min(initial=bar)
         kept, places, lots = (
             [kept[row] for row in rows.tolist()],
@@ -131,7 +131,7 @@ def _name(value: Any) -> str | None:
     return value.strip() or None
 
 
-def _luckiest(lots: Doubles, lengths: Offsets, most_texts: int, most_characters: int) -> Offsets:
+def _sample_rows(lots: Doubles, lengths: Int64s, most_texts: int, most_characters: int) -> Int64s:
     if len(lots) <= most_texts and lengths.sum() <= most_characters:
         return np.arange(len(lots))
     order = np.argsort(lots)[:most_texts]

@@ -16,9 +16,9 @@ from termspace.models.base.model import heaviest
 from termspace.models.sparse.bag_of_words import BagOfWords
 from termspace.report.phrases import find_runs
 from termspace.report.source import Source
-from termspace.support.arrays import Offsets
+from termspace.support.arrays import Int64s
 from termspace.text.analyzer import Analyzer
-from termspace.text.function_words import DEBRIS, filler_terms
+from termspace.text.function_words import DEBRIS, function_word_terms
 from termspace.text.grammar import UNSPACED
 from termspace.text.wording import as_written, roots_of
 
@@ -58,18 +58,18 @@ class Terms:
         return self.matrix.tocsc()
 
     @cached_property
-    def df(self) -> Offsets:
+    def df(self) -> Int64s:
         return np.asarray(np.diff(self._by_term.indptr), np.int64)
 
     @cached_property
     def columns(self) -> dict[str, int]:
         return {forms[0]: term for term, forms in enumerate(self.forms[: self.n_words])}
 
-    def rows_with(self, term: int) -> Offsets:
+    def rows_with(self, term: int) -> Int64s:
         start, stop = self._by_term.indptr[term : term + 2]
         return np.asarray(self._by_term.indices[start:stop], np.int64)
 
-    def words_in(self, rows: Offsets | None = None, *, damped: bool = False) -> Counts:
+    def words_in(self, rows: Int64s | None = None, *, damped: bool = False) -> Counts:
         """The words of some rows, or of all, as models take them. A `damped` count is 1 + log₂ of the true one."""
         matrix = (self.matrix if rows is None else self.matrix[rows])[:, : self.n_words]
         if damped:
@@ -90,11 +90,11 @@ class Terms:
         """Without those that only repeat one above, as the overlapping parts of a slogan do."""
         chosen: list[int] = []
         for term in (self.n_words + np.argsort(-self.df[self.n_words :], kind="stable")).tolist():
-            if len(chosen) < n and not any(self._echoes(term, other) for other in chosen):
+            if len(chosen) < n and not any(self._overlaps(term, other) for other in chosen):
                 chosen.append(term)
         return chosen
 
-    def _echoes(self, term: int, other: int) -> bool:
+    def _overlaps(self, term: int, other: int) -> bool:
         one, two = (
             name.split() if " " in name else name for name in (self.forms[term][0], self.forms[other][0])
         )
@@ -124,7 +124,7 @@ def count_terms(source: Source, analyzer: Analyzer, *, hide_fillers: bool, n_job
     written = plain.count(source.texts, n_jobs=n_jobs)
     fillers = set(analyzer.stop_list)
     if hide_fillers and len(written.totals):
-        fillers.update(written.totals.terms[filler_terms(plain, written.totals)].to_list(), DEBRIS)
+        fillers.update(written.totals.terms[function_word_terms(plain, written.totals)].to_list(), DEBRIS)
     top = heaviest(written.totals.counts, _MOST_WORDS)
     spelled = {
         form: column

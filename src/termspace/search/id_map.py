@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from termspace.support.arrays import Array, Flags, Offsets
+from termspace.support.arrays import Array, Flags, Int64s
 
 Id = str | int
 MOST_TEXTS = 2**31 - 1
@@ -33,7 +33,7 @@ def listed_ids(ids: Any) -> list[Id]:
     return [str(one) if isinstance(one, str) else int(one) for one in listed]
 
 
-class Roster:
+class IdMap:
     """The id of each row. A removed text keeps its row until `compacted`."""
 
     def __init__(self, ids: list[Id], next_id: int) -> None:
@@ -90,7 +90,7 @@ class Roster:
         if "rows" in vars(self):
             self.rows.update(zip(ids, range(first, first + count), strict=True))
 
-    def find(self, ids: list[Id]) -> Offsets:
+    def find(self, ids: list[Id]) -> Int64s:
         try:
             return np.fromiter(map(self.rows.__getitem__, ids), np.int64, len(ids))
         except KeyError as error:
@@ -103,8 +103,8 @@ class Roster:
         for one in ids:
             del self.rows[one]
 
-    def compacted(self) -> "Roster":
-        return Roster(self.listed(), self.next_id)
+    def compacted(self) -> "IdMap":
+        return IdMap(self.listed(), self.next_id)
 
     def to_state(self) -> dict[str, Any]:
         """Numbers are saved as an array, which opens faster than JSON."""

@@ -17,10 +17,10 @@ from termspace.engine.search.ranking import Ranking
 from termspace.models.base.estimator import Estimator
 from termspace.models.base.model import Explanation, Input, Model, heaviest, one_text
 from termspace.models.sparse.bm25 import BM25
-from termspace.search.id_map import Id, Roster, listed_ids
-from termspace.search.segments import Runs, TextRun
+from termspace.search.id_map import Id, IdMap, listed_ids
+from termspace.search.segments import Segments, TextSegment
 from termspace.search.stores import LearningStore, Store
-from termspace.support.arrays import Array, Floats, Offsets
+from termspace.support.arrays import Array, Floats, Int64s
 from termspace.support.checks import check_flag, check_number, check_whole
 from termspace.text.analyzer import Analyzer
 from termspace.text.inputs import batches, is_missing
@@ -56,27 +56,27 @@ class Index(Estimator):
         self.model = model
         self.keep_texts = keep_texts
         self.n_jobs = n_jobs
-        self._roster = Roster([], 0)
+        self._id_map = IdMap([], 0)
         self._store: Store | None = None
-        self._texts: Runs[TextRun] | None = None
+        self._texts: Segments[TextSegment] | None = None
         self._lock = RLock()
 
     def add(self, texts: Input, ids: Iterable[Id] | None = None) -> Self:
         """Add texts, under `ids` or else the next unused numbers. A call that fails adds nothing."""
         listed = None if ids is None else listed_ids(ids)
         with self._lock:
-            self._roster.check_new(listed or [])
+            self._id_map.check_new(listed or [])
             kept = self._texts
-            if not self._roster.n_rows and check_flag("keep_texts", self.keep_texts):
-                kept = Runs()
+            if not self._id_map.n_rows and check_flag("keep_texts", self.keep_texts):
+                kept = Segments()
             if kept is not None:
                 if isinstance(texts, Counts):
                     raise TypeError("keep_texts needs the texts, and Counts do not hold them. Add the texts.")
                 read = list(batches(texts))
-                kept = reduce(Runs.plus, (TextRun(*batch.to_bytes()) for batch in read), kept)
+                kept = reduce(Segments.plus, (TextSegment(*batch.to_bytes()) for batch in read), kept)
                 texts = chain.from_iterable(batch.to_list() for batch in read)
             store, count = self._current().plus(texts)
-            self._roster.extend(listed, count)
+            self._id_map.extend(listed, count)
             self._store, self._texts = store, kept
         return self
 
@@ -84,9 +84,9 @@ class Index(Estimator):
         """Remove texts. If one of the ids is unknown, none is removed."""
         with self._lock:
             if listed := listed_ids(ids):
-                self._roster.remove(listed)
+                self._id_map.remove(listed)
                 self._store = self._current().after_removal()
-                if self._roster.n_removed > len(self._roster):
+                if self._id_map.n_removed > len(self._id_map):
                     self._compact()
         return self
 
@@ -94,7 +94,7 @@ class Index(Estimator):
     def ids_(self) -> list[Id]:
         """The ids of the texts that are present, in the order added."""
         with self._lock:
-            return self._roster.listed()
+            return self._id_map.listed()
 
     @property
     def model_(self) -> Model[Any]:
@@ -103,11 +103,11 @@ class Index(Estimator):
             return self._settled().model
 
     def __len__(self) -> int:
-        return len(self._roster)
+        return len(self._id_map)
 
     def __contains__(self, id: object) -> bool:
         with self._lock:
-            return id in self._roster.rows
+            return id in self._id_map.rows
 
     @overload
     def search(self, query: str, k: int = 10, *, ids: Iterable[Id] | None = None) -> list[Hit]: ...
@@ -123,12 +123,12 @@ class Index(Estimator):
         queries = [query] if single else query
         with self._lock:
             self._store = store = self._current().tidied()
-            if not store.can_match(queries, self._roster.n_removed > 0):
+            if not store.can_match(queries, self._id_map.n_removed > 0):
                 store = self._settled()
-            names, allowed = self._roster.ids, (present := self._roster.present)
+            names, allowed = self._id_map.ids, (present := self._id_map.present)
             if ids is not None:
                 allowed = np.zeros_like(present)
-                allowed[self._roster.find(listed_ids(ids))] = True
+                allowed[self._id_map.find(listed_ids(ids))] = True
         vectors, parts = store.match(queries, present)
         if not parts:
             return [] if single else [[] for _ in range(vectors.shape[0])]
@@ -144,10 +144,10 @@ class Index(Estimator):
         with self._lock:
             store = self._settled()
             row = self._row_of(hit)
-        if not store.vectors.runs:
+        if not store.vectors.segments:
             return []
-        run, row = store.vectors.locate(row)
-        columns, shares = run.searchable.products(store.query_vectors(one_text(query)), row)
+        segment, row = store.vectors.locate(row)
+        columns, shares = segment.searchable.products(store.query_vectors(one_text(query)), row)
         columns, shares = columns[shares != 0], shares[shares != 0]
         top = heaviest(shares, n)
         return list(zip(store.model._names(columns[top]), shares[top].tolist(), strict=True))
@@ -158,10 +158,10 @@ class Index(Estimator):
             row = self._row_of(hit)
             if self._texts is None:
                 raise ValueError("This index does not hold its texts. Build it with keep_texts=True.")
-            run, row = self._texts.locate(row)
-        return run[row]
+            segment, row = self._texts.locate(row)
+        return segment[row]
 
-    def neighbors(self, k: int = 10) -> tuple[Offsets, Floats]:
+    def neighbors(self, k: int = 10) -> tuple[Int64s, Floats]:
         """For each text, the positions in `ids_` of its k nearest others, and their cosines.
 
         Both arrays have the shape (texts, k). Where fewer have a positive cosine, they hold -1 and 0.
@@ -183,7 +183,7 @@ class Index(Estimator):
         return [ids[group].tolist() for group in groups]
 
     def _row_of(self, hit: Hit | Id) -> int:
-        return int(self._roster.find(listed_ids([hit.id if isinstance(hit, Hit) else hit]))[0])
+        return int(self._id_map.find(listed_ids([hit.id if isinstance(hit, Hit) else hit]))[0])
 
     def _current(self) -> Store:
         if self._store is None:
@@ -205,10 +205,10 @@ class Index(Estimator):
         return Store(model) if model._has_state() else LearningStore.of(model)
 
     def _compact(self) -> Store:
-        store = self._current().compacted(self._roster.present)
-        texts = self._texts and self._texts.compacted(self._roster.present)
-        roster = self._roster.compacted() if self._roster.n_removed else self._roster
-        self._store, self._texts, self._roster = store, texts, roster
+        store = self._current().compacted(self._id_map.present)
+        texts = self._texts and self._texts.compacted(self._id_map.present)
+        roster = self._id_map.compacted() if self._id_map.n_removed else self._id_map
+        self._store, self._texts, self._id_map = store, texts, roster
         return store
 
     def _settled(self) -> Store:
@@ -222,15 +222,19 @@ class Index(Estimator):
         with self._lock:
             self._compact()
             store = self._settled()
-            runs = store.vectors.runs
-            return self._roster.ids, runs[0].vectors if runs else np.zeros((len(self), 1)), store.model.n_jobs
+            segments = store.vectors.segments
+            return (
+                self._id_map.ids,
+                segments[0].vectors if segments else np.zeros((len(self), 1)),
+                store.model.n_jobs,
+            )
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy holds no removed text, and shares nothing that changes."""
         with self._lock:
-            if self._roster.n_removed:
+            if self._id_map.n_removed:
                 self._compact()
-            state = vars(self) | {"_roster": self._roster.compacted()}
+            state = vars(self) | {"_id_map": self._id_map.compacted()}
         return {name: value for name, value in state.items() if name != "_lock"}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -242,14 +246,14 @@ class Index(Estimator):
     def _state(self) -> dict[str, Any]:
         with self._lock:
             self._compact()
-            texts = vars(self._texts.runs[0]) if self._texts and self._texts.runs else None
-            return {"roster": self._roster.to_state(), "store": self._settled().to_state(), "texts": texts}
+            texts = vars(self._texts.segments[0]) if self._texts and self._texts.segments else None
+            return {"roster": self._id_map.to_state(), "store": self._settled().to_state(), "texts": texts}
 
     def _restore(self, state: dict[str, Any]) -> None:
-        self._roster = Roster.from_state(state["roster"])
-        self._store = self._new_store().restored(state["store"], len(self._roster))
+        self._id_map = IdMap.from_state(state["roster"])
+        self._store = self._new_store().restored(state["store"], len(self._id_map))
         if state["texts"] is not None:
-            self._texts = Runs(texts := TextRun(**state["texts"]))
+            self._texts = Segments(texts := TextSegment(**state["texts"]))
             if texts.data.dtype != np.uint8 or texts.offsets.dtype != np.int64 or len(texts) != len(self):
                 raise ValueError("its texts and its ids differ in number")
 

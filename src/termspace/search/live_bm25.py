@@ -11,24 +11,24 @@ import numpy as np
 from termspace.engine.search.postings import Postings
 from termspace.engine.strings import Strings, offsets_of
 from termspace.models.sparse.bm25 import BM25
-from termspace.search.segments import CountRun
+from termspace.search.segments import CountSegment
 from termspace.support.arrays import Flags
 
 
-def live_postings(model: BM25, runs: Sequence[CountRun], present: Flags, terms: Strings) -> Postings:
+def live_postings(model: BM25, segments: Sequence[CountSegment], present: Flags, terms: Strings) -> Postings:
     """The weights of `terms`, as the unpruned model would give them if fitted on the present texts."""
-    firsts = offsets_of(np.array(list(map(len, runs)))).tolist()
-    columns = [run.table.find(terms).tolist() for run in runs]
+    firsts = offsets_of(np.array(list(map(len, segments)))).tolist()
+    columns = [segment.table.find(terms).tolist() for segment in segments]
     rows, counts, df = [np.empty(0, np.int32)], [np.empty(0, np.int32)], np.zeros(len(terms), np.int64)
     for term in range(len(terms)):
-        for run, first, found in zip(runs, firsts, columns, strict=False):
+        for segment, first, found in zip(segments, firsts, columns, strict=False):
             if found[term] >= 0:
-                span = slice(*run.by_term.indptr[found[term] : found[term] + 2])
-                rows.append(run.by_term.indices[span] + first)
-                counts.append(run.by_term.data[span])
+                span = slice(*segment.by_term.indptr[found[term] : found[term] + 2])
+                rows.append(segment.by_term.indices[span] + first)
+                counts.append(segment.by_term.data[span])
                 df[term] += len(rows[-1])
     holders, repeats, owners = np.concatenate(rows), np.concatenate(counts), np.arange(len(terms)).repeat(df)
-    lengths = np.concatenate([run.lengths for run in runs])
+    lengths = np.concatenate([segment.lengths for segment in segments])
     if not present.all():
         kept = present[holders]
         holders, repeats, owners = holders[kept], repeats[kept], owners[kept]

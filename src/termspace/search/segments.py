@@ -1,7 +1,7 @@
 """What an index keeps of its texts: vectors, counts if its model still learns, and the texts if asked.
 
-All are kept in runs of rows that are joined as they pile up, like the digits of a counter. There are only
-ever a few runs, and adding a text does not touch the large ones.
+All are kept in segments of rows that are joined as they pile up, like the digits of a counter. There are only
+ever a few segments, and adding a text does not touch the large ones.
 """
 
 from collections.abc import Sequence
@@ -21,10 +21,10 @@ from termspace.engine.search.postings import Postings
 from termspace.engine.sparse.vectors import stacked
 from termspace.engine.strings import Strings, offsets_of
 from termspace.engine.strings.table import StringTable
-from termspace.support.arrays import Bytes, Flags, Offsets
+from termspace.support.arrays import Bytes, Flags, Int64s, Offsets
 from termspace.text.analyzer import Analyzer
 
-_MOST_RUNS = 256
+_MOST_SEGMENTS = 256
 _GROWTH = 4
 
 
@@ -32,51 +32,51 @@ class Joinable(Protocol):
     def __len__(self) -> int: ...
 
     @classmethod
-    def joined(cls, runs: Sequence[Self]) -> Self: ...
+    def joined(cls, segments: Sequence[Self]) -> Self: ...
 
     def only(self, kept: Flags) -> Self: ...
 
 
-Run = TypeVar("Run", bound=Joinable)
+Segment = TypeVar("Segment", bound=Joinable)
 
 
-class Runs(Generic[Run]):
-    """Consecutive runs of rows. It never changes, so an interrupted call leaves an index as it was."""
+class Segments(Generic[Segment]):
+    """Consecutive segments of rows. It never changes, so an interrupted call leaves an index as it was."""
 
-    def __init__(self, *runs: Run) -> None:
-        self.runs = runs
+    def __init__(self, *segments: Segment) -> None:
+        self.segments = segments
 
-    def plus(self, run: Run) -> "Runs[Run]":
-        return Runs(*(self.tidied() if len(self.runs) >= _MOST_RUNS else self).runs, run)
+    def plus(self, segment: Segment) -> "Segments[Segment]":
+        return Segments(*(self.tidied() if len(self.segments) >= _MOST_SEGMENTS else self).segments, segment)
 
-    def locate(self, row: int) -> tuple[Run, int]:
-        """The run that holds a row, and the row's place in it."""
-        for run in self.runs:
-            if row < len(run):
+    def locate(self, row: int) -> tuple[Segment, int]:
+        """The segment that holds a row, and the row's place in it."""
+        for segment in self.segments:
+            if row < len(segment):
                 break
-            row -= len(run)
-        return run, row
+            row -= len(segment)
+        return segment, row
 
-    def tidied(self) -> "Runs[Run]":
-        """The same rows, in runs that are each several times as long as all that follow it."""
-        if len(self.runs) < 2:
+    def tidied(self) -> "Segments[Segment]":
+        """The same rows, in segments that are each several times as long as all that follow it."""
+        if len(self.segments) < 2:
             return self
-        later = sum(map(len, self.runs))
-        for place, run in enumerate(self.runs[:-1]):
-            later -= len(run)
-            if len(run) <= _GROWTH * later:
-                return Runs(*self.runs[:place], run.joined(self.runs[place:]))
+        later = sum(map(len, self.segments))
+        for place, segment in enumerate(self.segments[:-1]):
+            later -= len(segment)
+            if len(segment) <= _GROWTH * later:
+                return Segments(*self.segments[:place], segment.joined(self.segments[place:]))
         return self
 
-    def compacted(self, kept: Flags) -> "Runs[Run]":
-        """The kept rows, in one run, or in none."""
+    def compacted(self, kept: Flags) -> "Segments[Segment]":
+        """The kept rows, in one segment, or in none."""
         if not kept.any():
-            return Runs()
-        whole = self.runs[0].joined(self.runs) if len(self.runs) > 1 else self.runs[0]
-        return Runs(whole if kept.all() else whole.only(kept))
+            return Segments()
+        whole = self.segments[0].joined(self.segments) if len(self.segments) > 1 else self.segments[0]
+        return Segments(whole if kept.all() else whole.only(kept))
 
 
-class VectorRun:
+class VectorSegment:
     """Vectors by row and arranged for search. Either form is made from the other when it is needed."""
 
     def __init__(self, rows: Any) -> None:
@@ -95,14 +95,14 @@ class VectorRun:
         return searchable(self.vectors)
 
     @classmethod
-    def joined(cls, runs: Sequence[Self]) -> Self:
-        return cls(stacked([run.vectors for run in runs]))
+    def joined(cls, segments: Sequence[Self]) -> Self:
+        return cls(stacked([segment.vectors for segment in segments]))
 
     def only(self, kept: Flags) -> Self:
         return type(self)(self.vectors[np.flatnonzero(kept)])
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return VectorRun, (self.vectors,)
+        return VectorSegment, (self.vectors,)
 
     def to_state(self) -> dict[str, Any]:
         return self.searchable._asdict()
@@ -116,7 +116,7 @@ class VectorRun:
         return cls(rows)
 
 
-class CountRun:
+class CountSegment:
     """The counts of all the terms of some texts, before any pruning."""
 
     def __init__(self, counts: Counts) -> None:
@@ -134,16 +134,17 @@ class CountRun:
         return self.counts.matrix.tocsc()
 
     @cached_property
-    def lengths(self) -> Offsets:
+    def lengths(self) -> Int64s:
         return np.asarray(self.counts.matrix.sum(axis=1), np.int64)
 
     @classmethod
-    def joined(cls, runs: Sequence[Self]) -> Self:
-        totals, places = merge([run.counts.totals for run in runs])
+    def joined(cls, segments: Sequence[Self]) -> Self:
+        totals, places = merge([segment.counts.totals for segment in segments])
         parts = [
-            _renumbered(run.counts.matrix, to, len(totals)) for run, to in zip(runs, places, strict=True)
+            _renumbered(segment.counts.matrix, to, len(totals))
+            for segment, to in zip(segments, places, strict=True)
         ]
-        return cls(Counts(runs[0].counts.analyzer, totals, stacked(parts)))
+        return cls(Counts(segments[0].counts.analyzer, totals, stacked(parts)))
 
     def only(self, kept: Flags) -> Self:
         """The counts that the kept texts alone would have given."""
@@ -157,10 +158,10 @@ class CountRun:
         return type(self)(Counts(self.counts.analyzer, totals, matrix))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return CountRun, (self.counts,)
+        return CountSegment, (self.counts,)
 
 
-class TextRun:
+class TextSegment:
     """Texts end to end in UTF-8. Unlike `Strings` it needs no padding, so it can stay in a mapped file."""
 
     def __init__(self, data: Bytes, offsets: Offsets) -> None:
@@ -173,9 +174,9 @@ class TextRun:
         return str(self.data[self.offsets[row] : self.offsets[row + 1]].data, "utf-8", "surrogatepass")
 
     @classmethod
-    def joined(cls, runs: Sequence[Self]) -> Self:
-        sizes = np.concatenate([np.diff(run.offsets) for run in runs])
-        return cls(np.concatenate([run.data for run in runs]), offsets_of(sizes))
+    def joined(cls, segments: Sequence[Self]) -> Self:
+        sizes = np.concatenate([np.diff(segment.offsets) for segment in segments])
+        return cls(np.concatenate([segment.data for segment in segments]), offsets_of(sizes))
 
     def only(self, kept: Flags) -> Self:
         sizes = np.diff(self.offsets)

@@ -9,6 +9,8 @@ Bytes = NDArray[np.uint8]
 Flags = NDArray[np.bool_]
 Ids = NDArray[np.int32]
 Keys = NDArray[np.uint64]
+Int64s = NDArray[np.int64]
+#: Where pieces of another array start or end.
 Offsets = NDArray[np.int64]
 Floats = NDArray[np.float32]
 Doubles = NDArray[np.float64]

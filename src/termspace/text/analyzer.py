@@ -9,7 +9,7 @@ import numpy as np
 
 from termspace.counts.counting import KEPT_BYTES, count_all, take_idle
 from termspace.counts.counts import Counts
-from termspace.counts.lexicon import Lexicon, Recall
+from termspace.counts.lexicon import Lexicon, StemLookup
 from termspace.support.checks import check_choice, check_flag, check_whole, check_words
 from termspace.text.inputs import Texts, batches, is_missing
 from termspace.text.languages.codes import check_language
@@ -82,7 +82,7 @@ class Analyzer:
         if not isinstance(text, str) and not is_missing(text):
             raise TypeError(f"Expected one text, got {type(text).__name__}. For many, use count(texts).")
         scanner = take_idle(self._idle) or self.rules.scanner(
-            self.rules, None, Recall(Lexicon(), learns=False)
+            self.rules, None, StemLookup(Lexicon(), learns=False)
         )
         ids = scanner.scan(next(self.batches([text]))).ids
         terms = scanner.table.strings()[ids[ids >= 0]].to_list()
@@ -92,8 +92,10 @@ class Analyzer:
 
     def count(self, texts: Texts, *, n_jobs: int | None = None) -> Counts:
         """Count every term of every text."""
-        tally = count_all(self.rules, self.batches(texts), n_jobs)
-        return Counts(self, tally.totals, tally.matrix(None, len(tally.totals), None, n_jobs, last_use=True))
+        counted = count_all(self.rules, self.batches(texts), n_jobs)
+        return Counts(
+            self, counted.totals, counted.matrix(None, len(counted.totals), None, n_jobs, last_use=True)
+        )
 
     def replace(self, **options: Any) -> Self:
         """A copy with some options changed."""

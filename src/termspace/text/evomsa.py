@@ -5,12 +5,12 @@ from functools import cache
 
 import numpy as np
 
-from termspace.engine.scan.grams import characters, spell
+from termspace.engine.scan.grams import characters, join_words
 from termspace.engine.scan.lexer import Lexer, Rule
 from termspace.engine.scan.patterns import one_of, some
 from termspace.engine.scan.rows import Rows, side_by_side
 from termspace.engine.strings import Strings
-from termspace.engine.strings.characters import Folder
+from termspace.engine.strings.characters import CharMapper
 from termspace.text.normalizing import unicode_form
 from termspace.text.scanner import Batch, Recipe, Scanner
 
@@ -23,11 +23,11 @@ _SIMPLIFIED = {
 
 
 @cache
-def _folders() -> tuple[Folder, Folder]:
+def _folders() -> tuple[CharMapper, CharMapper]:
     """The first drops addresses, and sends only the texts that may hold one to Python."""
     return (
-        Folder(lambda text: _MENTION.sub("", _URL.sub("", text.lower())), "Σ@/".__contains__),
-        Folder(lambda text: unicode_form("NFD", text).translate(_SIMPLIFIED), lambda _: False),
+        CharMapper(lambda text: _MENTION.sub("", _URL.sub("", text.lower())), "Σ@/".__contains__),
+        CharMapper(lambda text: unicode_form("NFD", text).translate(_SIMPLIFIED), lambda _: False),
     )
 
 
@@ -39,9 +39,9 @@ class _Scanner(Scanner):
         layers = []
         if recipe.words:
             words = self.words_of(texts)
-            layers += self.grams(spell(words, self.table.strings(), "~").phrases, [2])
+            layers += self.grams(join_words(words, self.table.strings(), "~").phrases, [2])
             layers.append(self.word_ids(words))
-        lines = spell(*self.pieces(recipe.folder(texts)), "~", padded=True).lines
+        lines = join_words(*self.pieces(recipe.mapper(texts)), "~", padded=True).lines
         return side_by_side(layers + self.grams(characters(lines), recipe.chars, of_characters=True))
 
     def pieces(self, texts: Strings) -> tuple[Rows, Strings]:

@@ -58,7 +58,7 @@ _HIRAGANA = frozenset(map(chr, range(0x3041, 0x30A0)))
 _PARTICLES = frozenset("的了是吗嗎呢吧啊呀啦嘛哦们們我你您他她它这這那也就都又很还") | _HIRAGANA
 
 
-def filler_terms(analyzer: Analyzer, totals: Totals) -> Flags:
+def function_word_terms(analyzer: Analyzer, totals: Totals) -> Flags:
     """Which terms are such words, lone letters, or phrases that start or end with one."""
     languages = languages_in(totals, analyzer.lang)
     words = {word for lang in languages for word in _words(lang)} or _short_and_frequent(totals)

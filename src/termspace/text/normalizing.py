@@ -5,7 +5,7 @@ from functools import cache, partial
 
 import regex
 
-from termspace.engine.strings.characters import Folder
+from termspace.engine.strings.characters import CharMapper
 
 #: Normalising is quadratic in a run of combining marks, so longer runs are taken in pieces (as in UAX #15).
 MOST_MARKS = 30
@@ -75,11 +75,11 @@ def _needs_context(character: str) -> bool:
 
 
 @cache
-def _normalizer(lowercase: bool, dotless_i: bool) -> Folder:
-    return Folder(partial(_normalize, lowercase=lowercase, dotless_i=dotless_i), _needs_context)
+def _normalizer(lowercase: bool, dotless_i: bool) -> CharMapper:
+    return CharMapper(partial(_normalize, lowercase=lowercase, dotless_i=dotless_i), _needs_context)
 
 
-def normalizer(lang: str | None, lowercase: bool) -> Folder:
+def normalizer(lang: str | None, lowercase: bool) -> CharMapper:
     """To NFC with plain letter forms, and to lower case if asked."""
     return _normalizer(lowercase, lowercase and lang in _DOTLESS_I_LANGUAGES)
 
@@ -93,11 +93,11 @@ def _strip_accents(word: str, own_letters: str) -> str:
 
 
 @cache
-def _accent_stripper(own_letters: str) -> Folder:
+def _accent_stripper(own_letters: str) -> CharMapper:
     is_accent = regex.compile(_COMBINING_ACCENT).match
-    return Folder(partial(_strip_accents, own_letters=own_letters), lambda mark: bool(is_accent(mark)))
+    return CharMapper(partial(_strip_accents, own_letters=own_letters), lambda mark: bool(is_accent(mark)))
 
 
-def accent_stripper(lang: str | None) -> Folder:
+def accent_stripper(lang: str | None) -> CharMapper:
     """For words that are in NFC already."""
     return _accent_stripper(_OWN_LETTERS.get(lang or "", ""))

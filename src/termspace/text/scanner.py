@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from termspace.counts.lexicon import Recall
+from termspace.counts.lexicon import StemLookup
 from termspace.engine.runtime.memory import grown
 from termspace.engine.scan.forms import split_forms
-from termspace.engine.scan.grams import Runs, characters, gram_ids, spell
-from termspace.engine.scan.lexer import Lexer, Tokens
+from termspace.engine.scan.grams import Spans, characters, gram_ids, join_words
+from termspace.engine.scan.lexer import Lexemes, Lexer
 from termspace.engine.scan.memo import Memo
 from termspace.engine.scan.rows import BREAK, Rows, has_glue, renumber, side_by_side
 from termspace.engine.strings import Strings
-from termspace.engine.strings.characters import Folder
+from termspace.engine.strings.characters import CharMapper
 from termspace.engine.strings.table import StringTable
 from termspace.support.arrays import Array, Ids, Offsets
 from termspace.text.words import WordRules
@@ -40,13 +40,13 @@ class Batch(NamedTuple):
 class Scanner:
     """One thread's tables. With a `vocabulary`, an id is a column or -1; without, a number in `table`."""
 
-    def __init__(self, recipe: "Recipe", vocabulary: StringTable | None, recall: Recall) -> None:
+    def __init__(self, recipe: "Recipe", vocabulary: StringTable | None, lookup: StemLookup) -> None:
         self.recipe = recipe
         #: The words; and where there is no vocabulary, all other terms too.
         self.table = StringTable()
         self.kinds: Array = np.zeros(0, np.int8)
         self._vocabulary = vocabulary
-        self._recall = recall
+        self._lookup = lookup
         self._columns: Ids = np.zeros(0, np.int32)
         self._forms, self._tokens = Memo(), Memo()
 
@@ -75,18 +75,18 @@ class Scanner:
 
     def words_of(self, strings: Strings) -> Rows:
         """The numbers in `table` of each string's words, with marks between them."""
-        return self._apply_rules(self.recipe.lexer(self.recipe.folder(strings)))
+        return self._apply_rules(self.recipe.lexer(self.recipe.mapper(strings)))
 
     def terms_in(self, forms: Strings) -> Rows:
         """The ids of each form's terms, if `terms_stay_in_forms`."""
         recipe = self.recipe
-        tokens = recipe.lexer(recipe.folder(forms))
+        tokens = recipe.lexer(recipe.mapper(forms))
         plain = recipe.word_rules is None and not recipe.chars and not has_glue(tokens.rows)
         if plain and self._vocabulary is not None:  # Each token is a term, and needs no number of its own.
             return renumber(tokens.rows, self._vocabulary.find(tokens.strings))
         return self.terms_of(self._apply_rules(tokens))
 
-    def _apply_rules(self, lexed: Tokens) -> Rows:
+    def _apply_rules(self, lexed: Lexemes) -> Rows:
         tokens, kinds, rows = lexed
         rules = self.recipe.word_rules
         if rules is None or rules.only_stop_words:  # One look-up is cheaper than remembering its answer.
@@ -97,7 +97,7 @@ class Scanner:
         if memo.learned < len(memo.table):
             new, new_kinds = numbers >= memo.learned, np.empty(len(memo.table) - memo.learned, np.uint8)
             new_kinds[numbers[new] - memo.learned] = kinds[new]
-            words, meanings = rules(memo.table.strings(memo.learned), new_kinds, self._recall)
+            words, meanings = rules(memo.table.strings(memo.learned), new_kinds, self._lookup)
             memo.learn(renumber(meanings, self.intern_words(words)))
         return memo.expand(renumber(rows, numbers))
 
@@ -108,11 +108,11 @@ class Scanner:
         needs_pairs = recipe.words and 2 not in longer and has_glue(words)
         layers = []
         if longer or needs_pairs:
-            spelled = spell(words, names, recipe.joiner)
-            layers += self.grams(spelled.glued, [2] if needs_pairs else [])
-            layers += self.grams(spelled.phrases, longer)
+            joined = join_words(words, names, recipe.joiner)
+            layers += self.grams(joined.glued, [2] if needs_pairs else [])
+            layers += self.grams(joined.phrases, longer)
         if recipe.chars:
-            lines = spell(words, names, "~", padded=True).lines
+            lines = join_words(words, names, "~", padded=True).lines
             layers += self.grams(characters(lines), recipe.chars, of_characters=True)
         if WORD in recipe.words:
             layers.insert(0, self.word_ids(words))
@@ -134,7 +134,7 @@ class Scanner:
         return words if self._vocabulary is None else renumber(words, self._columns)
 
     def grams(
-        self, runs: Runs, sizes: Iterable[int], *, of_characters: bool = False, keep_short: bool = False
+        self, runs: Spans, sizes: Iterable[int], *, of_characters: bool = False, keep_short: bool = False
     ) -> list[Rows]:
         """The ids of the n-grams, a layer for each size."""
         prefix, sign = (self.recipe.char_prefix, -1) if of_characters else (b"", 1)
@@ -154,7 +154,7 @@ class Scanner:
 class Recipe:
     """The tables that drive a scanner: ours, scikit-learn's or EvoMSA's."""
 
-    folder: Folder
+    mapper: CharMapper
     lexer: Lexer
     #: The sizes of the n-grams of words, and of characters.
     words: range

@@ -8,12 +8,12 @@ from operator import eq
 
 import numpy as np
 
-from termspace.counts.lexicon import Recall
+from termspace.counts.lexicon import StemLookup
 from termspace.engine.scan.rows import BREAK, Rows
 from termspace.engine.strings import Strings, offsets_of
-from termspace.engine.strings.characters import Folder, lengths
+from termspace.engine.strings.characters import CharMapper, lengths
 from termspace.engine.strings.table import StringTable
-from termspace.support.arrays import Bytes, Flags, Offsets
+from termspace.support.arrays import Bytes, Flags, Int64s
 from termspace.text.grammar import Kind
 
 #: A longer token is no word of any language. It is still a term, but is not mended, stemmed or split.
@@ -24,7 +24,7 @@ LONGEST_WORD_BYTES = 256
 class WordRules:
     """Applied once to each distinct token."""
 
-    lower: Folder
+    lower: CharMapper
     #: Whether tokens arrive in their original case, and whether terms keep it.
     cased_input: bool = False
     cased_output: bool = False
@@ -35,22 +35,22 @@ class WordRules:
     stop_words: StringTable | None = None
     #: From words in lower case, and the same words as they arrived, to their stems or lemmas.
     reducer: Callable[[list[str], list[str]], list[str]] | None = None
-    accents: Folder | None = None
+    accents: CharMapper | None = None
     min_length: int = 1
     placeholders: Mapping[Kind, str] = field(default_factory=dict)
 
-    def __call__(self, tokens: Strings, kinds: Bytes, recall: Recall) -> tuple[Strings, Rows]:
+    def __call__(self, tokens: Strings, kinds: Bytes, lookup: StemLookup) -> tuple[Strings, Rows]:
         """The terms, and for each token the positions of its own. A removed word leaves a BREAK."""
         offsets = np.arange(len(tokens) + 1)
         if self.split_elision:
             tokens, kinds, offsets = _split(tokens, kinds, self.split_elision)
         is_word = (kinds == Kind.WORD) & (tokens.ends - tokens.starts <= LONGEST_WORD_BYTES)
         if self.speller:
-            tokens = tokens.replace(is_word, recall("spellings", tokens[is_word], self._spell))
+            tokens = tokens.replace(is_word, lookup("spellings", tokens[is_word], self._spell))
         kept = ~self.is_stop_word(tokens)
         if self.reducer:
             is_word &= kept
-            tokens = tokens.replace(is_word, recall("reductions", tokens[is_word], self._reduce))
+            tokens = tokens.replace(is_word, lookup("reductions", tokens[is_word], self._reduce))
         if self.cased_input and not self.cased_output:
             tokens = self.lower(tokens)
         if self.accents:
@@ -90,9 +90,7 @@ class WordRules:
         return originals, self.lower(words).to_list() if self.cased_input else originals
 
 
-def _split(
-    tokens: Strings, kinds: Bytes, split: Callable[[str], list[str]]
-) -> tuple[Strings, Bytes, Offsets]:
+def _split(tokens: Strings, kinds: Bytes, split: Callable[[str], list[str]]) -> tuple[Strings, Bytes, Int64s]:
     parts = [
         split(token) if "'" in token and kind == Kind.WORD and len(token) <= LONGEST_WORD_BYTES else [token]
         for token, kind in zip(tokens.to_list(), kinds.tolist(), strict=True)

@@ -3,12 +3,12 @@ import pytest
 from scipy.special import gammaln
 from scipy.stats import dirichlet_multinomial
 
-from termspace.engine.lda.dirichlet import Tallies
+from termspace.engine.lda.dirichlet import CountHistogram
 
 PRIOR = np.array([0.05, 0.3, 1.0])
 RNG = np.random.default_rng(0)
 ROWS = RNG.multinomial(RNG.integers(1, 40, 5000), RNG.dirichlet(PRIOR, 5000))
-TALLIES = Tallies(ROWS[ROWS > 0], np.nonzero(ROWS)[1], 1, ROWS.sum(axis=1))
+TALLIES = CountHistogram(ROWS[ROWS > 0], np.nonzero(ROWS)[1], 1, ROWS.sum(axis=1))
 
 
 def test_the_likelihood_is_scipys_less_the_number_of_orders():

@@ -6,7 +6,9 @@ from termspace.engine.sparse.weighting import Weighting
 
 
 def block():
-    return counting.Tallier()(Rows(np.array([0, 6, 6, 7]), np.int32([2, BREAK, 0, 2, GLUE, 2, 1])), 3, kept=True)
+    return counting.RowCounter()(
+        Rows(np.array([0, 6, 6, 7]), np.int32([2, BREAK, 0, 2, GLUE, 2, 1])), 3, kept=True
+    )
 
 
 def test_marks_are_not_counted():

@@ -15,10 +15,10 @@ def tight(monkeypatch, small_batches):
     monkeypatch.setattr(streaming, "_PEAK_RATIO", 8000)
     monkeypatch.setattr("termspace.counts.spilling._FAN_IN", 3)
     monkeypatch.setattr("termspace.counts.spilling._PAGE_TERMS", 50)
-    stretches, original = [], streaming.StreamingModel._stretches
+    stretches, original = [], streaming.StreamingModel._chunks
     monkeypatch.setattr(
         streaming.StreamingModel,
-        "_stretches",
+        "_chunks",
         lambda *args: (stretches.append(1) or s for s in original(*args)),
     )
     return stretches

@@ -58,9 +58,9 @@ def run(args: Namespace) -> None:
 
 
 def without_fillers(analyzer: ts.Analyzer, totals: Any) -> Any:
-    from termspace.text.function_words import filler_terms
+    from termspace.text.function_words import function_word_terms
 
-    fillers = filler_terms(analyzer, totals)
+    fillers = function_word_terms(analyzer, totals)
     if fillers.all():
         raise ValueError("No terms are left: all are function words. --no-stop-words keeps them.")
     return totals.take(~fillers)

@@ -8,7 +8,7 @@ from termspace.support.arrays import Array, Doubles
 _STEPS = 10
 
 
-class Tallies:
+class CountHistogram:
     """Rows of counts, kept as how often each count above zero occurs: a few thousand numbers.
 
     The columns are in groups that each share one value of the prior: `groups` names the group of each

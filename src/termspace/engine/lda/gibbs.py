@@ -14,12 +14,12 @@ from termspace.engine.runtime.compiler import kernel, step, vector_kernel
 from termspace.engine.runtime.intrinsics import prefetch
 from termspace.engine.runtime.simd import LANES, aligned_zeros
 from termspace.engine.runtime.threads import map_threads
-from termspace.support.arrays import Array, Doubles, Floats, Ids, Offsets
+from termspace.support.arrays import Array, Doubles, Floats, Ids, Int64s
 
 MAX_TOPICS = 4096  # A topic's number rides in the low bits of its weight.
 _NOISE_BITS = 16
 _STRANDS = 16
-_PADDING = 8  # Topics are padded to a multiple of this, so that the SIMD loop has no remainder.
+_PADDING = 8  # TopicCounts are padded to a multiple of this, so that the SIMD loop has no remainder.
 
 
 class Cell(NamedTuple):
@@ -114,7 +114,7 @@ def _interleaved(tokens: Array) -> Array:
     return dealt
 
 
-def _diagonals(counts: Any, lengths: Offsets, n_topics: int, rng: np.random.Generator) -> list[list[Cell]]:
+def _diagonals(counts: Any, lengths: Int64s, n_topics: int, rng: np.random.Generator) -> list[list[Cell]]:
     """Spread the tokens over the grid, each with a topic at random."""
     counts = counts if counts.has_sorted_indices else counts.sorted_indices()  # Row order is by chance.
     side = _grid_side(lengths.sum())
@@ -156,7 +156,7 @@ class Chain:
         self.by_term[:, : self.n_topics] += earlier
         self.totals = self.by_term.sum(axis=0, dtype=np.float64)
 
-    def keep(self, topics: Offsets) -> None:
+    def keep(self, topics: Int64s) -> None:
         """Scatter the tokens of all other topics among these. For a chain with no earlier counts."""
         numbers = np.full(self.n_topics, -1)
         numbers[topics] = np.arange(len(topics))

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from termspace.engine.lda.dirichlet import Tallies
+from termspace.engine.lda.dirichlet import CountHistogram
 from termspace.engine.lda.gibbs import Chain
 from termspace.engine.lda.scores import npmi
-from termspace.support.arrays import Doubles, Floats, Offsets
+from termspace.support.arrays import Doubles, Floats, Int64s
 
 _SAMPLES = 20
 _LOOSE_ETA = 0.1
@@ -19,7 +19,7 @@ _COHERENCE_WEIGHT = 7  # 0.1 of NPMI counts as much as twice the size.
 _MERELY_RELATED = 0.6  # Distinct topics share up to about this; two halves of one topic share more.
 
 
-class Topics(NamedTuple):
+class TopicCounts(NamedTuple):
     """Terms × topics of counts, and the priors of texts (`alpha`) and of topics (`eta`)."""
 
     counts: Floats
@@ -27,17 +27,17 @@ class Topics(NamedTuple):
     eta: float
 
 
-def _tallies(chain: Chain) -> tuple[Tallies, Tallies]:
+def _tallies(chain: Chain) -> tuple[CountHistogram, CountHistogram]:
     """Texts as counts of topics, and topics as counts of terms."""
     by_text, by_term = chain.by_text.ravel(), chain.by_term.ravel()
     used = np.flatnonzero(by_text > 0)
     return (
-        Tallies(by_text[used], used % len(chain.totals), 1, chain.lengths),
-        Tallies(by_term[by_term > 1e-3], 0, len(chain.by_term), chain.totals),
+        CountHistogram(by_text[used], used % len(chain.totals), 1, chain.lengths),
+        CountHistogram(by_term[by_term > 1e-3], 0, len(chain.by_term), chain.totals),
     )
 
 
-def _most_needed(counts: Any, by_term: Floats, count: int) -> Offsets:
+def _most_needed(counts: Any, by_term: Floats, count: int) -> Int64s:
     """Drop topics that are small, incoherent or like another. Return the `count` left, largest first."""
     sizes = by_term.sum(axis=0, dtype=np.float64)
     roots = np.sqrt(by_term / np.maximum(sizes, 1))
@@ -75,7 +75,7 @@ class Learner:
     sweeps: int = 0
     converged: bool = False
 
-    def learn(self, counts: Any, earlier: Floats) -> Topics:
+    def learn(self, counts: Any, earlier: Floats) -> TopicCounts:
         """Add a CSR matrix of counts to the `earlier` terms × topics."""
         n_topics, fresh = earlier.shape[1], not earlier.any()
         spare = max(6, 2 + n_topics * 2 // 5)
@@ -90,7 +90,7 @@ class Learner:
         for _ in range(samples):
             self._sweep(chain, alpha, eta)
             chain.tally_terms(summed)
-        return Topics(earlier + summed / np.float32(samples), alpha, eta)
+        return TopicCounts(earlier + summed / np.float32(samples), alpha, eta)
 
     def _sweep(self, chain: Chain, alpha: Doubles, eta: float) -> None:
         chain.sweep(alpha, eta)

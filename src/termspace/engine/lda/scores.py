@@ -5,12 +5,12 @@ from scipy.sparse import csr_array
 
 from termspace.engine.lda.shares import topic_shares
 from termspace.engine.runtime.threads import row_blocks
-from termspace.support.arrays import Doubles, Floats, Offsets
+from termspace.support.arrays import Doubles, Floats, Int64s
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 
-def npmi(counts: csr_array, topics: list[Offsets]) -> Doubles:
+def npmi(counts: csr_array, topics: list[Int64s]) -> Doubles:
     """For each topic's terms, the mean over pairs of ln(p(a, b) / (p(a)·p(b))) / −ln p(a, b) (Bouma, 2009).
 
     p is the share of texts that hold the terms. A topic of fewer than two terms scores 0.

@@ -7,7 +7,7 @@ import numpy as np
 from termspace.engine.linalg.products import csr_arrays, read_only
 from termspace.engine.runtime.compiler import vector_kernel
 from termspace.engine.runtime.threads import map_threads, row_blocks
-from termspace.support.arrays import Doubles, Floats, Ids, Offsets
+from termspace.support.arrays import Doubles, Floats, Ids, Int64s, Offsets
 
 _WORK_PER_BLOCK = 1 << 23
 
@@ -60,7 +60,7 @@ def normalize_rows(vectors: Floats, euclidean: bool) -> None:
 
 @vector_kernel
 def _measure(
-    first: int, last: int, postings: Offsets, texts: Ids, shares: Floats,
+    first: int, last: int, postings: Int64s, texts: Ids, shares: Floats,
     indptr: Offsets, terms: Ids, weights: Floats, centre: Floats,
     hidden_offsets: Offsets, hidden_terms: Ids, entries: Floats, squares: Doubles,
 ) -> None:  # fmt: skip

@@ -7,7 +7,7 @@ import numpy as np
 from termspace.engine.runtime.compiler import vector_kernel
 from termspace.engine.runtime.simd import LANES, aligned_zeros, sum_lanes
 from termspace.engine.runtime.threads import map_threads, row_blocks
-from termspace.support.arrays import Array, Floats, Ids, Offsets
+from termspace.support.arrays import Array, Floats, Ids, Int64s, Offsets
 
 _PRODUCTS_PER_BLOCK = 1 << 23
 
@@ -19,7 +19,7 @@ def read_only(array: Array, dtype: type) -> Array:
     return view
 
 
-def csr_arrays(matrix: Any) -> tuple[Offsets, Ids, Floats]:
+def csr_arrays(matrix: Any) -> tuple[Int64s, Ids, Floats]:
     """The row offsets, columns and values of a CSR matrix, in the types that kernels take."""
     return (
         read_only(matrix.indptr, np.int64),

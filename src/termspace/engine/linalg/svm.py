@@ -15,7 +15,7 @@ from scipy.sparse import csr_array
 from termspace.engine.linalg.products import csr_arrays
 from termspace.engine.runtime.compiler import lean_kernel
 from termspace.engine.runtime.simd import LANES, add_lanes, aligned_zeros, sum_lanes
-from termspace.support.arrays import Array, Floats, Ids, Offsets
+from termspace.support.arrays import Array, Floats, Ids, Int64s, Offsets
 
 MACHINES = LANES // 2
 _MOST_PASSES = 60
@@ -55,7 +55,7 @@ class Machines:
         """Σⱼ xᵢⱼ² · scaleⱼₖ."""
         return np.ascontiguousarray(self._products(self._rows, squared=True)[:, MACHINES:])
 
-    def products(self, rows: Offsets) -> Floats:
+    def products(self, rows: Int64s) -> Floats:
         """The decisions of some rows, less the bias."""
         return self._products(rows, squared=False)[rows, :MACHINES]
 
@@ -80,13 +80,13 @@ class Machines:
             rows = self._rows if settled else rows[slack[rows] < _SLACK]
         return _MOST_PASSES
 
-    def _products(self, rows: Offsets, *, squared: bool) -> Floats:
+    def _products(self, rows: Int64s, *, squared: bool) -> Floats:
         products = np.empty((len(self._rows), LANES), np.float32)
         for piece in self._pieces(rows):
             _multiply(*self._matrix, piece, squared, self._scratch, self._table, products)
         return products
 
-    def _pieces(self, rows: Offsets) -> Iterator[Offsets]:
+    def _pieces(self, rows: Int64s) -> Iterator[Int64s]:
         for first in range(0, len(rows), self._piece):
             if self._stop.is_set():
                 raise CancelledError
@@ -95,7 +95,7 @@ class Machines:
 
 @lean_kernel
 def _add_rows(
-    indptr: Offsets, indices: Ids, ones: Floats, rows: Offsets, steps: Floats, table: Floats
+    indptr: Offsets, indices: Ids, ones: Floats, rows: Int64s, steps: Floats, table: Floats
 ) -> None:
     for row in rows:
         add_lanes(indices[indptr[row] : indptr[row + 1]], ones, steps[row], table)
@@ -117,7 +117,7 @@ def _put_scales(scales: Floats, table: Floats) -> None:
 
 @lean_kernel
 def _multiply(
-    indptr: Offsets, indices: Ids, values: Floats, rows: Offsets, squared: bool, scratch: Floats,
+    indptr: Offsets, indices: Ids, values: Floats, rows: Int64s, squared: bool, scratch: Floats,
     table: Floats, products: Floats,
 ) -> None:  # fmt: skip
     for row in rows:
@@ -129,7 +129,7 @@ def _multiply(
 
 @lean_kernel
 def _descend(
-    indptr: Offsets, indices: Ids, values: Floats, rows: Offsets, signs: Floats, ridges: Floats,
+    indptr: Offsets, indices: Ids, values: Floats, rows: Int64s, signs: Floats, ridges: Floats,
     lengths: Floats, duals: Floats, table: Floats, bias: Floats,
     sums: Floats, steps: Floats, errors: Array, slack: Floats,
 ) -> None:  # fmt: skip

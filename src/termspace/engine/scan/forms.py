@@ -8,7 +8,7 @@ import numpy as np
 from termspace.engine.runtime.compiler import lean_kernel, step
 from termspace.engine.runtime.intrinsics import BLOCK, Word, bytes_between, count_ones, trailing_zeros
 from termspace.engine.strings import Strings
-from termspace.support.arrays import Bytes, Offsets
+from termspace.support.arrays import Bytes, Int64s, Offsets
 
 _ONE, _ALL = np.uint64(1), np.uint64(2**64 - 1)
 
@@ -38,7 +38,7 @@ def _closing_marks(data: Bytes, at: int) -> Word:
 
 
 @step
-def _write_positions(bits: Word, base: int, positions: Offsets, count: int) -> int:
+def _write_positions(bits: Word, base: int, positions: Int64s, count: int) -> int:
     """Append the position of each set bit. A fixed number is written first: a loop's end is mispredicted."""
     total = count + count_ones(bits)
     while True:

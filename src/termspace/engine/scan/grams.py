@@ -9,7 +9,7 @@ from termspace.engine.runtime.compiler import lean_kernel
 from termspace.engine.scan.rows import BREAK, GLUE, Rows
 from termspace.engine.strings import Strings, buffer, copy_bytes
 from termspace.engine.strings.characters import character_starts
-from termspace.support.arrays import Bytes, Ids, Offsets
+from termspace.support.arrays import Bytes, Ids, Int64s, Offsets
 
 #: Room before a line for the prefix of `StringTable.intern`.
 MARGIN = 8
@@ -17,49 +17,49 @@ MARGIN = 8
 _AT_A_TIME = 1 << 16
 
 
-class Runs(NamedTuple):
+class Spans(NamedTuple):
     """Words or characters, in runs that no n-gram leaves."""
 
     units: Strings
     #: The first unit of each run.
     offsets: Offsets
     #: The first run of each text.
-    rows: Offsets
+    rows: Int64s
 
 
-class Spelled(NamedTuple):
+class JoinedWords(NamedTuple):
     """Texts written out again from their words."""
 
     lines: Strings
     #: The words between two BREAKs.
-    phrases: Runs
+    phrases: Spans
     #: The words that GLUE joins.
-    glued: Runs
+    glued: Spans
 
 
-def spell(words: Rows, names: Strings, joiner: str, *, padded: bool = False) -> Spelled:
+def join_words(words: Rows, names: Strings, joiner: str, *, padded: bool = False) -> JoinedWords:
     """Join each row's words by one ASCII character, which `padded` also puts at both ends."""
     texts, most = len(words.offsets) - 1, len(words.ids)
-    data = buffer(MARGIN + _spelled_size(words.ids, names.starts, names.ends) + texts)
+    data = buffer(MARGIN + _joined_size(words.ids, names.starts, names.ends) + texts)
     starts, ends = np.empty(most, np.int64), np.empty(most, np.int64)
     runs, rows = np.empty((2, most + 1), np.int64), np.empty((3, texts + 1), np.int64)
-    count = _spell(
+    count = _join_words(
         *words, names.data, names.starts, names.ends, ord(joiner), padded, data, starts, ends, runs, rows
     )
     units = Strings(data, starts[:count], ends[:count])
-    phrases, glued = (Runs(units, runs[k, : rows[k, -1] + 1], rows[k]) for k in (0, 1))
-    return Spelled(Strings.packed(data, rows[2]), phrases, glued)
+    phrases, glued = (Spans(units, runs[k, : rows[k, -1] + 1], rows[k]) for k in (0, 1))
+    return JoinedWords(Strings.packed(data, rows[2]), phrases, glued)
 
 
-def characters(lines: Strings, rows: Offsets | None = None) -> Runs:
+def characters(lines: Strings, rows: Int64s | None = None) -> Spans:
     """The characters of consecutive strings. Each is a run, and unless `rows` groups them, a text."""
     positions, offsets = character_starts(lines)
-    return Runs(
+    return Spans(
         Strings.packed(lines.data, positions), offsets, np.arange(len(offsets)) if rows is None else rows
     )
 
 
-def gram_ids(runs: Runs, n: int, ids_of: Callable[[Strings], Ids], *, keep_short: bool = False) -> Rows:
+def gram_ids(runs: Spans, n: int, ids_of: Callable[[Strings], Ids], *, keep_short: bool = False) -> Rows:
     """The ids of each text's n-grams. With `keep_short`, a run of fewer than n units counts whole."""
     units, offsets = runs.units, np.empty(len(runs.offsets), np.int64)
     total = _count_windows(runs.offsets, n, keep_short, offsets)
@@ -73,7 +73,7 @@ def gram_ids(runs: Runs, n: int, ids_of: Callable[[Strings], Ids], *, keep_short
 
 
 @lean_kernel
-def _spelled_size(ids: Ids, starts: Offsets, ends: Offsets) -> int:
+def _joined_size(ids: Ids, starts: Offsets, ends: Offsets) -> int:
     size = 0
     for at in range(len(ids)):
         if ids[at] >= 0:
@@ -82,9 +82,9 @@ def _spelled_size(ids: Ids, starts: Offsets, ends: Offsets) -> int:
 
 
 @lean_kernel
-def _spell(
+def _join_words(
     offsets: Offsets, ids: Ids, names: Bytes, name_starts: Offsets, name_ends: Offsets,
-    joiner: int, padded: bool, data: Bytes, starts: Offsets, ends: Offsets, runs: Offsets, rows: Offsets,
+    joiner: int, padded: bool, data: Bytes, starts: Offsets, ends: Offsets, runs: Int64s, rows: Int64s,
 ) -> int:  # fmt: skip
     size, count, phrases, glued = MARGIN, 0, 0, 0
     for text in range(len(offsets) - 1):
@@ -116,7 +116,7 @@ def _spell(
 
 
 @lean_kernel
-def _count_windows(runs: Offsets, n: int, keep_short: bool, offsets: Offsets) -> int:
+def _count_windows(runs: Int64s, n: int, keep_short: bool, offsets: Offsets) -> int:
     total = offsets[0] = 0
     for run in range(len(runs) - 1):
         total += max(runs[run + 1] - runs[run] - n + 1, int(keep_short))
@@ -126,7 +126,7 @@ def _count_windows(runs: Offsets, n: int, keep_short: bool, offsets: Offsets) ->
 
 @lean_kernel
 def _windows(
-    unit_starts: Offsets, unit_ends: Offsets, runs: Offsets, offsets: Offsets, n: int,
+    unit_starts: Offsets, unit_ends: Offsets, runs: Int64s, offsets: Offsets, n: int,
     run: int, first: int, count: int, starts: Offsets, ends: Offsets,
 ) -> int:  # fmt: skip
     """Write the spans of `count` windows from number `first`, which lies in `run` or later."""

@@ -32,7 +32,7 @@ class Rule(NamedTuple):
     not_after: Collection[int] = ()
 
 
-class Tokens(NamedTuple):
+class Lexemes(NamedTuple):
     strings: Strings
     kinds: Bytes
     #: For each input string, the positions of its tokens in `strings`, and marks.
@@ -63,7 +63,7 @@ class Lexer:
             np.int32,
         )
 
-    def __call__(self, strings: Strings) -> Tokens:
+    def __call__(self, strings: Strings) -> Lexemes:
         most = strings.size + 1
         starts, ends, kinds = np.empty(most, np.int64), np.empty(most, np.int64), np.empty(most, np.uint8)
         offsets, items = np.empty(len(strings) + 1, np.int64), np.empty(2 * most + 1, np.int32)
@@ -71,7 +71,7 @@ class Lexer:
         while (count := _lex(*given, starts, ends, kinds, offsets, items)) < 0:
             self._classes.learn(strings)
         tokens = Strings(strings.data, starts[:count], ends[:count])
-        return Tokens(tokens, kinds[:count], Rows(offsets, items[: offsets[-1]]))
+        return Lexemes(tokens, kinds[:count], Rows(offsets, items[: offsets[-1]]))
 
 
 @lean_kernel
@@ -80,7 +80,7 @@ def _lex(
     classes: Bytes, moves: Array, rules: Array,
     starts: Offsets, ends: Offsets, kinds: Bytes, offsets: Offsets, items: Ids,
 ) -> int:  # fmt: skip
-    """Tokens end at random, so both passes write at every step and only move their cursors on or not.
+    """Lexemes end at random, so both passes write at every step and only move their cursors on or not.
 
     The first cuts all the strings into tokens. The second keeps some of them, in place, and adds marks.
     """

@@ -10,7 +10,7 @@ import numpy as np
 
 from termspace.engine.linalg.products import read_only
 from termspace.engine.runtime.compiler import step, vector_kernel
-from termspace.engine.search.ranking import ROUNDING, Marks, offer, score_to_reach
+from termspace.engine.search.ranking import ROUNDING, ScoreKeys, offer, score_to_reach
 from termspace.engine.sparse.vectors import tiles
 from termspace.support.arrays import Array, Doubles, Flags, Floats
 
@@ -32,7 +32,7 @@ class DenseRows(NamedTuple):
         """The columns of one query, and what each adds to its dot product with a row."""
         return np.arange(query.shape[1]), query[0].astype(np.float64) * self.rows[row]
 
-    def best(self, queries: Floats, first: int, last: int, k: int, allowed: Flags) -> Marks:
+    def best(self, queries: Floats, first: int, last: int, k: int, allowed: Flags) -> ScoreKeys:
         """The k allowed rows with the highest positive cosine, for some rows of `queries`."""
         queries, vectors = read_only(queries[first:last], np.float32), read_only(self.rows, np.float32)
         heaps = np.zeros((len(queries), k), np.int64)
@@ -65,7 +65,7 @@ def any_above(values: Floats, bar: np.float32) -> bool:
 
 @vector_kernel
 def _keep_best(
-    tile: Floats, column: int, queries: Floats, vectors: Floats, allowed: Flags, heaps: Marks
+    tile: Floats, column: int, queries: Floats, vectors: Floats, allowed: Flags, heaps: ScoreKeys
 ) -> None:
     error = blas_error(vectors.shape[1])
     for query in range(len(tile)):

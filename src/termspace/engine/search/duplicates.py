@@ -18,7 +18,7 @@ from termspace.engine.runtime.threads import map_threads, row_blocks, thread_cou
 from termspace.engine.search.dense_rows import any_above, blas_error, dot
 from termspace.engine.search.ranking import ROUNDING
 from termspace.engine.sparse.vectors import copies, stacked, tiles, unit_rows
-from termspace.support.arrays import Bytes, Doubles, Floats, Ids, Offsets
+from termspace.support.arrays import Bytes, Doubles, Floats, Ids, Int64s, Offsets
 
 Row = int | np.int64
 
@@ -193,8 +193,8 @@ def _cosine(indptr: Offsets, indices: Ids, values: Floats, one: Row, other: Row)
 
 @lean_kernel
 def _join_listed(
-    turns: Offsets, spans: Offsets, starts: Offsets, ends: Offsets, members: Ids, rests: Floats,
-    skips: Offsets, sketches: Bytes, indptr: Offsets, indices: Ids, values: Floats, bar: float,
+    turns: Int64s, spans: Int64s, starts: Offsets, ends: Offsets, members: Ids, rests: Floats,
+    skips: Int64s, sketches: Bytes, indptr: Offsets, indices: Ids, values: Floats, bar: float,
     parents: Ids, met: Ids,
 ) -> None:  # fmt: skip
     """Join each row to its matches before it in the lists.

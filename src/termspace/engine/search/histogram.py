@@ -9,7 +9,7 @@ from termspace.engine.runtime.compiler import kernel, step
 from termspace.engine.runtime.threads import row_blocks, stream_threads
 from termspace.engine.search.postings import Postings
 from termspace.engine.sparse.vectors import tiles, unit_rows
-from termspace.support.arrays import Floats, Ids, Offsets
+from termspace.support.arrays import Floats, Ids, Int64s, Offsets
 
 _TALLIES = 8  # Most cosines fall in one bin, and with one tally each would wait for the one before.
 _BATCH = 1024
@@ -17,7 +17,7 @@ _WORK_PER_BLOCK = 1 << 28  # Terms of a row × later rows.
 _EDGE = 3e-7  # A cosine that rounding left this close under an edge, such as 0.5, is on it.
 
 
-def cosine_histogram(vectors: Any, bins: int, lowest: float, n_jobs: int | None) -> Offsets:
+def cosine_histogram(vectors: Any, bins: int, lowest: float, n_jobs: int | None) -> Int64s:
     """Count each pair of rows once, in equal bins from `lowest` to 1."""
     vectors = unit_rows(vectors)
     scale, shift = np.float32(bins / (1 - lowest)), np.float32(bins * (_EDGE - lowest) / (1 - lowest))
@@ -30,7 +30,7 @@ def cosine_histogram(vectors: Any, bins: int, lowest: float, n_jobs: int | None)
     starts, rows, weights, places, table, *_ = Postings.of(vectors)
     arrays = *csr_arrays(vectors), starts, rows, weights, places, table.T.copy()
 
-    def count(block: tuple[int, int]) -> Offsets:
+    def count(block: tuple[int, int]) -> Int64s:
         tallies = np.zeros((bins, _TALLIES), np.int64)
         _count_rows(block[0], block[1], *arrays, scale, shift, tallies)
         return np.asarray(tallies.sum(axis=1))
@@ -41,7 +41,7 @@ def cosine_histogram(vectors: Any, bins: int, lowest: float, n_jobs: int | None)
 
 
 @step
-def _tally(cosines: Floats, scale: np.float32, shift: np.float32, bins: Ids, tallies: Offsets) -> None:
+def _tally(cosines: Floats, scale: np.float32, shift: np.float32, bins: Ids, tallies: Int64s) -> None:
     last = np.float32(len(tallies) - 1)
     for first in range(0, len(cosines), _BATCH):
         batch = cosines[first : first + _BATCH]
@@ -54,7 +54,7 @@ def _tally(cosines: Floats, scale: np.float32, shift: np.float32, bins: Ids, tal
 
 
 @kernel
-def _count_tile(tile: Floats, diagonal: int, scale: np.float32, shift: np.float32, tallies: Offsets) -> None:
+def _count_tile(tile: Floats, diagonal: int, scale: np.float32, shift: np.float32, tallies: Int64s) -> None:
     bins = np.empty(_BATCH, np.int32)
     for i in range(len(tile)):
         _tally(tile[i, max(0, diagonal + i + 1) :], scale, shift, bins, tallies)
@@ -64,7 +64,7 @@ def _count_tile(tile: Floats, diagonal: int, scale: np.float32, shift: np.float3
 def _count_rows(
     first: int, last: int, indptr: Offsets, indices: Ids, values: Floats,
     starts: Offsets, rows: Ids, weights: Floats, places: Ids, columns: Floats,
-    scale: np.float32, shift: np.float32, tallies: Offsets,
+    scale: np.float32, shift: np.float32, tallies: Int64s,
 ) -> None:  # fmt: skip
     cosines, bins = np.empty(columns.shape[1], np.float32), np.empty(_BATCH, np.int32)
     for row in range(first, last):

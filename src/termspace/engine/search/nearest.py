@@ -8,9 +8,9 @@ import numpy as np
 from termspace.engine.runtime.threads import map_threads, row_blocks
 from termspace.engine.search.dense_rows import DenseRows
 from termspace.engine.search.postings import Postings
-from termspace.engine.search.ranking import Marks, Ranking
+from termspace.engine.search.ranking import Ranking, ScoreKeys
 from termspace.engine.sparse.vectors import copies, unit_rows
-from termspace.support.arrays import Flags, Floats, Offsets
+from termspace.support.arrays import Flags, Floats, Int64s
 
 Result = TypeVar("Result")
 Searchable = Postings | DenseRows
@@ -37,14 +37,14 @@ def search(
     """
 
     def best(block: tuple[int, int]) -> Result:
-        marks: list[Marks] = []
+        keys: list[ScoreKeys] = []
         start = 0
         for part in parts:
             height = part.shape[0]
             found = part.best(queries, *block, min(k, height), allowed[start : start + height])
-            marks.append(np.where(found, found - start, 0) if start else found)
+            keys.append(np.where(found, found - start, 0) if start else found)
             start += height
-        return then(Ranking.of(np.hstack(marks) if len(marks) > 1 else marks[0], k))
+        return then(Ranking.of(np.hstack(keys) if len(keys) > 1 else keys[0], k))
 
     count = queries.shape[0]
     if count == 1:
@@ -58,7 +58,7 @@ def search(
     return map_threads(best, row_blocks(queries.indptr + per_query * np.arange(count + 1), size), n_jobs)
 
 
-def neighbors(vectors: Any, k: int, n_jobs: int | None) -> tuple[Offsets, Floats]:
+def neighbors(vectors: Any, k: int, n_jobs: int | None) -> tuple[Int64s, Floats]:
     """The positions and cosines of each row's k nearest others, with -1 and 0 where there are fewer."""
     height = vectors.shape[0]
     positions, cosines = np.full((height, k), -1, np.int64), np.zeros((height, k), np.float32)
@@ -79,7 +79,7 @@ def neighbors(vectors: Any, k: int, n_jobs: int | None) -> tuple[Offsets, Floats
     return positions, cosines
 
 
-def _earlier_copies(numbers: Offsets) -> Offsets:
+def _earlier_copies(numbers: Int64s) -> Int64s:
     order, sizes = np.argsort(numbers, kind="stable"), np.bincount(numbers)
     earlier = np.empty_like(numbers)
     earlier[order] = np.arange(len(numbers)) - np.repeat(np.cumsum(sizes) - sizes, sizes)

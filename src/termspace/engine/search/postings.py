@@ -15,7 +15,7 @@ from termspace.engine.linalg.products import csr_arrays, read_only
 from termspace.engine.runtime.compiler import lean_kernel, step
 from termspace.engine.runtime.intrinsics import BLOCK, sums_above, trailing_zeros
 from termspace.engine.runtime.threads import row_blocks
-from termspace.engine.search.ranking import Marks, offer, score_to_reach
+from termspace.engine.search.ranking import ScoreKeys, offer, score_to_reach
 from termspace.support.arrays import Array, Bytes, Doubles, Flags, Floats, Ids, Integer, Offsets
 
 _COMMON = 12  # A term is common in more than one row in this many.
@@ -112,7 +112,7 @@ class Postings(PostingArrays):
                 weights[i] = self.weights[at]
         return terms, weights * query.data[np.argsort(query.indices)]
 
-    def best(self, queries: Any, first: int, last: int, k: int, allowed: Flags) -> Marks:
+    def best(self, queries: Any, first: int, last: int, k: int, allowed: Flags) -> ScoreKeys:
         """The k allowed rows with the highest positive dot product, for some rows of a CSR matrix."""
         try:
             room = self._idle.pop()
@@ -173,7 +173,7 @@ def _add_levels(places: Ids, steps: Floats, levels: Bytes, first: int, bounds: F
 
 @step
 def _shortlist(
-    row: Integer, rare: float, bound: float, doubt: float, heap: Marks, bar: float, entry: Doubles
+    row: Integer, rare: float, bound: float, doubt: float, heap: ScoreKeys, bar: float, entry: Doubles
 ) -> float:
     """Note a row for exact scoring, and return the bar, raised by the least that the row can score."""
     entry[0], entry[1], entry[2] = row, rare, rare + bound
@@ -188,7 +188,7 @@ def _shortlist(
 def _search(
     indptr: Offsets, indices: Ids, values: Floats,
     starts: Offsets, rows: Ids, weights: Floats, places: Ids, table: Floats, levels: Bytes, units: Floats,
-    allowed: Flags, heaps: Marks,
+    allowed: Flags, heaps: ScoreKeys,
     sums: Doubles, shortlist: Doubles, bounds: Floats, common: Ids, exact: Doubles, steps: Floats,
 ) -> None:  # fmt: skip
     height = len(table)

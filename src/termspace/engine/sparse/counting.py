@@ -11,7 +11,7 @@ from termspace.engine.runtime.memory import grown, keep_freed_memory, new_array
 from termspace.engine.runtime.threads import map_threads
 from termspace.engine.scan.rows import GLUE, Rows
 from termspace.engine.sparse.weighting import Weighting
-from termspace.support.arrays import Array, Ids, Offsets
+from termspace.support.arrays import Array, Ids, Int64s, Offsets
 
 #: Marks and unknown terms are negative ids, which index this many cells at the end of the running counts.
 _JUNK_CELLS = -GLUE
@@ -34,7 +34,7 @@ class Block(NamedTuple):
         return len(self.offsets) - 1
 
 
-class Tallier:
+class RowCounter:
     """Counts rows of ids, for one thread."""
 
     def __init__(self) -> None:
@@ -52,7 +52,7 @@ class Tallier:
             self._room = np.empty((2, most), np.int32)
         self._seen = grown(self._seen, id_count + _JUNK_CELLS)
         offsets, (ids, counts) = np.empty_like(terms.offsets), self._room
-        size = _tally(*terms, self._seen, offsets, ids, counts)
+        size = _count_rows(*terms, self._seen, offsets, ids, counts)
         self._room, self._filled = self._room[:, size:], self._filled + size
         return Block(offsets, ids[:size], counts[:size])
 
@@ -116,7 +116,7 @@ def _kept_entries(block: Block) -> int:
 
 
 @lean_kernel
-def _tally(offsets: Offsets, terms: Ids, seen: Ids, out_offsets: Offsets, ids: Ids, counts: Ids) -> int:
+def _count_rows(offsets: Offsets, terms: Ids, seen: Ids, out_offsets: Offsets, ids: Ids, counts: Ids) -> int:
     """Every id is written, but the cursor moves on only for a new one: no branch to mispredict."""
     size = out_offsets[0] = 0
     for row in range(len(offsets) - 1):
@@ -135,7 +135,7 @@ def _tally(offsets: Offsets, terms: Ids, seen: Ids, out_offsets: Offsets, ids: I
 
 
 @lean_kernel
-def add_totals(ids: Ids, counts: Ids, totals: Offsets) -> None:
+def add_totals(ids: Ids, counts: Ids, totals: Int64s) -> None:
     """Add a block's entries to each term's row of `totals`: its number of texts, and its count."""
     for at in range(len(ids)):
         term = np.uint32(ids[at])
@@ -169,11 +169,11 @@ def _place(
 @lean_kernel
 def add_at(
     places: Ids,
-    df: Offsets,
-    counts: Offsets,
+    df: Int64s,
+    counts: Int64s,
     kinds: Array,
-    all_df: Offsets,
-    all_counts: Offsets,
+    all_df: Int64s,
+    all_counts: Int64s,
     all_kinds: Array,
 ) -> None:
     """Add some terms' totals to those at `places`. Of two kinds the lower stays, whichever came first."""

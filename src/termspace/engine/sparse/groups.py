@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from termspace.engine.runtime.compiler import lean_kernel
 from termspace.engine.runtime.memory import grown
 from termspace.engine.strings import offsets_of
-from termspace.support.arrays import Array, Ids, Offsets
+from termspace.support.arrays import Array, Ids, Int64s, Offsets
 
 #: A pile waits for this many entries before it adds them up.
 _LEAST_ENTRIES = 1 << 19
@@ -20,18 +20,18 @@ class GroupRows(NamedTuple):
     groups: Ids
     offsets: Offsets
     ids: Ids
-    values: Offsets
+    values: Int64s
 
 
-class Pile:
+class GroupSums:
     """One thread's sums. Rows wait until they outweigh the sums, so each entry is moved only a few times."""
 
     def __init__(self) -> None:
         self._parts: list[GroupRows] = []
-        self._scratch: Offsets = np.zeros(0, np.int64)
+        self._scratch: Int64s = np.zeros(0, np.int64)
         self._room = _LEAST_ENTRIES
 
-    def add(self, groups: Ids, offsets: Offsets, ids: Ids, values: Offsets) -> None:
+    def add(self, groups: Ids, offsets: Offsets, ids: Ids, values: Int64s) -> None:
         """Add some CSR rows of positive values."""
         self._scratch = grown(self._scratch, int(ids.max(initial=0)) + 1)
         self._parts.append(self._summed(groups, offsets, ids, values))
@@ -48,7 +48,7 @@ class Pile:
         rows = values, ids if columns is None else columns.take(ids), narrow(offsets_of(lengths))
         return csr_array(rows, shape=(len(order), n_terms)).T.tocsr()
 
-    def _sums(self, numbers: Offsets | None = None) -> GroupRows:
+    def _sums(self, numbers: Int64s | None = None) -> GroupRows:
         """One row for each group that was seen, in ascending order of its new number."""
         groups, offsets, ids, values = zip(*self._parts, strict=True)
         self._parts, joined = [], np.concatenate(groups)
@@ -56,7 +56,7 @@ class Pile:
         rows = offsets_of(lengths), np.concatenate(ids), np.concatenate(values)
         return self._summed(joined if numbers is None else numbers[joined], *rows)
 
-    def _summed(self, groups: Array, offsets: Offsets, ids: Ids, values: Offsets) -> GroupRows:
+    def _summed(self, groups: Array, offsets: Offsets, ids: Ids, values: Int64s) -> GroupRows:
         order = np.argsort(groups.astype(np.min_scalar_type(groups.max())), kind="stable")  # A radix sort.
         sizes = np.bincount(groups)
         present = np.flatnonzero(sizes).astype(np.int32)
@@ -82,8 +82,8 @@ def narrow(offsets: Offsets) -> Array:
 
 @lean_kernel
 def _sum_rows(
-    firsts: Offsets, order: Offsets, offsets: Offsets, ids: Ids, values: Offsets, scratch: Offsets,
-    out_offsets: Offsets, out_ids: Ids, sums: Offsets,
+    firsts: Offsets, order: Int64s, offsets: Offsets, ids: Ids, values: Int64s, scratch: Int64s,
+    out_offsets: Offsets, out_ids: Ids, sums: Int64s,
 ) -> int:  # fmt: skip
     """Group g is the rows `order[firsts[g]:firsts[g + 1]]`. `scratch` is zeros, and stays so."""
     size = out_offsets[0] = 0

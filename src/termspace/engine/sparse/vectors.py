@@ -8,7 +8,7 @@ from scipy.sparse import vstack
 
 from termspace.engine.runtime.threads import row_blocks
 from termspace.engine.sparse.counting import as_csr
-from termspace.support.arrays import Floats, Offsets
+from termspace.support.arrays import Floats, Int64s
 
 _ENTRIES_PER_BLOCK = 1 << 18
 _TILE_HEIGHT, _TILE_WIDTH = 256, 8192
@@ -37,7 +37,7 @@ def stacked(runs: Sequence[Any]) -> Any:
     return np.concatenate(runs) if isinstance(runs[0], np.ndarray) else vstack(runs, format="csr")
 
 
-def copies(vectors: Any) -> tuple[Offsets, Offsets]:
+def copies(vectors: Any) -> tuple[Int64s, Int64s]:
     """Number the distinct rows by first appearance: each row's number, and each number's first row."""
     import pyarrow as pa
 
@@ -62,7 +62,7 @@ def tiles(left: Floats, right: Floats, *, upper: bool = False) -> Iterator[tuple
             yield row, column, left[row : row + _TILE_HEIGHT] @ right[column : column + _TILE_WIDTH].T
 
 
-def _row_offsets(vectors: Any) -> Offsets:
+def _row_offsets(vectors: Any) -> Int64s:
     if isinstance(vectors, np.ndarray):
         return np.arange(len(vectors) + 1, dtype=np.int64) * int(vectors.shape[1])
     return np.asarray(vectors.indptr, np.int64)

@@ -8,10 +8,10 @@ import numpy as np
 from termspace.engine.runtime.compiler import lean_kernel
 from termspace.engine.runtime.intrinsics import store_word
 from termspace.engine.strings import Strings, buffer, decode
-from termspace.support.arrays import Array, Bytes, Flags, Ids, Offsets
+from termspace.support.arrays import Array, Bytes, Flags, Ids, Int64s, Offsets
 
 _CODE_POINTS = 0x110000
-#: A replacement in a folder's table has at most so many bytes, and so many times its character's.
+#: A replacement in a mapper's table has at most so many bytes, and so many times its character's.
 _MOST_BYTES, _GROWTH = 6, 4
 #: Above its bytes an entry has their number, the combining class of its last character, and flags.
 _LENGTH, _CLASS = 48, 51
@@ -43,7 +43,7 @@ class CharacterTable:
             self._known[code] = True
 
 
-class Folder:
+class CharMapper:
     """Applies `fold`, a Python function of a string such as `str.lower`, at the speed of a table.
 
     The table holds what `fold` makes of each character alone. A string goes to `fold` itself if it holds a
@@ -89,7 +89,7 @@ def character_starts(strings: Strings) -> tuple[Offsets, Offsets]:
     return positions[: offsets[-1] + 1], offsets
 
 
-def lengths(strings: Strings) -> Offsets:
+def lengths(strings: Strings) -> Int64s:
     """The number of characters in each string."""
     return np.diff(character_starts(strings)[1])
 
@@ -110,10 +110,10 @@ def _fold(
     data: Bytes,
     starts: Offsets,
     ends: Offsets,
-    table: Offsets,
+    table: Int64s,
     folded: Bytes,
     offsets: Offsets,
-    hard: Offsets,
+    hard: Int64s,
 ) -> int:
     """Rewrite each string, and list in `hard` those for which the table is not enough. -1: unknown."""
     size = hard_count = offsets[0] = 0
@@ -141,7 +141,7 @@ def _fold(
 
 @lean_kernel
 def _character_starts(
-    data: Bytes, starts: Offsets, ends: Offsets, positions: Offsets, offsets: Offsets
+    data: Bytes, starts: Offsets, ends: Offsets, positions: Int64s, offsets: Offsets
 ) -> None:
     count = offsets[0] = 0
     for string in range(len(starts)):

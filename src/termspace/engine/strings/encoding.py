@@ -14,7 +14,7 @@ from numba.core import cgutils
 
 from termspace.engine.runtime.compiler import lean_kernel, python_kernel
 from termspace.engine.runtime.intrinsics import instruction, store_word, trailing_zeros
-from termspace.support.arrays import Bytes, Offsets
+from termspace.support.arrays import Bytes, Int64s, Offsets
 
 _NOT_ASCII = 0x8080808080808080 - 2**64
 
@@ -65,7 +65,7 @@ _read1, _read2, _read4, _read8 = map(_reader, (8, 16, 32, 64))
 
 
 @python_kernel
-def _locate(strings: int, places: Offsets) -> int:
+def _locate(strings: int, places: Int64s) -> int:
     """Return the most bytes that they can take; or if item i is no string, -1 - i."""
     most = 0
     for item in range(len(places)):
@@ -78,7 +78,7 @@ def _locate(strings: int, places: Offsets) -> int:
 
 
 @lean_kernel
-def _encode(places: Offsets, data: Bytes, offsets: Offsets) -> None:
+def _encode(places: Int64s, data: Bytes, offsets: Offsets) -> None:
     size = offsets[0] = 0
     for item in range(len(places)):
         at, width = places[item, 0], places[item, 2]

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 import numpy as np
 from scipy.sparse import csr_array, issparse
 
-from termspace.counts.counting import Tally, Tap, count_all
+from termspace.counts.counting import CountedBatches, Observer, count_all
 from termspace.counts.counts import Counts
 from termspace.counts.lexicon import Lexicon
 from termspace.counts.pruning import Pruning, fixed_terms
@@ -16,7 +16,7 @@ from termspace.engine.runtime.threads import thread_count
 from termspace.engine.sparse.vectors import unit_rows
 from termspace.models.base.estimator import Estimator
 from termspace.models.base.vocabulary import Vocabulary, check_same_analyzer
-from termspace.support.arrays import Array, Doubles, Floats, Offsets
+from termspace.support.arrays import Array, Doubles, Floats, Int64s
 from termspace.support.checks import check_choice, check_whole
 from termspace.support.frames import table, table_of_texts
 from termspace.text.analyzer import Analyzer
@@ -32,7 +32,7 @@ MOST_PAIRS = 250_000_000
 MOST_BINS = 100_000
 
 
-def heaviest(weights: Array, n: int) -> Offsets:
+def heaviest(weights: Array, n: int) -> Int64s:
     """The positions of the n largest weights, largest first; ties go in the order given."""
     n = check_whole("n", n, least=0)
     candidates = np.arange(len(weights))
@@ -143,7 +143,7 @@ class Model(Estimator, Generic[Vectors]):
             return table(lambda: self._transform(texts), len(texts), self.get_feature_names_out(), index)
         return table_of_texts(self._transform, texts, self.get_feature_names_out(), index)
 
-    def similarity_histogram(self, texts: Input, bins: int = 50) -> tuple[Offsets, Doubles]:
+    def similarity_histogram(self, texts: Input, bins: int = 50) -> tuple[Int64s, Doubles]:
         """The counts and edges, as from `numpy.histogram`, of the cosines of all pairs of texts.
 
         The bins run from 0 to 1, or from -1 if a vector has a negative value. Memory follows the number of
@@ -193,7 +193,7 @@ class Model(Estimator, Generic[Vectors]):
         """The number of columns. A model whose columns are not its terms overrides this and `_names`."""
         return len(self.vocabulary_)
 
-    def _names(self, columns: Offsets) -> list[str]:
+    def _names(self, columns: Int64s) -> list[str]:
         return self.vocabulary_.names(columns)
 
     def _pruning(self) -> Pruning:
@@ -209,12 +209,14 @@ class Model(Estimator, Generic[Vectors]):
             "Texts go to fit(), and a function to Analyzer(tokenizer=...)."
         )
 
-    def _count(self, texts: Input, *, tap: Tap | None = None) -> tuple[Analyzer, Tally]:
+    def _count(self, texts: Input, *, observer: Observer | None = None) -> tuple[Analyzer, CountedBatches]:
         """Count every term of the texts to fit on. It is an error if there is none."""
         sample = Sample()
-        analyzer, tally = self._count_more(texts, None, Lexicon(), keep_rows=True, sample=sample, tap=tap)
-        self._check_has_terms(analyzer, tally.totals, sample)
-        return analyzer, tally
+        analyzer, counted = self._count_more(
+            texts, None, Lexicon(), keep_rows=True, sample=sample, observer=observer
+        )
+        self._check_has_terms(analyzer, counted.totals, sample)
+        return analyzer, counted
 
     def _check_has_terms(self, analyzer: Analyzer, totals: Totals, sample: Sample | None) -> None:
         if not totals.n_texts or (not len(totals) and self.vocabulary is None):
@@ -228,21 +230,21 @@ class Model(Estimator, Generic[Vectors]):
         *,
         keep_rows: bool,
         sample: Sample | None = None,
-        tap: Tap | None = None,
+        observer: Observer | None = None,
         most_bytes: int | None = None,
         n_jobs: int | None = None,
-    ) -> tuple[Analyzer, Tally]:
+    ) -> tuple[Analyzer, CountedBatches]:
         """Count a batch, which may have no terms, with the `analyzer` and `lexicon` of any earlier ones."""
         self._pruning()  # Bad options show before the work.
         thread_count(self.n_jobs)
         if isinstance(texts, Counts):
             analyzer = analyzer or (texts.analyzer if self.analyzer is None else self._own_analyzer())
             check_same_analyzer(analyzer, texts)
-            tally = texts.tally()
-            if tap:
-                for block in tally.blocks:
-                    tap(block.height)(None, block)
-            return analyzer, tally
+            counted = texts.batches()
+            if observer:
+                for block in counted.blocks:
+                    observer(block.height)(None, block)
+            return analyzer, counted
         analyzer = analyzer or self._own_analyzer()
         prepared = map(analyzer.rules.prepare, sample.watch(batches(texts)) if sample else batches(texts))
         return analyzer, count_all(
@@ -251,7 +253,7 @@ class Model(Estimator, Generic[Vectors]):
             n_jobs or self.n_jobs,
             keep_rows=keep_rows,
             lexicon=lexicon,
-            tap=tap,
+            observer=observer,
             most_bytes=most_bytes,
         )
 

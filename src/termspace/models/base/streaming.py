@@ -14,7 +14,7 @@ from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
 
-from termspace.counts.counting import Tally, Tap
+from termspace.counts.counting import CountedBatches, Observer
 from termspace.counts.counts import Counts
 from termspace.counts.lexicon import Lexicon
 from termspace.counts.spilling import Spill
@@ -62,19 +62,19 @@ Sums = TypeVar("Sums", bound=Summary)
 class Summarizer(Generic[Sums]):
     """Makes the summary of each stretch of one stream of texts."""
 
-    def tap(self) -> Tap | None:
+    def observer(self) -> Observer | None:
         """What watches the counts of the next stretch."""
         return None
 
-    def summary(self, analyzer: Analyzer, tally: Tally) -> Sums:
-        return Summary(analyzer, tally.totals)  # type: ignore[return-value]
+    def summary(self, analyzer: Analyzer, counted: CountedBatches) -> Sums:
+        return Summary(analyzer, counted.totals)  # type: ignore[return-value]
 
     def close(self, n_texts: int) -> None:
         """The stream has ended."""
 
 
 class StreamingModel(Model[Vectors], Generic[Vectors, Sums]):
-    """A subclass says what it sums (`_summarizer`) and what it makes of the sums (`_become`)."""
+    """A subclass says what it sums (`_summarizer`) and what it makes of the sums (`_set_weights`)."""
 
     memory: int | str | None
     #: The unpruned summary of all the texts so far. A pruned model lacks it after loading, or a budget.
@@ -87,11 +87,11 @@ class StreamingModel(Model[Vectors], Generic[Vectors, Sums]):
         """Check the options too, so that bad ones show before the work."""
 
     @abstractmethod
-    def _become(self, known: Sums) -> None:
+    def _set_weights(self, known: Sums) -> None:
         """Work out the weights from the summary of the chosen terms."""
 
     @abstractmethod
-    def _vectors_of(self, tally: Tally, columns: Ids | None) -> Vectors: ...
+    def _vectors_of(self, counted: CountedBatches, columns: Ids | None) -> Vectors: ...
 
     def partial_fit(self, texts: Input, y: Any = None) -> Self:
         """Learn from more texts, with the result of one `fit` on all. Columns may be renumbered."""
@@ -118,9 +118,9 @@ class StreamingModel(Model[Vectors], Generic[Vectors, Sums]):
     def _fit(self, texts: Input, y: Any, *, transform: bool) -> Vectors | None:
         if transform and self.memory is None:
             summarizer = self._summarizer(texts, y)
-            analyzer, tally = self._count(texts, tap=summarizer.tap())
-            summarizer.close(tally.totals.n_texts)
-            return self._vectors_of(tally, self._learn(summarizer.summary(analyzer, tally)))
+            analyzer, counted = self._count(texts, observer=summarizer.observer())
+            summarizer.close(counted.totals.n_texts)
+            return self._vectors_of(counted, self._learn(summarizer.summary(analyzer, counted)))
         if transform and isinstance(texts, Iterator):
             texts = list(texts)  # They are read twice, and take less room than their vectors.
         sample = Sample()
@@ -135,14 +135,14 @@ class StreamingModel(Model[Vectors], Generic[Vectors, Sums]):
     ) -> Sums:
         """The summary of some texts, even of none, by the analyzer and the stems of `earlier` ones."""
         sums: list[Sums] = []
-        for summary in self._stretches(texts, y, earlier, sample, _TABLE_BYTES, self.n_jobs):
+        for summary in self._chunks(texts, y, earlier, sample, _TABLE_BYTES, self.n_jobs):
             # Like is added to like, so that a long stream does not copy all its terms for each stretch.
             while sums and len(sums[-1].totals) < 2 * len(summary.totals):
                 summary = sums.pop() + summary
             sums.append(summary)
         return reduce(add, reversed(sums))
 
-    def _stretches(
+    def _chunks(
         self,
         texts: Input,
         y: Any,
@@ -157,22 +157,22 @@ class StreamingModel(Model[Vectors], Generic[Vectors, Sums]):
         if not isinstance(texts, Counts):
             texts = Batches(sample.watch(batches(texts)) if sample else batches(texts))
         while more:
-            analyzer, tally = self._count_more(
+            analyzer, counted = self._count_more(
                 texts,
                 analyzer,
                 lexicon,
                 keep_rows=False,
-                tap=summarizer.tap(),
+                observer=summarizer.observer(),
                 most_bytes=most_bytes,
                 n_jobs=n_jobs,
             )
-            n_texts, more = n_texts + tally.totals.n_texts, tally.stopped_early
+            n_texts, more = n_texts + counted.totals.n_texts, counted.stopped_early
             if more:
-                lexicon = lexicon.merge(tally.totals.lexicon)
+                lexicon = lexicon.merge(counted.totals.lexicon)
             else:
                 summarizer.close(n_texts)
-            summaries = [summarizer.summary(analyzer, tally)]
-            del tally
+            summaries = [summarizer.summary(analyzer, counted)]
+            del counted
             yield summaries.pop()  # Nothing of it stays here while the next stretch is counted.
 
     def _fit_within(self, budget: int, texts: Input, y: Any, sample: Sample) -> None:
@@ -181,7 +181,7 @@ class StreamingModel(Model[Vectors], Generic[Vectors, Sums]):
         most_bytes = (budget - n_jobs * _THREAD_BYTES) // _PEAK_RATIO
         with TemporaryFile() as file:
             spill, places, n_texts, lexicon = Spill(file), [], 0, Lexicon()
-            for summary in self._stretches(texts, y, None, sample, most_bytes, n_jobs):
+            for summary in self._chunks(texts, y, None, sample, most_bytes, n_jobs):
                 analyzer, n_texts = summary.analyzer, n_texts + summary.totals.n_texts
                 lexicon = lexicon.merge(summary.totals.lexicon)
                 spill.add(summary.totals)
@@ -199,7 +199,7 @@ class StreamingModel(Model[Vectors], Generic[Vectors, Sums]):
         """Become the model of this summary. Return the column of each of its terms, as `Pruning` does."""
         self._check_has_terms(seen.analyzer, seen.totals, sample)
         kept, columns = self._pruning().apply(seen.totals)
-        self._become(seen.with_terms(kept, columns))
+        self._set_weights(seen.with_terms(kept, columns))
         self._seen, self._vocabulary = seen, Vocabulary(seen.analyzer, kept)
         self._whole = columns is None or self.vocabulary is not None
         return columns

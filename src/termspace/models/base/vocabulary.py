@@ -7,7 +7,7 @@ from typing import Any, Self, TypeVar
 import numpy as np
 from scipy.sparse import csr_array
 
-from termspace.counts.counting import Counter, Tally, count_all
+from termspace.counts.counting import CountedBatches, VocabularyCounter, count_all
 from termspace.counts.counts import Counts
 from termspace.counts.totals import Totals
 from termspace.engine.runtime.threads import stream_threads
@@ -70,7 +70,7 @@ class Vocabulary(Mapping[str, int]):
     ) -> csr_array:
         """The counts of the known terms, or their weights."""
         if isinstance(texts, Counts):
-            return self._tally(texts, n_jobs).matrix(
+            return self._counted(texts, n_jobs).matrix(
                 self.find(texts.totals.terms), len(self), weighting, n_jobs
             )
         return self._counter.matrix(self.analyzer.batches(texts), weighting, n_jobs)
@@ -89,15 +89,15 @@ class Vocabulary(Mapping[str, int]):
 
         if isinstance(texts, Counts):
             columns = self.find(texts.totals.terms)
-            blocks = (block._replace(columns=columns) for block in self._tally(texts, n_jobs).blocks)
+            blocks = (block._replace(columns=columns) for block in self._counted(texts, n_jobs).blocks)
             return stream_threads(finish, blocks, n_jobs)
         return self._counter.map(finish, self.analyzer.batches(texts), n_jobs)
 
     def coverage(self, texts: Texts | Counts, n_jobs: int | None = None) -> Floats:
         """The share of each text's terms, repeats included, that are known; 0 for a text with none."""
-        tally = self._tally(texts, n_jobs)
-        counts = tally.matrix(None, len(tally.totals), None, n_jobs)
-        known = counts @ (self.find(tally.totals.terms) >= 0).astype(np.int64)
+        counted = self._counted(texts, n_jobs)
+        counts = counted.matrix(None, len(counted.totals), None, n_jobs)
+        known = counts @ (self.find(counted.totals.terms) >= 0).astype(np.int64)
         return np.asarray(known / np.maximum(counts.sum(axis=1), 1), np.float32)
 
     def to_state(self) -> dict[str, Any]:
@@ -112,16 +112,16 @@ class Vocabulary(Mapping[str, int]):
         return {term: column for column, term in enumerate(self.totals.terms.to_list())}
 
     @cached_property
-    def _counter(self) -> Counter:
-        counter = Counter(self.analyzer.rules, self.totals.terms, self.totals.lexicon)
+    def _counter(self) -> VocabularyCounter:
+        counter = VocabularyCounter(self.analyzer.rules, self.totals.terms, self.totals.lexicon)
         if len(counter.table) != len(self):
             raise ValueError("The vocabulary holds a term twice.")
         return counter
 
-    def _tally(self, texts: Texts | Counts, n_jobs: int | None) -> Tally:
+    def _counted(self, texts: Texts | Counts, n_jobs: int | None) -> CountedBatches:
         if isinstance(texts, Counts):
             check_same_analyzer(self.analyzer, texts)
-            return texts.tally()
+            return texts.batches()
         return count_all(
             self.analyzer.rules, self.analyzer.batches(texts), n_jobs, lexicon=self.totals.lexicon
         )

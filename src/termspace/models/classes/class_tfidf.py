@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from termspace.counts.counting import Tally
+from termspace.counts.counting import CountedBatches
 from termspace.engine.linalg.products import sparse_times_dense
 from termspace.engine.sparse.vectors import unit_rows
 from termspace.engine.sparse.weighting import Weighting
@@ -18,7 +18,7 @@ from termspace.models.base.streaming import StreamingModel
 from termspace.models.classes.class_totals import ONE, ClassSummarizer, ClassTotals
 from termspace.models.classes.labels import Label, LabelReader, Labels, as_array, in_order, positions
 from termspace.models.classes.scores import evaluate
-from termspace.support.arrays import Array, Doubles, Floats, Ids, Offsets
+from termspace.support.arrays import Array, Doubles, Floats, Ids, Int64s
 from termspace.support.checks import check_choice, check_whole
 from termspace.text.analyzer import Analyzer
 
@@ -183,7 +183,7 @@ class ClassTfIdf(StreamingModel[Floats, ClassTotals]):
         return as_array(self._fitted.known.classes)
 
     @property
-    def class_sizes_(self) -> Offsets:
+    def class_sizes_(self) -> Int64s:
         """The number of texts in each of `classes_`."""
         return self._fitted.known.sizes
 
@@ -202,7 +202,7 @@ class ClassTfIdf(StreamingModel[Floats, ClassTotals]):
     def _width(self) -> int:
         return len(self._fitted.known.classes)
 
-    def _names(self, columns: Offsets) -> list[str]:
+    def _names(self, columns: Int64s) -> list[str]:
         return [str(self._fitted.known.classes[column]) for column in columns]
 
     def _check_options(self) -> None:
@@ -212,13 +212,13 @@ class ClassTfIdf(StreamingModel[Floats, ClassTotals]):
         self._check_options()
         return ClassSummarizer(LabelReader(y, texts), self.n_jobs, unit_length=self.formula == "centroid")
 
-    def _become(self, known: ClassTotals) -> None:
+    def _set_weights(self, known: ClassTotals) -> None:
         known.check_kind(unit_length=self.formula == "centroid")
         self._classes = _Classes(known, self.formula)
 
-    def _vectors_of(self, tally: Tally, columns: Ids | None) -> Floats:
+    def _vectors_of(self, counted: CountedBatches, columns: Ids | None) -> Floats:
         classes = self._fitted
-        return classes.cosines(tally.matrix(columns, len(self.vocabulary_), classes.weighting, self.n_jobs))
+        return classes.cosines(counted.matrix(columns, len(self.vocabulary_), classes.weighting, self.n_jobs))
 
     def _transform(self, texts: Input) -> Floats:
         parts = self.vocabulary_.map(self._fitted.cosines, texts, self._fitted.weighting, self.n_jobs)
@@ -242,7 +242,7 @@ def tree_of(cosines: Array, *, ordered: bool = False) -> Doubles:
     return np.asarray(linkage(distances, "average", optimal_ordering=ordered))
 
 
-def _group_leaders(cosines: Floats, sizes: Offsets, n_groups: int, threshold: float) -> Offsets:
+def _group_leaders(cosines: Floats, sizes: Int64s, n_groups: int, threshold: float) -> Int64s:
     """Cut that tree, and give the largest class in each class's group."""
     leaders = np.arange(len(sizes))
     if len(sizes) <= n_groups:

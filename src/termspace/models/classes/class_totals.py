@@ -10,16 +10,16 @@ from typing import Any, Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from termspace.counts.counting import Tally, Tap
+from termspace.counts.counting import CountedBatches, Observer
 from termspace.counts.totals import Totals, merge
 from termspace.engine.runtime.memory import grown
 from termspace.engine.runtime.threads import map_threads
 from termspace.engine.sparse.counting import Block
-from termspace.engine.sparse.groups import Pile, moved
+from termspace.engine.sparse.groups import GroupSums, moved
 from termspace.engine.sparse.weighting import Weighting
 from termspace.models.base.streaming import Summarizer, Summary
 from termspace.models.classes.labels import Label, LabelReader, in_order, positions
-from termspace.support.arrays import Ids, Offsets
+from termspace.support.arrays import Ids, Int64s
 from termspace.text.analyzer import Analyzer
 
 #: Unit-length vectors are summed as whole multiples of 1 / ONE, because sums of floats depend on their order.
@@ -31,7 +31,7 @@ _UNIT_LENGTH = Weighting("log", None, "l2")
 class ClassTotals(Summary):
     classes: list[Label]
     #: The number of texts in each class.
-    sizes: Offsets
+    sizes: Int64s
     #: A row for each term and a column for each class: the sum of the texts' counts, or unit-length vectors.
     sums: csr_array
     unit_length: bool
@@ -82,9 +82,9 @@ class ClassSummarizer(Summarizer[ClassTotals]):
     def __init__(self, labels: LabelReader, n_jobs: int | None, *, unit_length: bool) -> None:
         self._labels, self._n_jobs, self._unit_length = labels, n_jobs, unit_length
 
-    def tap(self) -> Tap:
-        self._sizes: Offsets = np.zeros(len(self._labels.classes), np.int64)
-        self._piles: defaultdict[object, Pile] = defaultdict(Pile)
+    def observer(self) -> Observer:
+        self._sizes: Int64s = np.zeros(len(self._labels.classes), np.int64)
+        self._sums: defaultdict[object, GroupSums] = defaultdict(GroupSums)
         return self._watcher
 
     def close(self, n_texts: int) -> None:
@@ -97,23 +97,23 @@ class ClassSummarizer(Summarizer[ClassTotals]):
 
         def watch(source: object, block: Block) -> None:
             if len(classes) == n_texts:  # If not, the count goes on so that the error can give both lengths.
-                self._piles[source].add(classes, block.offsets, block.ids, self._values(block))
+                self._sums[source].add(classes, block.offsets, block.ids, self._values(block))
 
         return watch
 
-    def summary(self, analyzer: Analyzer, tally: Tally) -> ClassTotals:
-        totals, found = tally.totals, self._labels.classes
+    def summary(self, analyzer: Analyzer, counted: CountedBatches) -> ClassTotals:
+        totals, found = counted.totals, self._labels.classes
         classes = in_order(found)
         order = positions(classes, found)
         parts: Sequence[csr_array] = map_threads(
-            lambda source: self._piles.pop(source).matrix(tally.places.get(source), len(totals), order),
-            list(self._piles),
+            lambda source: self._sums.pop(source).matrix(counted.places.get(source), len(totals), order),
+            list(self._sums),
             self._n_jobs,
         )
         sums = reduce(add, parts) if parts else csr_array((len(totals), len(classes)), dtype=np.int64)
         return ClassTotals(analyzer, totals, classes, self._sizes[order], sums, self._unit_length)
 
-    def _values(self, block: Block) -> Offsets:
+    def _values(self, block: Block) -> Int64s:
         if not self._unit_length:
             return block.counts.astype(np.int64)
         weights = np.empty(len(block.ids), np.float32)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from termspace.models.classes.labels import Label, Labels, check_lengths, in_order, positions, read_labels
-from termspace.support.arrays import Array, Doubles, Offsets
+from termspace.support.arrays import Array, Doubles, Int64s
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -15,7 +15,7 @@ class Scores:
 
     classes: list[Label]
     #: A row for each true class and a column for each predicted one.
-    confusion: Offsets
+    confusion: Int64s
 
     @property
     def accuracy(self) -> float:
@@ -31,7 +31,7 @@ class Scores:
         return float(self.f1.mean())
 
     @property
-    def support(self) -> Offsets:
+    def support(self) -> Int64s:
         """The number of texts in each class."""
         return np.asarray(self.confusion.sum(axis=1))
 
@@ -55,7 +55,7 @@ class Scores:
         )
         return "\n".join(["precision  recall     F1     texts  class", *lines, summary])
 
-    def _hits_over(self, totals: Offsets) -> Doubles:
+    def _hits_over(self, totals: Int64s) -> Doubles:
         return np.asarray(self.confusion.diagonal() / totals.clip(1))
 
 

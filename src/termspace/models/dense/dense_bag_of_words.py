@@ -14,7 +14,7 @@ from termspace.models.dense.learning import learn_layer
 from termspace.models.dense.selection import LinearClassifier, classifier_layer, separating
 from termspace.models.dense.stack import Stack
 from termspace.models.sparse.tfidf import TfIdf
-from termspace.support.arrays import Floats, Offsets
+from termspace.support.arrays import Floats, Int64s
 from termspace.support.checks import check_choice, check_flag, check_seed, check_whole, check_words
 from termspace.text.analyzer import Analyzer
 
@@ -74,7 +74,7 @@ class DenseBagOfWords(Model[Floats]):
         """
         from termspace.models.pretrained.cache import cached_layer
 
-        return cls._frozen(**options)._become(cached_layer(lang, n_words, encoder))
+        return cls._frozen(**options)._set_weights(cached_layer(lang, n_words, encoder))
 
     @classmethod
     def from_vectors(
@@ -87,7 +87,7 @@ class DenseBagOfWords(Model[Floats]):
         from termspace.models.pretrained.word_vectors import read_vectors
 
         model = cls._frozen(**options).set_params(analyzer=analyzer)
-        return model._become(read_vectors(path, model._own_analyzer(), limit))
+        return model._set_weights(read_vectors(path, model._own_analyzer(), limit))
 
     @classmethod
     def from_evomsa(
@@ -100,7 +100,9 @@ class DenseBagOfWords(Model[Floats]):
         from termspace.models.pretrained.evomsa_files import read_weights
 
         paths = [weights_path] if isinstance(weights_path, str | os.PathLike) else list(weights_path)
-        return cls._frozen(**options)._become(read_weights(paths, TfIdf.from_evomsa(vocabulary_path, lang)))
+        return cls._frozen(**options)._set_weights(
+            read_weights(paths, TfIdf.from_evomsa(vocabulary_path, lang))
+        )
 
     @property
     def tfidf_(self) -> TfIdf:
@@ -153,7 +155,7 @@ class DenseBagOfWords(Model[Floats]):
             columns = self._fitted.find(check_words("names", names))
         else:
             columns = separating(self._transform, texts, labels, p, n)
-        return self._become(self._fitted.take(columns))
+        return self._set_weights(self._fitted.take(columns))
 
     def extend(self, other: "DenseBagOfWords | LinearClassifier") -> Self:
         """Append, in place, another dense model's dimensions or a trained `Classifier`'s classes.
@@ -161,17 +163,17 @@ class DenseBagOfWords(Model[Floats]):
         A name that is taken gets a number, as in "queso (2)".
         """
         more = other._fitted if isinstance(other, DenseBagOfWords) else Stack.of(classifier_layer(other))
-        return self._become(self._fitted + more)
+        return self._set_weights(self._fitted + more)
 
     def _fit(self, texts: Input, y: Any, *, transform: bool) -> Floats | None:
         self._check_options()
-        analyzer, tally = self._count(texts)
-        pool = Pool.of(tally.totals, analyzer, self._checked_keywords(), self.emoji)
-        kept, columns = self._pruning().apply(tally.totals)
+        analyzer, counted = self._count(texts)
+        pool = Pool.of(counted.totals, analyzer, self._checked_keywords(), self.emoji)
+        kept, columns = self._pruning().apply(counted.totals)
         tfidf = TfIdf(analyzer, tf="log")._frozen_with(kept)
-        matrix = tally.matrix(columns, len(kept), tfidf.weighting_, self.n_jobs)
-        layer = learn_layer(tfidf, matrix, tally, pool, self.random_state, self.n_jobs)
-        self._become(layer)
+        matrix = counted.matrix(columns, len(kept), tfidf.weighting_, self.n_jobs)
+        layer = learn_layer(tfidf, matrix, counted, pool, self.random_state, self.n_jobs)
+        self._set_weights(layer)
         return self._scaled(layer.scores_of([layer.project(matrix, self.n_jobs)])) if transform else None
 
     def _transform(self, texts: Input) -> Floats:
@@ -218,7 +220,7 @@ class DenseBagOfWords(Model[Floats]):
         model.frozen = True
         return model
 
-    def _become(self, weights: Layer | Stack) -> Self:
+    def _set_weights(self, weights: Layer | Stack) -> Self:
         self._stack = weights if isinstance(weights, Stack) else Stack.of(weights)
         self._vocabulary = self._stack.layers[0].tfidf.vocabulary_
         return self
@@ -232,7 +234,7 @@ class DenseBagOfWords(Model[Floats]):
     def _width(self) -> int:
         return len(self._fitted.names)
 
-    def _names(self, columns: Offsets) -> list[str]:
+    def _names(self, columns: Int64s) -> list[str]:
         return list(map(self._fitted.names.__getitem__, columns.tolist()))
 
     def _saved_params(self) -> dict[str, Any]:
@@ -243,4 +245,4 @@ class DenseBagOfWords(Model[Floats]):
         return self._fitted.to_state()
 
     def _restore(self, state: dict[str, Any]) -> None:
-        self._become(Stack.from_state(state))
+        self._set_weights(Stack.from_state(state))

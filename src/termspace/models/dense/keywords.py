@@ -13,7 +13,7 @@ from termspace.counts.totals import Totals
 from termspace.engine.strings import Strings
 from termspace.engine.strings.table import StringTable
 from termspace.models.base.overlaps import term_of
-from termspace.support.arrays import Array, Floats, Offsets
+from termspace.support.arrays import Array, Floats, Int64s
 from termspace.text.analyzer import Analyzer
 from termspace.text.function_words import has_long_tail, languages_in
 from termspace.text.grammar import UNSPACED
@@ -33,12 +33,12 @@ class Pool:
 
     totals: Totals
     #: Positions in `totals`.
-    terms: Offsets
+    terms: Int64s
     n_words: int
     n_wanted: int
     #: The user's own keywords, each with its position in `terms`.
     listed: dict[str, int]
-    emoji: Offsets
+    emoji: Int64s
 
     @classmethod
     def of(cls, totals: Totals, analyzer: Analyzer, keywords: int | list[str], with_emoji: bool) -> Self:
@@ -71,7 +71,7 @@ class Pool:
             np.array([places[term] for term in emoji if term not in own], np.int64),
         )
 
-    def named(self, words: Offsets) -> tuple[Offsets, list[str]]:
+    def named(self, words: Int64s) -> tuple[Int64s, list[str]]:
         """The position and the name of each dimension: listed or chosen words, then emoji."""
         dimensions = dict(self.listed)
         for places in (words, self.emoji):
@@ -96,7 +96,7 @@ def words_and_emoji(
     return is_word & ~is_emoji, is_emoji
 
 
-def varied(vectors: Floats, merit: Array, count: int) -> Offsets:
+def varied(vectors: Floats, merit: Array, count: int) -> Int64s:
     """Pick unit rows one by one, by their merit times their distance from the nearest one picked so far."""
     if count >= len(vectors):
         return np.arange(len(vectors))

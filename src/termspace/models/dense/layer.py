@@ -13,7 +13,7 @@ from termspace.engine.linalg.products import sparse_times_dense
 from termspace.engine.strings import Strings
 from termspace.models.base.model import Input
 from termspace.models.sparse.tfidf import TfIdf
-from termspace.support.arrays import Flags, Floats, Offsets
+from termspace.support.arrays import Flags, Floats, Int64s
 
 #: An imported weight must be under this, so that no sum of them overflows.
 LARGEST_WEIGHT = 1e15
@@ -105,7 +105,7 @@ class Layer:
             squares = squares - np.bincount(self.hidden.indices, self.hidden.data**2, len(squares))
         return np.asarray(np.sqrt(squares.clip(0)), np.float32)
 
-    def take(self, columns: Offsets) -> Self:
+    def take(self, columns: Int64s) -> Self:
         """Some of the dimensions."""
         return replace(
             self,

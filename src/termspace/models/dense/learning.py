@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from termspace.counts.counting import Tally
+from termspace.counts.counting import CountedBatches
 from termspace.engine.linalg.keyword_rows import measure_rows, product_entries
 from termspace.engine.linalg.products import sparse_times_dense
 from termspace.engine.runtime.threads import one_blas_thread
@@ -21,7 +21,7 @@ from termspace.models.base.overlaps import giveaways
 from termspace.models.dense.keywords import Pool, varied
 from termspace.models.dense.layer import Layer
 from termspace.models.sparse.tfidf import TfIdf
-from termspace.support.arrays import Floats, Offsets
+from termspace.support.arrays import Floats, Int64s
 
 AXES = 128
 _ROUNDS = 2
@@ -41,13 +41,13 @@ class _Axes(NamedTuple):
 
 
 def learn_layer(
-    tfidf: TfIdf, texts: csr_array, tally: Tally, pool: Pool, seed: int | None, n_jobs: int | None
+    tfidf: TfIdf, texts: csr_array, counted: CountedBatches, pool: Pool, seed: int | None, n_jobs: int | None
 ) -> Layer:
     """From the counted texts, and their vectors under `tfidf`."""
-    columns = np.full(len(tally.totals), -1, np.int32)
+    columns = np.full(len(counted.totals), -1, np.int32)
     columns[pool.terms] = np.arange(len(pool.terms))
-    holders = tally.matrix(columns, len(pool.terms), None, n_jobs).T.tocsr()
-    hidden = giveaways(tally.totals.terms[pool.terms].to_list(), tfidf.vocabulary_)
+    holders = counted.matrix(columns, len(pool.terms), None, n_jobs).T.tocsr()
+    hidden = giveaways(counted.totals.terms[pool.terms].to_list(), tfidf.vocabulary_)
     mean = np.bincount(texts.indices, texts.data, texts.shape[1]).astype(np.float32)
     mean /= max(1, int(np.count_nonzero(np.diff(texts.indptr))))
     axes = _find_axes(texts, mean, holders, hidden, seed, n_jobs)
@@ -112,7 +112,7 @@ def _find_axes(
 
 def _shares(holders: csr_array, chance: np.random.Generator) -> csr_array:
     """Each keyword's texts, or a sample of them, with weights that sum to 1."""
-    sizes: Offsets = np.diff(holders.indptr)
+    sizes: Int64s = np.diff(holders.indptr)
     kept = chance.random(holders.nnz, np.float32) < (_MOST_TEXTS / sizes).repeat(sizes)
     shares = csr_array((kept.astype(np.float32), holders.indices, holders.indptr), holders.shape, copy=True)
     shares.eliminate_zeros()

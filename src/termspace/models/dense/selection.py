@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from termspace.models.base.model import Input, heaviest
 from termspace.models.classes.labels import check_lengths, read_labels
 from termspace.models.dense.layer import Layer
-from termspace.support.arrays import Doubles, Floats, Ids, Offsets
+from termspace.support.arrays import Doubles, Floats, Ids, Int64s
 from termspace.support.checks import check_number, check_whole
 
 _VALUES_AT_A_TIME = 1 << 21
@@ -47,7 +47,7 @@ def classifier_layer(classifier: LinearClassifier) -> Layer:
 
 def separating(
     transform: Callable[[Input], Floats], texts: Input, labels: Any, p: float, n: int | None
-) -> Offsets:
+) -> Int64s:
     """The dimensions whose scores differ between the classes, in their own order."""
     from scipy.special import chdtrc
 

@@ -13,7 +13,7 @@ from termspace.engine.strings import Strings, offsets_of
 from termspace.models.base.model import Input
 from termspace.models.dense.layer import Layer
 from termspace.models.dense.similar import TermVectors
-from termspace.support.arrays import Floats, Offsets
+from termspace.support.arrays import Floats, Int64s
 
 
 def distinct(names: Iterable[str]) -> list[str]:
@@ -32,7 +32,7 @@ class Stack:
     """With the layers' dimensions laid side by side, column i is number `order[i]` of them."""
 
     layers: list[Layer]
-    order: Offsets
+    order: Int64s
     names: list[str]
 
     @classmethod
@@ -65,7 +65,7 @@ class Stack:
     def term_vectors(self) -> TermVectors:
         return TermVectors(self.layers[0])
 
-    def find(self, names: list[str]) -> Offsets:
+    def find(self, names: list[str]) -> Int64s:
         columns = {name: column for column, name in enumerate(self.names)}
         if not names:
             raise ValueError("names is empty. Give at least one dimension to keep.")
@@ -76,7 +76,7 @@ class Stack:
                 raise ValueError(f"No dimension is named {name!r}. {hint}")
         return np.array([columns[name] for name in dict.fromkeys(names)])
 
-    def take(self, columns: Offsets) -> "Stack":
+    def take(self, columns: Int64s) -> "Stack":
         kept, order = np.unique(self.order[columns], return_inverse=True)
         starts = offsets_of(np.array([len(layer.names) for layer in self.layers]))
         parts = zip(self.layers, np.split(kept, np.searchsorted(kept, starts[1:-1])), starts, strict=False)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from termspace.counts.totals import Totals
-from termspace.support.arrays import Doubles, Offsets
+from termspace.support.arrays import Doubles, Int64s
 from termspace.support.extras import require
 from termspace.text.analyzer import Analyzer
 from termspace.text.languages.codes import check_language, covered_code
@@ -52,7 +52,7 @@ def common_words(lang: str, count: int) -> tuple[list[str], Doubles]:
     return words, np.array([shares[word] for word in words])
 
 
-def written_forms(lang: str, words: list[str]) -> tuple[list[str], Offsets]:
+def written_forms(lang: str, words: list[str]) -> tuple[list[str], Int64s]:
     """The words, then the spellings that wordfreq folds into them; and the word that each stands for."""
     respell = _respeller(check_language(lang))
     forms = {word: number for number, word in enumerate(words)}

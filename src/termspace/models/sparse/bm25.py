@@ -7,7 +7,7 @@ import numpy as np
 from termspace.counts.totals import Totals
 from termspace.engine.sparse.weighting import Weighting
 from termspace.models.sparse.weighted import IdfModel
-from termspace.support.arrays import Offsets
+from termspace.support.arrays import Int64s
 from termspace.support.checks import check_number
 from termspace.text.analyzer import Analyzer
 
@@ -51,7 +51,7 @@ class BM25(IdfModel):
     def _weighting_for(self, totals: Totals) -> Weighting:
         return self._weighting_of(totals.df, totals.n_texts, int(totals.counts.sum()))
 
-    def _weighting_of(self, df: Offsets, n_texts: int, length: int) -> Weighting:
+    def _weighting_of(self, df: Int64s, n_texts: int, length: int) -> Weighting:
         """The weights of terms with these frequencies, in texts that are this long together."""
         idf = np.log1p((n_texts - df + 0.5) / (df + 0.5))
         return Weighting(

@@ -10,12 +10,12 @@ from termspace.counts.totals import Totals
 from termspace.engine.sparse.weighting import Weighting
 from termspace.models.base.streaming import Summary
 from termspace.models.sparse.weighted import IdfModel
-from termspace.support.arrays import Doubles, Offsets
+from termspace.support.arrays import Doubles, Int64s
 from termspace.support.checks import check_choice
 from termspace.text.analyzer import Analyzer
 
 
-def inverse_frequency(formula: str | None, df: Offsets, n_texts: int) -> Doubles:
+def inverse_frequency(formula: str | None, df: Int64s, n_texts: int) -> Doubles:
     """The idf of each term. Under "plain", a term of a fixed vocabulary that was never seen weighs 0."""
     weights: Doubles = np.ones(len(df))
     if formula == "smooth":

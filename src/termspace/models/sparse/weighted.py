@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from termspace.counts.counting import Tally
+from termspace.counts.counting import CountedBatches
 from termspace.counts.totals import Totals
 from termspace.engine.linalg.products import read_only
 from termspace.engine.sparse.weighting import Weighting
 from termspace.models.base.model import Input
 from termspace.models.base.streaming import StreamingModel, Summarizer, Summary
 from termspace.models.base.vocabulary import Vocabulary
-from termspace.support.arrays import Doubles, Ids, Offsets
+from termspace.support.arrays import Doubles, Ids, Int64s
 
 
 class SparseModel(StreamingModel[csr_array, Summary]):
@@ -36,7 +36,7 @@ class SparseModel(StreamingModel[csr_array, Summary]):
         return self.vocabulary_.totals.n_texts
 
     @property
-    def document_frequency_(self) -> Offsets:
+    def document_frequency_(self) -> Int64s:
         """For each of `terms_`, the number of those texts that hold it."""
         return read_only(self.vocabulary_.totals.df, np.int64)
 
@@ -44,12 +44,12 @@ class SparseModel(StreamingModel[csr_array, Summary]):
         self._check_options()
         return Summarizer()
 
-    def _become(self, known: Summary) -> None:
+    def _set_weights(self, known: Summary) -> None:
         self._check_options()  # After partial_fit this comes at the first use, and they may have been set since.
         self._weighting = self._weighting_for(known.totals)
 
-    def _vectors_of(self, tally: Tally, columns: Ids | None) -> csr_array:
-        return tally.matrix(columns, self._width, self._weighting, self.n_jobs, last_use=True)
+    def _vectors_of(self, counted: CountedBatches, columns: Ids | None) -> csr_array:
+        return counted.matrix(columns, self._width, self._weighting, self.n_jobs, last_use=True)
 
     def _transform(self, texts: Input) -> csr_array:
         return self.vocabulary_.matrix(texts, self._weighting, self.n_jobs)

@@ -9,14 +9,14 @@ from scipy.sparse import csr_array
 
 from termspace.counts.lexicon import Lexicon
 from termspace.counts.totals import Totals, merge
-from termspace.engine.lda.learning import Learner, Topics
+from termspace.engine.lda.learning import Learner, TopicCounts
 from termspace.engine.lda.scores import completion, npmi
 from termspace.engine.lda.shares import topic_shares
 from termspace.engine.strings.ordering import sorted_order
 from termspace.models.base.model import Explanation, Input, heaviest
 from termspace.models.base.vocabulary import Vocabulary
 from termspace.models.topics.topical import TopicalModel
-from termspace.support.arrays import Doubles, Floats, Offsets
+from termspace.support.arrays import Doubles, Floats, Int64s
 from termspace.support.checks import check_flag, check_number, check_seed, check_whole
 from termspace.text.analyzer import Analyzer
 
@@ -25,7 +25,7 @@ _USUAL_TOPICS = 20
 
 
 class LDA(TopicalModel):
-    """Topics as distributions over terms, and each text as its shares of them (Blei, Ng and Jordan, 2003).
+    """TopicCounts as distributions over terms, and each text as its shares of them (Blei, Ng and Jordan, 2003).
 
     Parameters
     ----------
@@ -46,7 +46,7 @@ class LDA(TopicalModel):
     _floors = (5, 2)
     #: The unpruned totals of all the texts so far. A file of a pruned model lacks them.
     _seen: Totals | None = None
-    _topics: Topics
+    _topics: TopicCounts
     n_iter_: int
     converged_: bool
 
@@ -145,7 +145,7 @@ class LDA(TopicalModel):
         }
 
     def partial_fit(self, texts: Input, y: Any = None) -> Self:
-        """Learn from more texts. Topics keep their numbers, and terms may be renumbered."""
+        """Learn from more texts. TopicCounts keep their numbers, and terms may be renumbered."""
         self._check_options()
         known = self._vocabulary
         seen = self._seen if self.vocabulary is None or known is None else known.totals
@@ -156,18 +156,18 @@ class LDA(TopicalModel):
             )
         if known is not None and self._width != self.n_topics:
             raise ValueError(f"This model has {self._width} topics, not n_topics={self.n_topics}. Call fit.")
-        analyzer, tally = self._count_more(
+        analyzer, counted = self._count_more(
             texts,
             None if known is None else known.analyzer,
             seen.lexicon if seen else Lexicon(),
             keep_rows=True,
         )
-        if not len(tally.totals):
+        if not len(counted.totals):
             return self
-        parts = [tally.totals] if seen is None else [tally.totals, seen.take(sorted_order(seen.terms))]
+        parts = [counted.totals] if seen is None else [counted.totals, seen.take(sorted_order(seen.terms))]
         totals, (places, *_) = merge(parts)
         kept, columns = self._choose_terms(analyzer, totals)
-        counts = tally.matrix(places if columns is None else columns[places], len(kept), None, self.n_jobs)
+        counts = counted.matrix(places if columns is None else columns[places], len(kept), None, self.n_jobs)
         if counts.nnz:
             self._learn(Vocabulary(analyzer, kept), counts, known)
         self._seen = totals if self._has_state() else None
@@ -186,9 +186,9 @@ class LDA(TopicalModel):
 
     def _fit(self, texts: Input, y: Any, *, transform: bool) -> Floats | None:
         self._check_options()
-        analyzer, tally = self._count(texts)
-        kept, columns = self._choose_terms(analyzer, tally.totals)
-        counts = tally.matrix(columns, len(kept), None, self.n_jobs)
+        analyzer, counted = self._count(texts)
+        kept, columns = self._choose_terms(analyzer, counted.totals)
+        counts = counted.matrix(columns, len(kept), None, self.n_jobs)
         if not counts.nnz:
             raise ValueError("These texts hold no term of the vocabulary, so there is nothing to learn.")
         # The default is no request, and so works on any data. Its surplus topics stay about empty.
@@ -198,7 +198,7 @@ class LDA(TopicalModel):
                 f"{len(kept):,} terms have at most {min(counts.shape):,}. Lower n_topics."
             )
         self._learn(Vocabulary(analyzer, kept), counts, None)
-        self._seen = tally.totals
+        self._seen = counted.totals
         return self._shares(counts) if transform else None
 
     def _learn(self, vocabulary: Vocabulary, counts: csr_array, known: Vocabulary | None) -> None:
@@ -219,12 +219,12 @@ class LDA(TopicalModel):
         self.n_iter_, self.converged_ = learner.sweeps, learner.converged
         self._adopt(vocabulary, topics)
 
-    def _adopt(self, vocabulary: Vocabulary, topics: Topics) -> None:
+    def _adopt(self, vocabulary: Vocabulary, topics: TopicCounts) -> None:
         table = topics.counts + np.float32(topics.eta)
         table /= table.sum(axis=0, dtype=np.float64).astype(np.float32)
         self._topics, self._table, self._vocabulary = topics, table, vocabulary
 
-    def _leaders(self, n: int) -> list[Offsets]:
+    def _leaders(self, n: int) -> list[Int64s]:
         tops = (heaviest(weights, n) for weights in self.components_)
         return [terms[self._topics.counts[terms, topic] > 0] for topic, terms in enumerate(tops)]
 
@@ -249,7 +249,7 @@ class LDA(TopicalModel):
         }
 
     def _restore(self, state: dict[str, Any]) -> None:
-        vocabulary, topics = Vocabulary.from_state(state["vocabulary"]), Topics(**state["topics"])
+        vocabulary, topics = Vocabulary.from_state(state["vocabulary"]), TopicCounts(**state["topics"])
         if topics.counts.shape != (len(vocabulary), *topics.alpha.shape) or topics.alpha.ndim != 1:
             raise ValueError("its terms, topics and priors differ in number")
         self._adopt(vocabulary, topics)

@@ -13,7 +13,7 @@ from termspace.models.base.overlaps import term_in
 from termspace.models.base.vocabulary import Vocabulary
 from termspace.models.sparse.tfidf import TfIdf, inverse_frequency
 from termspace.models.topics.topical import TopicalModel
-from termspace.support.arrays import Doubles, Floats, Offsets
+from termspace.support.arrays import Doubles, Floats, Int64s
 from termspace.support.checks import check_choice, check_seed, check_whole
 from termspace.text.analyzer import Analyzer
 
@@ -99,10 +99,10 @@ class LSA(TopicalModel):
     def _fit(self, texts: Input, y: Any, *, transform: bool) -> Floats:
         self._check_options()
         asked, seed = int(self.n_components or 0), self.random_state
-        analyzer, tally = self._count(texts)
-        kept, columns = self._choose_terms(analyzer, tally.totals)
+        analyzer, counted = self._count(texts)
+        kept, columns = self._choose_terms(analyzer, counted.totals)
         weighting = Weighting(self.tf, inverse_frequency(self.idf, kept.df, kept.n_texts), "l2")
-        matrix = tally.matrix(columns, len(kept), weighting, self.n_jobs)
+        matrix = counted.matrix(columns, len(kept), weighting, self.n_jobs)
         if not matrix.data.any():
             raise ValueError("No term has any weight in these texts. Check vocabulary, and idf.")
         most = min(matrix.shape)
@@ -143,7 +143,7 @@ class LSA(TopicalModel):
             raise ValueError("its terms and their weights differ in number")
 
 
-def _ends(weights: Floats, n: int, end: str) -> Offsets:
+def _ends(weights: Floats, n: int, end: str) -> Int64s:
     high, low = (heaviest(signed, n) for signed in (weights, -weights))
     high = high[(weights[high] > 1e-6) & (end != "negative")]
     low = low[(weights[low] < -1e-6) & (end != "positive")]

@@ -8,9 +8,9 @@ import numpy as np
 from termspace.counts.pruning import Pruning
 from termspace.counts.totals import Totals
 from termspace.models.base.model import Explanation, Model, heaviest
-from termspace.support.arrays import Floats, Ids, Offsets
+from termspace.support.arrays import Floats, Ids, Int64s
 from termspace.text.analyzer import Analyzer
-from termspace.text.function_words import filler_terms, has_long_tail
+from termspace.text.function_words import function_word_terms, has_long_tail
 
 _TERMS_IN_A_NAME = 3
 _LEAST_TOKENS_KEPT = 0.8
@@ -42,14 +42,14 @@ class TopicalModel(Model[Floats]):
     def _width(self) -> int:
         return len(self.components_)
 
-    def _names(self, columns: Offsets) -> list[str]:
+    def _names(self, columns: Int64s) -> list[str]:
         leaders = (heaviest(self.components_[column], _TERMS_IN_A_NAME) for column in columns)
         return [
             "_".join([str(column), *self.vocabulary_.names(terms)])
             for column, terms in zip(columns, leaders, strict=True)
         ]
 
-    def _named(self, terms: Offsets, weights: Floats) -> Explanation:
+    def _named(self, terms: Int64s, weights: Floats) -> Explanation:
         return list(zip(self.vocabulary_.names(terms), weights[terms].tolist(), strict=True))
 
     def _pruning(self, floor: int = 1) -> Pruning:
@@ -64,7 +64,7 @@ class TopicalModel(Model[Floats]):
             return self._pruning().apply(totals)
         usable = totals.df > 0
         if self.max_df == "auto":
-            common = filler_terms(analyzer, totals) | (
+            common = function_word_terms(analyzer, totals) | (
                 has_long_tail(totals) & (2 * totals.df > totals.n_texts)
             )
             usable = usable if common.all() else ~common

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from termspace.counts.counting import Counter
+from termspace.counts.counting import VocabularyCounter
 from termspace.engine.scan.rows import Rows, renumber
 from termspace.engine.sparse.counting import Block
 from termspace.engine.sparse.row_order import sorted_rows
@@ -72,14 +72,14 @@ class Terms:
         return dict(zip(self.strings[self.order].to_list(), self.order.tolist(), strict=True))
 
 
-class Columns:
+class ColumnCounter:
     """Keeps the tables for one vocabulary from call to call, for as long as they are right."""
 
     def __init__(self, vocabulary: Terms | Mapping[Any, Any]) -> None:
         self.vocabulary = vocabulary
         #: The dict's keys and values as they were last seen, and their terms.
         self._seen: tuple[list[Any], list[Any], Terms | None] = ([], [], None)
-        self._counter: tuple[Recipe, Terms, Counter] | None = None
+        self._counter: tuple[Recipe, Terms, VocabularyCounter] | None = None
 
     def count(self, analyze: Analyze, documents: Iterable[Any], *, are_texts: bool) -> list[Block]:
         """Blocks with sorted rows. `are_texts` says that a string is a text, and not the name of a file."""
@@ -113,7 +113,7 @@ class Columns:
 
         kept = self._counter
         if not (kept and kept[0] is rules.recipe and kept[1] is terms):
-            kept = self._counter = rules.recipe, terms, Counter(rules.recipe, terms.table)
+            kept = self._counter = rules.recipe, terms, VocabularyCounter(rules.recipe, terms.table)
         return list(kept[2].map(finish, rules.batches(documents), None))
 
     def _look_up(self, terms: Terms | None, features: list[Any], offsets: Offsets) -> Rows:

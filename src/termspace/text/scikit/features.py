@@ -8,18 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from termspace.counts.counting import Tally, count_all
+from termspace.counts.counting import CountedBatches, count_all
 from termspace.engine.runtime.memory import grown
 from termspace.engine.scan.rows import Rows
-from termspace.engine.sparse.counting import Tallier, add_totals
+from termspace.engine.sparse.counting import RowCounter, add_totals
 from termspace.engine.strings import Strings
-from termspace.support.arrays import Offsets
+from termspace.support.arrays import Int64s
 from termspace.text.scanner import Batch
 from termspace.text.scikit.rules import feature_batches, recipe_of_features
 
 
-def count_features(documents: Iterable[Iterable[Any]]) -> tuple[Tally, list[Any] | None]:
-    """A tally; and if some features are not strings, all of them, to stand in for the tally's terms."""
+def count_features(documents: Iterable[Iterable[Any]]) -> tuple[CountedBatches, list[Any] | None]:
+    """A counted; and if some features are not strings, all of them, to stand in for the counted's terms."""
     batches, stray = feature_batches(documents), []
 
     def while_strings() -> Iterator[Batch]:
@@ -32,21 +32,21 @@ def count_features(documents: Iterable[Iterable[Any]]) -> tuple[Tally, list[Any]
             yield Batch(strings, offsets)
 
     # The function holds the GIL, so a second thread would only wait.
-    tally = count_all(recipe_of_features(), while_strings(), 1)
-    return _go_on_with_a_dict(tally, chain(stray, batches)) if stray else (tally, None)
+    counted = count_all(recipe_of_features(), while_strings(), 1)
+    return _go_on_with_a_dict(counted, chain(stray, batches)) if stray else (counted, None)
 
 
 def _go_on_with_a_dict(
-    so_far: Tally, batches: Iterable[tuple[list[Any], Offsets]]
-) -> tuple[Tally, list[Any]]:
-    totals, blocks, tallier = so_far.totals, list(so_far.blocks), Tallier()
+    so_far: CountedBatches, batches: Iterable[tuple[list[Any], Int64s]]
+) -> tuple[CountedBatches, list[Any]]:
+    totals, blocks, row_counter = so_far.totals, list(so_far.blocks), RowCounter()
     numbers = defaultdict(count(len(totals)).__next__, zip(totals.terms.to_list(), count()))
     sums = np.column_stack([totals.df, totals.counts])
     for features, offsets in batches:
         ids = np.fromiter(map(numbers.__getitem__, features), np.int32, len(features))
         sums = grown(sums, len(numbers))
-        blocks.append(tallier(Rows(offsets, ids), len(numbers), kept=True))
+        blocks.append(row_counter(Rows(offsets, ids), len(numbers), kept=True))
         add_totals(blocks[-1].ids, blocks[-1].counts, sums)
     df, counts = sums[: len(numbers)].T
     totals = replace(totals, n_texts=sum(block.height for block in blocks), df=df, counts=counts)
-    return Tally(totals, blocks), list(numbers)
+    return CountedBatches(totals, blocks), list(numbers)

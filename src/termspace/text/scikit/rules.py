@@ -14,13 +14,13 @@ import numpy as np
 from sklearn.feature_extraction import text as stock
 from sklearn.feature_extraction.text import CountVectorizer as StockCount
 
-from termspace.engine.scan.grams import Runs, characters, gram_ids, spell
+from termspace.engine.scan.grams import Spans, characters, gram_ids, join_words
 from termspace.engine.scan.rows import Rows, side_by_side
 from termspace.engine.strings import Strings, offsets_of
-from termspace.engine.strings.characters import Folder
+from termspace.engine.strings.characters import CharMapper
 from termspace.engine.strings.squeezing import squeeze
 from termspace.engine.strings.table import StringTable
-from termspace.support.arrays import Ids, Offsets
+from termspace.support.arrays import Ids, Int64s, Offsets
 from termspace.text import inputs
 from termspace.text.scanner import WORD, Batch, Recipe, Scanner
 from termspace.text.scikit.token_patterns import ignores_closing_marks, lexer_of
@@ -40,7 +40,7 @@ class _Recipe(Recipe):
 class _Scanner(Scanner):
     recipe: _Recipe
 
-    def windows(self, runs: Runs, sizes: range, *, keep_short: bool = False) -> list[Rows]:
+    def windows(self, runs: Spans, sizes: range, *, keep_short: bool = False) -> list[Rows]:
         """A layer for each size that fits some run. A run too short for the first size may count whole."""
         longest, ids = int(np.diff(runs.offsets).max(initial=0)), partial(self.ids, b"", WORD)
         fitting = sizes[: max(1, longest - sizes.start + 1)]
@@ -56,8 +56,8 @@ class _Words(_Scanner):
     def words_of(self, strings: Strings) -> Rows:
         return self.numbered(*self.tokens_of(strings), self.intern_words)
 
-    def tokens_of(self, forms: Strings) -> tuple[Strings, Offsets]:
-        tokens, _, rows = self.recipe.lexer(self.recipe.folder(forms))
+    def tokens_of(self, forms: Strings) -> tuple[Strings, Int64s]:
+        tokens, _, rows = self.recipe.lexer(self.recipe.mapper(forms))
         return tokens, rows.offsets
 
     def numbered(self, tokens: Strings, offsets: Offsets, number: Callable[[Strings], Ids]) -> Rows:
@@ -70,7 +70,7 @@ class _Words(_Scanner):
     def terms_of(self, words: Rows) -> Rows:
         sizes = self.recipe.words
         longer = range(max(2, sizes.start), sizes.stop)
-        layers = self.windows(spell(words, self.table.strings(), " ").phrases, longer) if longer else []
+        layers = self.windows(join_words(words, self.table.strings(), " ").phrases, longer) if longer else []
         return side_by_side([self.word_ids(words), *layers] if WORD in sizes else layers)
 
 
@@ -84,15 +84,15 @@ class _Tokens(_Words):
 
 class _Characters(_Scanner):
     def scan(self, batch: Batch) -> Rows:
-        lines = squeeze(self.recipe.folder(batch.strings))
+        lines = squeeze(self.recipe.mapper(batch.strings))
         return side_by_side(self.windows(characters(lines), self.recipe.chars))
 
 
 class _CharactersInWords(_Scanner):
     def terms_in(self, forms: Strings) -> Rows:
-        words, _, rows = self.recipe.lexer(self.recipe.folder(forms))
+        words, _, rows = self.recipe.lexer(self.recipe.mapper(forms))
         one_to_a_row = Rows(np.arange(len(words) + 1), rows.ids)
-        padded = spell(one_to_a_row, words, " ", padded=True).lines
+        padded = join_words(one_to_a_row, words, " ", padded=True).lines
         terms = side_by_side(self.windows(characters(padded), self.recipe.chars, keep_short=True))
         return Rows(terms.offsets[rows.offsets], terms.ids)
 
@@ -156,9 +156,9 @@ def compiled_rules(analyze: Analyze) -> Rules | None:
     else:
         steps = [decode]
 
-    folder = _folder(bool(folding.get("lower")), folding.get("accent_function"))
+    mapper = _folder(bool(folding.get("lower")), folding.get("accent_function"))
     sizes = range(int(least), int(most) + 1)
-    recipe = _recipe(scanner, folder, pattern or _NOT_SPACES, sizes, frozenset(stop_words or ()))
+    recipe = _recipe(scanner, mapper, pattern or _NOT_SPACES, sizes, frozenset(stop_words or ()))
     after_steps = {"decoder": None} | ({} if folding else {"preprocessor": None})
     return Rules(recipe, steps, partial(analyze, **after_steps), decode)
 
@@ -173,7 +173,7 @@ def each(function: Callable[[Any], Any], documents: Iterable[Any]) -> Iterator[A
     return (function(document) for document in documents)
 
 
-def feature_batches(documents: Iterable[Iterable[Any]]) -> Iterator[tuple[list[Any], Offsets]]:
+def feature_batches(documents: Iterable[Iterable[Any]]) -> Iterator[tuple[list[Any], Int64s]]:
     """The features of several documents in one list, and where each document's start."""
     features: list[Any] = []
     offsets = [0]
@@ -215,21 +215,21 @@ def is_column_of_texts(documents: Any) -> bool:
 
 
 @cache
-def _folder(lower: bool, strip: Callable[[str], str] | None) -> Folder:
+def _folder(lower: bool, strip: Callable[[str], str] | None) -> CharMapper:
     """Capital sigma alone has a lower case that depends on its neighbours."""
-    return Folder(
+    return CharMapper(
         partial(stock._preprocess, accent_function=strip, lower=lower), lambda c: lower and c == "Σ"
     )
 
 
 @lru_cache(64)
 def _recipe(
-    scanner: type[_Scanner], folder: Folder, pattern: str, sizes: range, stop_words: frozenset[str]
+    scanner: type[_Scanner], mapper: CharMapper, pattern: str, sizes: range, stop_words: frozenset[str]
 ) -> Recipe:
     of_words, lexer = issubclass(scanner, _Words), lexer_of(pattern)
     assert lexer
     return _Recipe(
-        folder,
+        mapper,
         lexer,
         words=sizes if of_words else range(0),
         chars=range(0) if of_words else sizes,
