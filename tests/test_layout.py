@@ -9,7 +9,10 @@ import termspace as ts
 
 ROOT = Path(ts.__file__).parent
 #: Each may import only from itself and those before it.
-LAYERS = "extras engine storage text files models tasks loading sklearn dask plot report cli __main__".split()  # noqa: SIM905
+LAYERS = (  # noqa: SIM905
+    "support engine storage counts text files models search classify cluster explore loading sklearn dask plot "
+    "report cli __main__"
+).split()
 MODULES = [path.relative_to(ROOT) for path in sorted(ROOT.rglob("*.py")) if path != ROOT / "__init__.py"]
 
 

@@ -16,12 +16,14 @@ if TYPE_CHECKING:
     from termspace.models.topics.lda import LDA
     from termspace.models.topics.lsa import LSA
     from termspace.search.index import Hit, Index
+    from termspace.support.errors import OptionError
+    from termspace.support.progress import show_progress
     from termspace.text.analyzer import Analyzer
 
 __version__ = "0.1.0"
 __all__ = [
     "BM25", "LDA", "LSA", "Analyzer", "BagOfWords", "ClassTfIdf", "Classifier", "Corpus", "Counts",
-    "DenseBagOfWords", "Hit", "Index", "TfIdf", "load", "read",
+    "DenseBagOfWords", "Hit", "Index", "OptionError", "TfIdf", "load", "read", "show_progress",
 ]  # fmt: skip
 
 # Each name is imported when first used, so that `termspace --help` does not wait for Numba.
@@ -41,6 +43,8 @@ _HOMES = {
     "Hit": "search.index",
     "Classifier": "classify.classifier",
     "load": "loading",
+    "OptionError": "support.errors",
+    "show_progress": "support.progress",
 }
 _MODULES = ("plot", "report", "sklearn", "dask")
 

@@ -281,7 +281,7 @@ def test_a_loaded_index_searches_the_arrays_of_its_file(tmp_path, monkeypatch):
     monkeypatch.delattr(segments, "searchable")
     index = ts.load(tmp_path / "index")
     assert index.search(TEXTS[9])[0].id == 9
-    assert not index._store.vectors.runs[0].searchable.weights.base.flags.owndata
+    assert not index._store.vectors.segments[0].searchable.weights.base.flags.owndata
 
 
 @pytest.mark.parametrize(

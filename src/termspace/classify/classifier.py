@@ -12,13 +12,14 @@ from termspace.classify.linear import KEPT, calibration_folds, deal_folds, fit_l
 from termspace.counts.counts import Counts
 from termspace.engine.linalg.products import sparse_times_dense
 from termspace.models.base.estimator import Estimator, NotFittedError
-from termspace.models.base.model import Explanation, Input, Model, heaviest, one_text
+from termspace.models.base.model import Input, Model, one_text
 from termspace.models.classes.class_tfidf import ClassTfIdf
 from termspace.models.classes.labels import Label, Labels, as_array, check_lengths, read_labels
 from termspace.models.classes.scores import Scores, evaluate
 from termspace.models.sparse.tfidf import TfIdf
 from termspace.support.arrays import Array, Doubles, Floats, Int64s
 from termspace.support.checks import check_whole
+from termspace.support.ranking import Explanation, heaviest
 from termspace.text.analyzer import Analyzer
 from termspace.text.inputs import Texts, batches
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -11,13 +11,15 @@ from termspace.counts.lexicon import Lexicon, StemLookup
 from termspace.counts.totals import Totals, merge
 from termspace.engine.runtime.memory import grown
 from termspace.engine.runtime.threads import map_threads, stream_threads
+from termspace.engine.scan.forms import Batch
+from termspace.engine.scan.rows import Rows
 from termspace.engine.sparse.counting import Block, RowCounter, add_totals, as_csr, assemble
 from termspace.engine.sparse.weighting import Weighting
 from termspace.engine.strings import Strings
 from termspace.engine.strings.ordering import sorted_order
 from termspace.engine.strings.table import StringTable
-from termspace.support.arrays import Ids
-from termspace.text.scanner import Batch, Recipe, Scanner
+from termspace.support.arrays import Array, Ids
+from termspace.support.progress import report_progress
 
 Result = TypeVar("Result")
 #: A scanner is kept for the next call up to this size, which makes small calls quick.
@@ -27,6 +29,24 @@ _MOST_BYTES = 128 << 20
 #: Sees counts that are not kept. It is called with each batch's number of texts, in order; what it returns
 #: is called on a thread, with the batch's source (one thread at a time has each) and counts.
 Observer = Callable[[int], Callable[[object, Block], None]]
+
+
+class Scanning(Protocol):
+    """What counting needs of a scanner. The rules about terms are in `text/`."""
+
+    table: StringTable
+    kinds: Array
+
+    @property
+    def nbytes(self) -> int: ...
+
+    def scan(self, batch: Batch) -> Rows: ...
+
+
+class Scannable(Protocol):
+    """What counting needs of a recipe."""
+
+    def new_scanner(self, vocabulary: StringTable | None, lookup: StemLookup) -> Scanning: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +86,7 @@ class CountedBatches:
 class _Learner:
     """A scanner, with the totals of the texts that it has counted."""
 
-    def __init__(self, scanner: Scanner) -> None:
+    def __init__(self, scanner: Scanning) -> None:
         self.scanner = scanner
         self.n_texts = 0
         self._sums = np.zeros((0, 2), np.int64)
@@ -93,7 +113,7 @@ class _Learner:
 
 
 def count_all(
-    recipe: Recipe,
+    recipe: Scannable,
     batches: Iterable[Batch],
     n_jobs: int | None,
     *,
@@ -112,7 +132,7 @@ def count_all(
 
     def count(job: tuple[Batch, Any]) -> tuple[_Learner, Block] | None:
         batch, watch = job
-        learner = take_idle(idle) or _Learner(recipe.scanner(recipe, None, lookup))
+        learner = take_idle(idle) or _Learner(recipe.new_scanner(None, lookup))
         block = learner.count(batch, keep_rows)
         if watch:
             watch(learner, block)
@@ -121,7 +141,10 @@ def count_all(
         return (learner, block) if keep_rows else None
 
     def jobs() -> Iterator[tuple[Batch, Any]]:
+        n_texts = 0
         for batch in batches:
+            n_texts += batch.height
+            report_progress(f"Counting: {n_texts:,} texts")
             yield batch, observer and observer(batch.height)
             if is_full():
                 return
@@ -143,11 +166,13 @@ def count_all(
 class VocabularyCounter:
     """Counts the terms of a fixed vocabulary. Safe to use from several threads."""
 
-    def __init__(self, recipe: Recipe, terms: Strings | StringTable, lexicon: Lexicon | None = None) -> None:
+    def __init__(
+        self, recipe: Scannable, terms: Strings | StringTable, lexicon: Lexicon | None = None
+    ) -> None:
         self.table = terms if isinstance(terms, StringTable) else StringTable.of(terms)
         self._recipe = recipe
         self._lookup = StemLookup(lexicon or Lexicon(), learns=False)
-        self._idle: list[tuple[Scanner, RowCounter]] = []
+        self._idle: list[tuple[Scanning, RowCounter]] = []
 
     def map(
         self,
@@ -175,7 +200,7 @@ class VocabularyCounter:
 
     def _count(self, batch: Batch, kept: bool) -> Block:
         scanner, row_counter = take_idle(self._idle) or (
-            self._recipe.scanner(self._recipe, self.table, self._lookup),
+            self._recipe.new_scanner(self.table, self._lookup),
             RowCounter(),
         )
         block = row_counter(scanner.scan(batch), len(self.table), kept=kept)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -13,14 +13,11 @@ from termspace.engine.runtime.threads import row_blocks
 from termspace.engine.sparse.counting import Block
 from termspace.support.frames import table
 
-if TYPE_CHECKING:
-    from termspace.text.analyzer import Analyzer
-
 
 class Counts:
     """How often each term occurs in each text. `Analyzer.count` makes it, and every model takes it."""
 
-    def __init__(self, analyzer: "Analyzer", totals: Totals, matrix: csr_array) -> None:
+    def __init__(self, analyzer: Any, totals: Totals, matrix: csr_array) -> None:
         self.analyzer = analyzer
         self.totals = totals
         self._matrix = matrix

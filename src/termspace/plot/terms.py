@@ -12,12 +12,13 @@ from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D, Bbox
 from scipy.sparse import issparse
 
-from termspace.models.base.model import Explanation, one_text
+from termspace.models.base.model import one_text
 from termspace.plot.fonts import families_for
 from termspace.plot.lettering import PALETTE, axes, name_ticks, pieces, printable, title
 from termspace.plot.packing import pack
 from termspace.plot.weights import check_count, weights_of
 from termspace.support.arrays import Bytes
+from termspace.support.ranking import Explanation
 
 POSITIVE, NEGATIVE = PALETTE[:2]
 _SMALLEST = 0.16  # The size of the lightest word, as a share of the heaviest one's.

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from termspace.models.base.model import Explanation, heaviest
 from termspace.models.classes.class_tfidf import ClassTfIdf
 from termspace.models.sparse.tfidf import TfIdf
 from termspace.models.topics.lda import LDA
@@ -13,6 +12,7 @@ from termspace.report.source import Labels, Source
 from termspace.report.terms import Terms
 from termspace.search.index import Index
 from termspace.support.arrays import Array, Doubles, Floats, Int64s
+from termspace.support.ranking import Explanation, heaviest
 
 #: The most texts and characters that each part looks at. A smaller sample is part of every larger one.
 TOPIC_SAMPLE = 50_000, 8_000_000

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import regex
 
-from termspace.models.base.model import heaviest
+from termspace.support.ranking import heaviest
 from termspace.text.analyzer import Analyzer
 from termspace.text.grammar import UNSPACED
 from termspace.text.languages.stop_words import stop_list

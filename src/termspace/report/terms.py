@@ -12,11 +12,11 @@ from scipy.sparse import csr_array, hstack
 from termspace.counts.counts import Counts
 from termspace.counts.totals import Totals
 from termspace.engine.strings import Strings, offsets_of
-from termspace.models.base.model import heaviest
 from termspace.models.sparse.bag_of_words import BagOfWords
 from termspace.report.phrases import find_runs
 from termspace.report.source import Source
 from termspace.support.arrays import Int64s
+from termspace.support.ranking import heaviest
 from termspace.text.analyzer import Analyzer
 from termspace.text.function_words import DEBRIS, function_word_terms
 from termspace.text.grammar import UNSPACED

@@ -15,13 +15,14 @@ from termspace.engine.search import nearest
 from termspace.engine.search.duplicates import duplicate_groups
 from termspace.engine.search.ranking import Ranking
 from termspace.models.base.estimator import Estimator
-from termspace.models.base.model import Explanation, Input, Model, heaviest, one_text
+from termspace.models.base.model import Input, Model, one_text
 from termspace.models.sparse.bm25 import BM25
 from termspace.search.id_map import Id, IdMap, listed_ids
 from termspace.search.segments import Segments, TextSegment
 from termspace.search.stores import LearningStore, Store
 from termspace.support.arrays import Array, Floats, Int64s
 from termspace.support.checks import check_flag, check_number, check_whole
+from termspace.support.ranking import Explanation, heaviest
 from termspace.text.analyzer import Analyzer
 from termspace.text.inputs import batches, is_missing
 

@@ -10,6 +10,7 @@ import numpy as np
 from termspace.counts.counting import KEPT_BYTES, count_all, take_idle
 from termspace.counts.counts import Counts
 from termspace.counts.lexicon import Lexicon, StemLookup
+from termspace.engine.scan.forms import Batch
 from termspace.support.checks import check_choice, check_flag, check_whole, check_words
 from termspace.text.inputs import Texts, batches, is_missing
 from termspace.text.languages.codes import check_language
@@ -17,7 +18,7 @@ from termspace.text.languages.reducers import REDUCERS, reducer_versions
 from termspace.text.languages.spelling import speller_versions
 from termspace.text.languages.stop_words import stop_list
 from termspace.text.recipes import KIND_OPTIONS, build_recipe
-from termspace.text.scanner import Batch, Recipe, Scanner
+from termspace.text.scanner import Recipe, Scanner
 
 LONGEST_GRAM = 16
 Treatment = Literal["keep", "drop", "group"]
@@ -81,9 +82,7 @@ class Analyzer:
         """The terms of one text, repeats included."""
         if not isinstance(text, str) and not is_missing(text):
             raise TypeError(f"Expected one text, got {type(text).__name__}. For many, use count(texts).")
-        scanner = take_idle(self._idle) or self.rules.scanner(
-            self.rules, None, StemLookup(Lexicon(), learns=False)
-        )
+        scanner = take_idle(self._idle) or self.rules.new_scanner(None, StemLookup(Lexicon(), learns=False))
         ids = scanner.scan(next(self.batches([text]))).ids
         terms = scanner.table.strings()[ids[ids >= 0]].to_list()
         if scanner.nbytes < KEPT_BYTES:

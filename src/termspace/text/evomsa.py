@@ -5,6 +5,7 @@ from functools import cache
 
 import numpy as np
 
+from termspace.engine.scan.forms import Batch
 from termspace.engine.scan.grams import characters, join_words
 from termspace.engine.scan.lexer import Lexer, Rule
 from termspace.engine.scan.patterns import one_of, some
@@ -12,7 +13,7 @@ from termspace.engine.scan.rows import Rows, side_by_side
 from termspace.engine.strings import Strings
 from termspace.engine.strings.characters import CharMapper
 from termspace.text.normalizing import unicode_form
-from termspace.text.scanner import Batch, Recipe, Scanner
+from termspace.text.scanner import Recipe, Scanner
 
 _URL, _MENTION = re.compile(r"https?://\S+"), re.compile(r"@\S+")
 _SIMPLIFIED = {

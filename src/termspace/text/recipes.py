@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from termspace.engine.scan.forms import Batch
 from termspace.engine.strings import Strings, offsets_of
 from termspace.engine.strings.table import StringTable
 from termspace.text import grammar
@@ -18,7 +19,7 @@ from termspace.text.languages.segmenter import segmenter
 from termspace.text.languages.spelling import speller
 from termspace.text.languages.stop_words import ELISIONS, split_elision
 from termspace.text.normalizing import accent_stripper, normalizer
-from termspace.text.scanner import Batch, Recipe
+from termspace.text.scanner import Recipe
 from termspace.text.words import WordRules
 
 if TYPE_CHECKING:

@@ -3,13 +3,12 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
 from termspace.counts.lexicon import StemLookup
 from termspace.engine.runtime.memory import grown
-from termspace.engine.scan.forms import split_forms
+from termspace.engine.scan.forms import Batch, split_forms
 from termspace.engine.scan.grams import Spans, characters, gram_ids, join_words
 from termspace.engine.scan.lexer import Lexemes, Lexer
 from termspace.engine.scan.memo import Memo
@@ -17,24 +16,13 @@ from termspace.engine.scan.rows import BREAK, Rows, has_glue, renumber, side_by_
 from termspace.engine.strings import Strings
 from termspace.engine.strings.characters import CharMapper
 from termspace.engine.strings.table import StringTable
-from termspace.support.arrays import Array, Ids, Offsets
+from termspace.support.arrays import Array, Ids
 from termspace.text.words import WordRules
 
 #: The kind of a term is n for n words, and -n for n characters.
 WORD = 1
 #: A scanner forgets its forms when they take more room than this.
 _MOST_FORM_BYTES = 48 << 20
-
-
-class Batch(NamedTuple):
-    """Texts; or, with `offsets`, the tokens that a user's function cut them into."""
-
-    strings: Strings
-    offsets: Offsets | None = None
-
-    @property
-    def height(self) -> int:
-        return len(self.strings) if self.offsets is None else len(self.offsets) - 1
 
 
 class Scanner:
@@ -172,6 +160,9 @@ class Recipe:
     rewriters: tuple[Callable[[str], str], ...] = ()
     tokenizer: Callable[[list[str]], Batch] | None = None
     scanner: type[Scanner] = Scanner
+
+    def new_scanner(self, vocabulary: StringTable | None, lookup: StemLookup) -> Scanner:
+        return self.scanner(self, vocabulary, lookup)
 
     def prepare(self, texts: Strings) -> Batch:
         if not (self.rewriters or self.tokenizer):

@@ -67,7 +67,7 @@ def without_fillers(analyzer: ts.Analyzer, totals: Any) -> Any:
 
 
 def commonest(totals: Any, wording: Callable[[str], str] | None, args: Namespace) -> None:
-    from termspace.models.base.model import heaviest
+    from termspace.support.ranking import heaviest
 
     top = totals.take(heaviest(totals.df, args.top or 25))
     shares = (top.df / totals.n_texts).tolist()

@@ -3,6 +3,8 @@
 No rule about terms looks across white space, so all the rest is done once for each distinct form.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from termspace.engine.runtime.compiler import lean_kernel, step
@@ -11,6 +13,17 @@ from termspace.engine.strings import Strings
 from termspace.support.arrays import Bytes, Int64s, Offsets
 
 _ONE, _ALL = np.uint64(1), np.uint64(2**64 - 1)
+
+
+class Batch(NamedTuple):
+    """Texts; or, with `offsets`, the tokens that a user's function cut them into."""
+
+    strings: Strings
+    offsets: Offsets | None = None
+
+    @property
+    def height(self) -> int:
+        return len(self.strings) if self.offsets is None else len(self.offsets) - 1
 
 
 def split_forms(texts: Strings, with_spaces: bool = False, trim: bool = False) -> tuple[Strings, Offsets]:

@@ -15,30 +15,21 @@ from termspace.counts.totals import Totals
 from termspace.engine.runtime.threads import thread_count
 from termspace.engine.sparse.vectors import unit_rows
 from termspace.models.base.estimator import Estimator
+from termspace.models.base.frames import table_of_texts
 from termspace.models.base.vocabulary import Vocabulary, check_same_analyzer
 from termspace.support.arrays import Array, Doubles, Floats, Int64s
 from termspace.support.checks import check_choice, check_whole
-from termspace.support.frames import table, table_of_texts
+from termspace.support.frames import table
+from termspace.support.ranking import Explanation, heaviest
 from termspace.text.analyzer import Analyzer
 from termspace.text.diagnosis import Sample, no_terms_error
 from termspace.text.inputs import Texts, batches, is_missing
 
 Vectors = TypeVar("Vectors", csr_array, Floats)
 Input = Texts | Counts
-#: Names with their weights, heaviest first.
-Explanation = list[tuple[str, float]]
 #: `similarity` refuses more pairs than this, which take 1 GB.
 MOST_PAIRS = 250_000_000
 MOST_BINS = 100_000
-
-
-def heaviest(weights: Array, n: int) -> Int64s:
-    """The positions of the n largest weights, largest first; ties go in the order given."""
-    n = check_whole("n", n, least=0)
-    candidates = np.arange(len(weights))
-    if 0 < n < len(weights):
-        candidates = np.flatnonzero(weights >= np.partition(weights, -n)[-n])
-    return candidates[np.argsort(-weights[candidates], kind="stable")[:n]]
 
 
 def one_text(text: Any) -> list[Any]:

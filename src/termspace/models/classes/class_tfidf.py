@@ -13,13 +13,14 @@ from termspace.counts.counting import CountedBatches
 from termspace.engine.linalg.products import sparse_times_dense
 from termspace.engine.sparse.vectors import unit_rows
 from termspace.engine.sparse.weighting import Weighting
-from termspace.models.base.model import MOST_PAIRS, Explanation, Input, heaviest
+from termspace.models.base.model import MOST_PAIRS, Input
 from termspace.models.base.streaming import StreamingModel
 from termspace.models.classes.class_totals import ONE, ClassSummarizer, ClassTotals
 from termspace.models.classes.labels import Label, LabelReader, Labels, as_array, in_order, positions
 from termspace.models.classes.scores import evaluate
 from termspace.support.arrays import Array, Doubles, Floats, Ids, Int64s
 from termspace.support.checks import check_choice, check_whole
+from termspace.support.ranking import Explanation, heaviest
 from termspace.text.analyzer import Analyzer
 
 #: Added to a term's mean weight in the other classes, so that a term must be common to stand out.

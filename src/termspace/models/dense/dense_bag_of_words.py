@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from termspace.engine.linalg.keyword_rows import normalize_rows
-from termspace.models.base.model import Explanation, Input, Model, heaviest, one_text
+from termspace.models.base.model import Input, Model, one_text
 from termspace.models.dense.keywords import Pool
 from termspace.models.dense.layer import Layer
 from termspace.models.dense.learning import learn_layer
@@ -16,6 +16,7 @@ from termspace.models.dense.stack import Stack
 from termspace.models.sparse.tfidf import TfIdf
 from termspace.support.arrays import Floats, Int64s
 from termspace.support.checks import check_choice, check_flag, check_seed, check_whole, check_words
+from termspace.support.ranking import Explanation, heaviest
 from termspace.text.analyzer import Analyzer
 
 Path = str | os.PathLike[str]

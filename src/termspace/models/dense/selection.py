@@ -7,11 +7,12 @@ from typing import Any, Protocol
 import numpy as np
 from scipy.sparse import csr_array
 
-from termspace.models.base.model import Input, heaviest
+from termspace.models.base.model import Input
 from termspace.models.classes.labels import check_lengths, read_labels
 from termspace.models.dense.layer import Layer
 from termspace.support.arrays import Doubles, Floats, Ids, Int64s
 from termspace.support.checks import check_number, check_whole
+from termspace.support.ranking import heaviest
 
 _VALUES_AT_A_TIME = 1 << 21
 

@@ -4,11 +4,11 @@ import numpy as np
 
 from termspace.engine.linalg.keyword_rows import normalize_rows
 from termspace.engine.linalg.products import sparse_times_dense
-from termspace.models.base.model import Explanation, heaviest
 from termspace.models.base.overlaps import term_in
 from termspace.models.dense.keywords import FEWEST_TEXTS, words_and_emoji
 from termspace.models.dense.layer import Layer
 from termspace.support.arrays import Floats
+from termspace.support.ranking import Explanation, heaviest
 
 
 class TermVectors:

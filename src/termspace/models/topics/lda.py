@@ -13,11 +13,12 @@ from termspace.engine.lda.learning import Learner, TopicCounts
 from termspace.engine.lda.scores import completion, npmi
 from termspace.engine.lda.shares import topic_shares
 from termspace.engine.strings.ordering import sorted_order
-from termspace.models.base.model import Explanation, Input, heaviest
+from termspace.models.base.model import Input
 from termspace.models.base.vocabulary import Vocabulary
 from termspace.models.topics.topical import TopicalModel
 from termspace.support.arrays import Doubles, Floats, Int64s
 from termspace.support.checks import check_flag, check_number, check_seed, check_whole
+from termspace.support.ranking import Explanation, heaviest
 from termspace.text.analyzer import Analyzer
 
 MOST_TOPICS = 3000

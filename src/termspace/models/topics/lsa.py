@@ -8,13 +8,14 @@ import numpy as np
 from termspace.engine.linalg.products import sparse_times_dense
 from termspace.engine.linalg.svd import truncated_svd
 from termspace.engine.sparse.weighting import Weighting
-from termspace.models.base.model import Explanation, Input, heaviest, one_text
+from termspace.models.base.model import Input, one_text
 from termspace.models.base.overlaps import term_in
 from termspace.models.base.vocabulary import Vocabulary
 from termspace.models.sparse.tfidf import TfIdf, inverse_frequency
 from termspace.models.topics.topical import TopicalModel
 from termspace.support.arrays import Doubles, Floats, Int64s
 from termspace.support.checks import check_choice, check_seed, check_whole
+from termspace.support.ranking import Explanation, heaviest
 from termspace.text.analyzer import Analyzer
 
 _USUAL_COMPONENTS = 100

@@ -7,8 +7,9 @@ import numpy as np
 
 from termspace.counts.pruning import Pruning
 from termspace.counts.totals import Totals
-from termspace.models.base.model import Explanation, Model, heaviest
+from termspace.models.base.model import Model
 from termspace.support.arrays import Floats, Ids, Int64s
+from termspace.support.ranking import Explanation, heaviest
 from termspace.text.analyzer import Analyzer
 from termspace.text.function_words import function_word_terms, has_long_tail
 

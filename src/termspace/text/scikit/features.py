@@ -10,11 +10,11 @@ import numpy as np
 
 from termspace.counts.counting import CountedBatches, count_all
 from termspace.engine.runtime.memory import grown
+from termspace.engine.scan.forms import Batch
 from termspace.engine.scan.rows import Rows
 from termspace.engine.sparse.counting import RowCounter, add_totals
 from termspace.engine.strings import Strings
 from termspace.support.arrays import Int64s
-from termspace.text.scanner import Batch
 from termspace.text.scikit.rules import feature_batches, recipe_of_features
 
 

@@ -14,6 +14,7 @@ import numpy as np
 from sklearn.feature_extraction import text as stock
 from sklearn.feature_extraction.text import CountVectorizer as StockCount
 
+from termspace.engine.scan.forms import Batch
 from termspace.engine.scan.grams import Spans, characters, gram_ids, join_words
 from termspace.engine.scan.rows import Rows, side_by_side
 from termspace.engine.strings import Strings, offsets_of
@@ -22,7 +23,7 @@ from termspace.engine.strings.squeezing import squeeze
 from termspace.engine.strings.table import StringTable
 from termspace.support.arrays import Ids, Int64s, Offsets
 from termspace.text import inputs
-from termspace.text.scanner import WORD, Batch, Recipe, Scanner
+from termspace.text.scanner import WORD, Recipe, Scanner
 from termspace.text.scikit.token_patterns import ignores_closing_marks, lexer_of
 
 #: What `build_analyzer` returns: from a document to its features.
