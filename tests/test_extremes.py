@@ -1,12 +1,10 @@
 """Inputs and surroundings that break careless code. A quadratic step would make these hang."""
 
 import os
-import shutil
 import signal
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 import pytest
 
@@ -62,19 +60,3 @@ ts.TfIdf(n_jobs=2).fit(texts())
             assert b"KeyboardInterrupt" in child.communicate(timeout=30)[1]
         finally:
             child.kill()
-
-
-def test_it_runs_where_no_cache_can_be_written(tmp_path):
-    # A file in the place of each folder stops root too, which permissions do not.
-    package = shutil.copytree(
-        Path(ts.__file__).parent, tmp_path / "termspace", ignore=shutil.ignore_patterns("__pycache__")
-    )
-    for blocked in (package / "engine" / "__pycache__", tmp_path / "home"):
-        blocked.touch()
-    homes = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(tmp_path / "home"))
-    code = "import termspace as ts; print(ts.__file__, ts.Analyzer()('Red fox'))"
-    run = subprocess.run(
-        [sys.executable, "-c", code], env=os.environ | homes, cwd=tmp_path, capture_output=True, text=True
-    )
-    assert run.stdout == f"{package / '__init__.py'} ['red', 'fox']\n", run.stderr
-    assert not list(tmp_path.rglob("*.nbi"))

@@ -7,18 +7,22 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core import event
 
+from termspace.engine.runtime.kernel_cache import KernelCache
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_ENGINE = "termspace.engine."
 # Reordered sums let LLVM vectorise a reduction; NaN and infinity keep their meaning.
 _REORDERED_SUMS = {"reassoc", "contract", "arcp", "nsz"}
 
 
 def _compiled(function: Function, **options: Any) -> Function:
     options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True} | options
-    try:
-        return cast(Function, numba.njit(cache=True, **options)(function))
-    except RuntimeError:  # No cache folder is writable, so each process compiles for itself.
-        return cast(Function, numba.njit(**options)(function))
+    dispatcher = numba.njit(**options)(function)
+    # The cache's key covers the source of engine/, and neither other code nor a closure's values.
+    if function.__module__.startswith(_ENGINE) and "<locals>" not in function.__qualname__:
+        dispatcher._cache = KernelCache(function)
+    return cast(Function, dispatcher)
 
 
 def kernel(function: Function) -> Function:
@@ -42,6 +46,11 @@ def lean_kernel(function: Function) -> Function:
     return _compiled(function, _nrt=False)
 
 
+def python_kernel(function: Function) -> Function:
+    """A lean kernel that keeps the GIL: it reads Python objects, or is too short to be worth a hand-over."""
+    return _compiled(function, _nrt=False, nogil=False)
+
+
 @contextmanager
 def on_first_compile(notify: Callable[[], None]) -> Iterator[None]:
     """Call `notify` once if, within the block, a kernel is not in the cache and must be compiled."""
@@ -50,15 +59,10 @@ def on_first_compile(notify: Callable[[], None]) -> Iterator[None]:
     class FirstCompile(event.Listener):  # type: ignore[misc]
         def on_start(self, started: Any) -> None:
             # Numba compiles one function at a time, and some of its own in every process.
-            if waiting and started.data["dispatcher"].py_func.__module__.startswith("termspace.engine."):
+            if waiting and started.data["dispatcher"].py_func.__module__.startswith(_ENGINE):
                 waiting.pop()()
 
         def on_end(self, ended: Any) -> None: ...
 
     with event.install_listener("numba:compile", FirstCompile()):
         yield
-
-
-def python_kernel(function: Function) -> Function:
-    """A lean kernel that keeps the GIL: it reads Python objects, or is too short to be worth a hand-over."""
-    return _compiled(function, _nrt=False, nogil=False)
