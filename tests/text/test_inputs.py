@@ -62,3 +62,16 @@ def test_the_array_inside_a_pandas_column_is_texts_too(dtype):
 def test_a_dask_series_is_one_column():
     frames = pytest.importorskip("dask.dataframe")
     assert read(frames.from_pandas(pd.Series(["sol", None, "mar"], name="text"), 2)) == ["sol", "", "mar"]
+
+
+def test_an_arrow_dictionary_of_string_views_is_a_column_of_texts():
+    column = pa.DictionaryArray.from_arrays([1, None, 0, 1], pa.array(["red cat", "dog"], pa.string_view()))
+    assert read(column) == ["dog", "", "red cat", "dog"]
+
+
+def test_an_arrow_stream_of_one_column_is_a_column_of_texts():
+    table = pa.table({"text": ["dog", None, "red cat"]})
+    assert read(table.to_reader(max_chunksize=2)) == ["dog", "", "red cat"]
+    assert read(list(table.to_reader(max_chunksize=2))) == ["dog", "", "red cat"]
+    with pytest.raises(ValueError, match="got 2: id, text"):
+        read(pa.table({"id": [1], "text": ["dog"]}).to_reader())

@@ -34,6 +34,9 @@ class Batches(NamedTuple):
 def batches(texts: Texts) -> Iterator[Strings]:
     """The texts in order, a missing one as an empty one. The batches are never empty."""
     if type(texts) is list:
+        # A caller that reads an Arrow stream twice keeps it as a list of record batches.
+        if texts and type(texts[0]).__name__ == "RecordBatch":
+            return _from_arrow(map(_column, texts))
         return from_python(texts)
     if isinstance(texts, Batches):
         return iter(texts.strings)
@@ -74,7 +77,7 @@ def _column(texts: Any) -> Any:
         if texts.ndim == 0 or texts.shape[1:] not in ((), (1,)):
             raise ValueError(f"Expected one column of texts, got an array of shape {texts.shape}.")
         return texts.reshape(-1)
-    names = getattr(texts, "column_names", None) if _is_from("pyarrow", texts) else None
+    names = texts.schema.names if _is_from("pyarrow", texts) and hasattr(texts, "schema") else None
     if names is None and hasattr(type(texts), "columns") and getattr(texts, "ndim", 2) == 2:
         names = list(texts.columns)
     if names is None:
@@ -82,7 +85,11 @@ def _column(texts: Any) -> Any:
     if len(names) != 1:
         listed = ", ".join(map(str, names))
         raise ValueError(f"Expected one column of texts, got {len(names)}: {listed}. Pass just one of them.")
-    return texts[names[0]]
+    return texts if _is_arrow_stream(texts) else texts[names[0]]
+
+
+def _is_arrow_stream(value: Any) -> bool:
+    return _is_from("pyarrow", value) and hasattr(value, "read_next_batch")
 
 
 def _cut(offsets: Array) -> list[tuple[int, int]]:
@@ -142,7 +149,9 @@ def _from_pandas(column: Any) -> Iterator[Strings]:
     return from_python(column.to_numpy(object) if hasattr(column, "to_numpy") else column)
 
 
-def _chunks(column: Any) -> list[Any]:
+def _chunks(column: Any) -> Iterable[Any]:
+    if _is_arrow_stream(column):
+        return (batch.column(0) for batch in column)
     return list(getattr(column, "chunks", [column]))
 
 
@@ -152,15 +161,21 @@ def _from_arrow(arrays: Iterable[Any], *, checked: bool = False) -> Iterator[Str
     row = 0
     for array in filter(len, arrays):
         if pa.types.is_dictionary(array.type):
-            array = array.dictionary_decode()
-        if pa.types.is_string_view(array.type):
-            array = array.cast(pa.large_string())
+            array = _without_views(array.dictionary).take(array.indices)
+        array = _without_views(array)
         if array.type in (pa.string(), pa.large_string()):
             offset_type = np.int32 if array.type == pa.string() else np.int64
             yield from _from_arrow_strings(array, offset_type, row, checked)
         else:
             yield from from_python(array.to_pylist(), row)
         row += len(array)
+
+
+def _without_views(array: Any) -> Any:
+    """A string_view array has no offsets for the kernels to follow, and Arrow cannot `take` from one."""
+    import pyarrow as pa
+
+    return array.cast(pa.large_string()) if pa.types.is_string_view(array.type) else array
 
 
 def _from_arrow_strings(array: Any, offset_type: type, row: int, checked: bool) -> Iterator[Strings]:
