@@ -7,6 +7,7 @@ import numpy as np
 from termspace.engine.linalg.products import csr_arrays, read_only
 from termspace.engine.runtime.compiler import vector_kernel
 from termspace.engine.runtime.threads import map_threads, row_blocks
+from termspace.engine.sparse.vectors import normalize_rows as normalize_rows
 from termspace.support.arrays import Doubles, Floats, Ids, Int64s, Offsets
 
 _WORK_PER_BLOCK = 1 << 23
@@ -43,19 +44,6 @@ def product_entries(left: Floats, right: Floats, pattern: Any) -> Floats:
 def subtract_product(left: Any, right: Any, out: Floats) -> None:
     """`out -= left @ right`, for two CSR matrices."""
     _subtract(*csr_arrays(left), *csr_arrays(right), out)
-
-
-@vector_kernel
-def normalize_rows(vectors: Floats, euclidean: bool) -> None:
-    """Scale each row to length 1, in place. Rows of zeros stay so."""
-    for row in range(len(vectors)):
-        vector, size = vectors[row], 0.0
-        for at in range(len(vector)):
-            value = np.float64(vector[at])
-            size += value * value if euclidean else abs(value)
-        scale = np.float32(1 / max(np.sqrt(size) if euclidean else size, 1e-38))
-        for at in range(len(vector)):
-            vector[at] *= scale
 
 
 @vector_kernel

@@ -6,35 +6,41 @@ from typing import Any
 import numpy as np
 from scipy.sparse import vstack
 
-from termspace.engine.runtime.threads import row_blocks
 from termspace.engine.sparse.counting import as_csr
+from termspace.engine.sparse.weighting import normalize_spans
 from termspace.support.arrays import Floats, Int64s
 
-_ENTRIES_PER_BLOCK = 1 << 18
 _TILE_HEIGHT, _TILE_WIDTH = 256, 8192
 
 
+def normalize_rows(vectors: Any, euclidean: bool = True) -> None:
+    """Scale each row to length 1, in place. A dense array must be in C order. Rows of zeros stay so."""
+    values = vectors if isinstance(vectors, np.ndarray) else vectors.data
+    assert values.flags.c_contiguous  # Or reshape would copy.
+    normalize_spans(_row_offsets(vectors), values.reshape(-1), euclidean)
+
+
 def unit_rows(vectors: Any) -> Any:
-    """A float32 copy whose rows have length 1, or 0. Each value is rounded only once."""
-    dense = isinstance(vectors, np.ndarray)
-    values = vectors.ravel() if dense else vectors.data
-    indptr = _row_offsets(vectors)
-    scaled = np.empty(len(values), np.float32)
-    for first, last in row_blocks(indptr, _ENTRIES_PER_BLOCK):
-        start, stop = indptr[first], indptr[last]
-        block, sizes = values[start:stop].astype(np.float64), np.diff(indptr[first : last + 1])
-        lengths = np.sqrt(np.add.reduceat(block * block, indptr[first:last][sizes > 0] - start))
-        scaled[start:stop] = block / np.repeat(np.where(lengths, lengths, 1), sizes[sizes > 0])
-    if dense:
-        return scaled.reshape(vectors.shape)
-    return as_csr(scaled, vectors.indices.copy(), vectors.indptr.copy(), vectors.shape)
+    """A float32 copy whose rows have length 1, or 0."""
+    precision = np.float64 if vectors.dtype == np.float64 else np.float32
+    if isinstance(vectors, np.ndarray):
+        copy: Any = np.array(vectors, precision, order="C")
+    else:
+        copy = as_csr(
+            vectors.data.astype(precision), vectors.indices.copy(), vectors.indptr.copy(), vectors.shape
+        )
+    normalize_rows(copy)
+    if isinstance(copy, np.ndarray):
+        return copy.astype(np.float32, copy=False)
+    copy.data = copy.data.astype(np.float32, copy=False)
+    return copy
 
 
-def stacked(runs: Sequence[Any]) -> Any:
-    """Runs of rows, one under another."""
-    if len(runs) == 1:
-        return runs[0]
-    return np.concatenate(runs) if isinstance(runs[0], np.ndarray) else vstack(runs, format="csr")
+def stacked(blocks: Sequence[Any]) -> Any:
+    """Blocks of rows, one under another."""
+    if len(blocks) == 1:
+        return blocks[0]
+    return np.concatenate(blocks) if isinstance(blocks[0], np.ndarray) else vstack(blocks, format="csr")
 
 
 def copies(vectors: Any) -> tuple[Int64s, Int64s]:

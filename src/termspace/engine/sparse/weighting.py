@@ -6,14 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from termspace.engine.runtime.compiler import lean_kernel
+from termspace.engine.runtime.compiler import lean_kernel, vector_kernel
 from termspace.engine.runtime.threads import map_threads, row_blocks
 from termspace.support.arrays import Array, Doubles, Ids, Offsets
 
 TF = ("count", "binary", "log", "max", "length", "bm25")
 NORMS = (None, "l1", "l2")
 _COUNT, _BINARY, _LOG, _MAX, _LENGTH, _BM25 = range(len(TF))
-_L1, _L2 = 1, 2
 _LOGS = 1 + np.log(np.arange(256).clip(1))
 _NO_IDF = np.empty(0, np.float64)
 
@@ -41,8 +40,10 @@ class Weighting:
         """Fill `weights` for some CSR rows of counts."""
         _weigh(
             offsets, columns, counts, TF.index(self.tf), _NO_IDF if self.idf is None else self.idf,
-            NORMS.index(self.norm), self.k1 * (1.0 - self.b), self.k1 * self.b / self.mean_length, weights,
+            self.k1 * (1.0 - self.b), self.k1 * self.b / self.mean_length, weights,
         )  # fmt: skip
+        if self.norm:
+            normalize_spans(offsets, weights, self.norm == "l2")
 
     def __call__(self, counts: csr_array, n_jobs: int | None = 1) -> csr_array:
         """The weights of a matrix of int32 counts."""
@@ -57,7 +58,7 @@ class Weighting:
 
 @lean_kernel
 def _weigh(
-    offsets: Offsets, columns: Array, counts: Ids, tf: int, idf: Doubles, norm: int,
+    offsets: Offsets, columns: Array, counts: Ids, tf: int, idf: Doubles,
     saturation: float, per_length: float, weights: Array,
 ) -> None:  # fmt: skip
     for row in range(len(offsets) - 1):
@@ -66,7 +67,6 @@ def _weigh(
         if tf >= _MAX:
             for at in range(first, last):
                 length = max(length, counts[at]) if tf == _MAX else length + counts[at]
-        size = 0.0  # Summed in float64: a book-long row loses digits in float32.
         for at in range(first, last):
             weight = float(counts[at])
             if tf == _BINARY:
@@ -80,8 +80,18 @@ def _weigh(
             if len(idf):
                 weight *= idf[np.uint32(columns[at])]
             weights[at] = weight
-            size += weight * weight if norm == _L2 else abs(weight)
-        if norm and size > 0:
-            scale = 1 / (size if norm == _L1 else np.sqrt(size))
+
+
+@vector_kernel
+def normalize_spans(offsets: Offsets, values: Array, euclidean: bool) -> None:
+    """Scale the values between each two offsets to an L2 or L1 length of 1, in place. Zeros stay zeros."""
+    for row in range(len(offsets) - 1):
+        first, last = np.uint64(offsets[row]), np.uint64(offsets[row + 1])
+        size = 0.0  # Summed in float64: a book-long row loses digits in float32.
+        for at in range(first, last):
+            value = np.float64(values[at])
+            size += value * value if euclidean else abs(value)
+        if size > 0:
+            scale = 1 / (np.sqrt(size) if euclidean else size)
             for at in range(first, last):
-                weights[at] *= scale
+                values[at] *= scale
