@@ -30,7 +30,7 @@ class CountHistogram:
         return float(counts.sum() - lengths.sum())
 
     def better_prior(self, prior: Doubles, usual: float) -> Doubles:
-        """Steps of Minka's fixed point (2000). One count's worth of belief in `usual` steadies small data."""
+        """Steps of Minka's fixed point (2000). A pseudo-count of one at `usual` steadies small data."""
         for _ in range(_STEPS):
             own, whole = prior[self.groups], prior.sum() * self.members
             counts = self.repeats * (digamma(self.counts + own) - digamma(own))

@@ -16,10 +16,10 @@ from termspace.engine.runtime.simd import LANES, aligned_zeros
 from termspace.engine.runtime.threads import map_threads
 from termspace.support.arrays import Array, Doubles, Floats, Ids, Int64s
 
-MAX_TOPICS = 4096  # A topic's number rides in the low bits of its weight.
+MAX_TOPICS = 4096  # A topic's number is stored in the low bits of its weight.
 _NOISE_BITS = 16
 _STRANDS = 16
-_PADDING = 8  # TopicCounts are padded to a multiple of this, so that the SIMD loop has no remainder.
+_PADDING = 8  # The topics are padded to a multiple of this, so that the SIMD loop has no remainder.
 
 
 class Cell(NamedTuple):
@@ -59,7 +59,7 @@ def _resample(
     bits do, which makes it one integer maximum.
     """
     tokens = len(cell.topics)
-    at_once = min(_STRANDS, 1 + tokens // 1000)  # A small corpus would miss the tokens that are out.
+    at_once = min(_STRANDS, 1 + tokens // 1000)  # Taking many tokens out at once biases a small corpus.
     scale = np.empty_like(alpha)
     for start in range(0, tokens, at_once):
         stop = min(start + at_once, tokens)
@@ -108,7 +108,7 @@ def _even_groups(sizes: Array, count: int) -> Array:
 
 
 def _interleaved(tokens: Array) -> Array:
-    """Deal tokens from distant texts in turn, so that no draw waits for the one before it."""
+    """Interleave tokens of distant texts, so that consecutive draws have no data dependency."""
     order = np.arange(len(tokens) + -len(tokens) % _STRANDS).reshape(_STRANDS, -1).T.ravel()
     dealt: Array = tokens[order[order < len(tokens)]]
     return dealt
@@ -116,7 +116,7 @@ def _interleaved(tokens: Array) -> Array:
 
 def _diagonals(counts: Any, lengths: Int64s, n_topics: int, rng: np.random.Generator) -> list[list[Cell]]:
     """Spread the tokens over the grid, each with a topic at random."""
-    counts = counts if counts.has_sorted_indices else counts.sorted_indices()  # Row order is by chance.
+    counts = counts if counts.has_sorted_indices else counts.sorted_indices()  # For repeatable results.
     side = _grid_side(lengths.sum())
     term_groups = _even_groups(counts.sum(axis=0), side)
     text_cuts = np.searchsorted(_even_groups(lengths, side), np.arange(side + 1))
@@ -136,7 +136,7 @@ def _diagonals(counts: Any, lengths: Int64s, n_topics: int, rng: np.random.Gener
 class Chain:
     """A topic for every token of a CSR matrix of counts, and the tables that follow from them.
 
-    `earlier` is terms × topics: the counts of texts seen before, which weigh on every draw and stay put.
+    `earlier` is terms × topics: the counts of texts seen before, which enter every draw and are not resampled.
     """
 
     def __init__(self, counts: Any, earlier: Array, rng: np.random.Generator, n_jobs: int | None) -> None:
@@ -152,12 +152,12 @@ class Chain:
         self.by_text, self.by_term = (aligned_zeros(len(rows), width) for rows in (self.lengths, earlier))
         for cell in chain.from_iterable(self.diagonals):
             _tally(cell.texts, cell.topics, self.by_text)
-        self.tally_terms(self.by_term)
+        self.count_terms(self.by_term)
         self.by_term[:, : self.n_topics] += earlier
         self.totals = self.by_term.sum(axis=0, dtype=np.float64)
 
     def keep(self, topics: Int64s) -> None:
-        """Scatter the tokens of all other topics among these. For a chain with no earlier counts."""
+        """Keep these topics, and reassign the others' tokens at random. `earlier` must be empty."""
         numbers = np.full(self.n_topics, -1)
         numbers[topics] = np.arange(len(topics))
         for cell in chain.from_iterable(self.diagonals):
@@ -165,7 +165,7 @@ class Chain:
             cell.topics[:] = np.where(kept >= 0, kept, self.rng.integers(len(topics), size=len(kept)))
         self._count(np.zeros((len(self.by_term), len(topics)), np.float32))
 
-    def tally_terms(self, table: Floats) -> None:
+    def count_terms(self, table: Floats) -> None:
         """Add one to `table[term, topic]` for each token."""
         for cell in chain.from_iterable(self.diagonals):
             _tally(cell.terms, cell.topics, table)

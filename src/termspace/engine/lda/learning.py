@@ -27,7 +27,7 @@ class TopicCounts(NamedTuple):
     eta: float
 
 
-def _tallies(chain: Chain) -> tuple[CountHistogram, CountHistogram]:
+def _count_histograms(chain: Chain) -> tuple[CountHistogram, CountHistogram]:
     """Texts as counts of topics, and topics as counts of terms."""
     by_text, by_term = chain.by_text.ravel(), chain.by_term.ravel()
     used = np.flatnonzero(by_text > 0)
@@ -82,14 +82,14 @@ class Learner:
         explored = np.zeros((len(earlier), n_topics + spare), np.float32) if fresh else earlier
         chain = Chain(counts, explored, self.rng, self.n_jobs)
         samples = min(_SAMPLES, 1 + self.max_sweeps // 10)
-        self._climb(chain, self.max_sweeps // 2, settle=False)
+        self._converge(chain, self.max_sweeps // 2, settle=False)
         if fresh:
             chain.keep(_most_needed(counts, chain.by_term[:, : chain.n_topics], n_topics))
-        alpha, eta = self._climb(chain, self.max_sweeps - samples, settle=True)
+        alpha, eta = self._converge(chain, self.max_sweeps - samples, settle=True)
         summed = np.zeros_like(earlier)
         for _ in range(samples):
             self._sweep(chain, alpha, eta)
-            chain.tally_terms(summed)
+            chain.count_terms(summed)
         return TopicCounts(earlier + summed / np.float32(samples), alpha, eta)
 
     def _sweep(self, chain: Chain, alpha: Doubles, eta: float) -> None:
@@ -97,18 +97,18 @@ class Learner:
         self.sweeps += 1
         self.on_sweep()
 
-    def _climb(self, chain: Chain, last_sweep: int, *, settle: bool) -> tuple[Doubles, float]:
-        """Sweep until the likelihood and the priors stall twice running. Return the priors."""
+    def _converge(self, chain: Chain, last_sweep: int, *, settle: bool) -> tuple[Doubles, float]:
+        """Sweep until two checks in a row find the likelihood and the priors stable. Return the priors."""
         alpha = np.full(chain.n_topics, self.alpha or _FIRST_ALPHA)
         eta = np.array([(settle and self.eta) or _LOOSE_ETA])
         tokens = chain.lengths.sum()
-        stride = 5 if settle else 10  # Sweeps between two looks at the counts.
-        least_change = max(self.tolerance * stride * tokens, 2 * tokens**0.5)  # Or it is the sampler's noise.
+        stride = 5 if settle else 10  # Sweeps between two checks for convergence.
+        least_change = max(self.tolerance * stride * tokens, 2 * tokens**0.5)  # Less is sampling noise.
         before, stalls = -np.inf, 0
         while self.sweeps < last_sweep and stalls < 2:
             for _ in range(min(stride, last_sweep - self.sweeps)):
                 self._sweep(chain, alpha, eta[0])
-            texts, topics = _tallies(chain)
+            texts, topics = _count_histograms(chain)
             spread = alpha.sum()
             if settle and self.alpha is None:
                 alpha = texts.better_prior(alpha, _USUAL_PRIOR)

@@ -30,7 +30,7 @@ def npmi(counts: csr_array, topics: list[Int64s]) -> Doubles:
 
 
 def halves(counts: csr_array) -> tuple[csr_array, csr_array]:
-    """Deal each token to one of two matrices, as if by a coin, but the same way for the same text."""
+    """Split the tokens between two matrices pseudo-randomly, the same way for the same text."""
     counts = counts.sorted_indices()
     lengths = counts.sum(axis=1)
     places = np.arange(lengths.sum()) - np.repeat(np.cumsum(lengths) - lengths, lengths)

@@ -20,8 +20,8 @@ def _infer_rows(
 ) -> None:
     """Split each term among the topics by what the text's other tokens say, until the shares settle.
 
-    This is CVB0 (Asuncion and others, 2009). It draws nothing, and unlike plain EM it does not let a token
-    vote for its own topic, which would overstate the main topic of a short text.
+    This is CVB0 (Asuncion and others, 2009). It is deterministic, and unlike plain EM it does not let a token
+    count towards its own topic, which would overstate the main topic of a short text.
     """
     width = np.uint64(len(alpha))
     held, weights = np.empty_like(alpha), np.empty_like(alpha)
@@ -56,7 +56,7 @@ def _infer_rows(
 
 def topic_shares(counts: Any, topics: Array, alpha: Array, n_jobs: int | None) -> Floats:
     """Return texts × topics, each row summing to 1. `topics` is terms × topics, each column summing to 1."""
-    # The answer depends a little on the order of a text's terms, so fix it.
+    # The answer depends a little on the order of a text's terms, so sort them.
     indptr, indices, values = csr_arrays(counts if counts.has_sorted_indices else counts.sorted_indices())
     topics, alpha = read_only(topics, np.float32), read_only(alpha, np.float32)
     out = np.zeros((counts.shape[0], len(alpha)), np.float32)

@@ -16,7 +16,7 @@ from termspace.support.arrays import Array, Doubles, Flags, Floats
 _EXACT_SIDE = 400
 # What is computed is their squares, in float32: a value under this share of the largest is rounding error.
 _NOISE_FLOOR = 1e-3
-_MOST_LINKS = 100  # From farther than this, nothing reaches a column but rounding error.
+_MOST_LINKS = 100  # A column more links than this from the rest gets only rounding error from it.
 
 
 def _orthonormal(block: Floats) -> Floats:
@@ -49,17 +49,17 @@ def _lanczos(
         # In exact arithmetic the product overlaps only the last two blocks.
         near = slice(max(0, size - 2 * width), size)
         projected[near, newest] = overlap = basis[near] @ block
-        if size >= 2.3 * count:  # Sooner, they are never near.
+        if size >= 2.3 * count:  # A smaller basis has never converged, so skip the check.
             squares = np.linalg.eigvalsh(projected[:size, :size], "U")
             slowest = squares[-count:][: 1 + count // 5].mean()
             if slowest - before <= tolerance * slowest + squares[-1] * _NOISE_FLOOR**2:
                 break
             before = slowest
         block -= basis[near].T @ overlap
-        # Where the data has no new direction left to give, this gives one.
+        # Random noise supplies a new direction when the Krylov space is exhausted.
         block += noise[size : size + side] * np.float32(1e-7 * np.abs(projected).max() / side**0.5)
         block = _orthonormal(block)
-        for _ in range(3):  # Rounding brings old directions back. Once is nearly always enough.
+        for _ in range(3):  # Reorthogonalise, since rounding loses orthogonality. Once is usually enough.
             overlap = basis[:size] @ block
             block -= basis[:size].T @ overlap
             block = _orthonormal(block)
@@ -69,10 +69,10 @@ def _lanczos(
     return squares, basis[:size].T @ vectors
 
 
-def _strays(matrix: Any, transposed: Any, smallest: float) -> Flags:
-    """The columns of islands, which share no row with the rest, that have no singular value this large.
+def _weak_components(matrix: Any, transposed: Any, smallest: float) -> Flags:
+    """The columns of the connected components that have no singular value this large.
 
-    An island's largest is at most the root of the largest row sum of its Gram matrix.
+    A component's largest is at most the root of the largest row sum of its Gram matrix.
     """
     reached: Flags = transposed @ (matrix @ np.ones(matrix.shape[1], np.float32)) >= 0.9 * smallest**2
     for _ in range(_MOST_LINKS):
@@ -103,8 +103,8 @@ def truncated_svd(matrix: Any, count: int, seed: int | None, n_jobs: int | None)
     vectors = np.ascontiguousarray(vectors[:, : len(values)])
     if by_rows:
         vectors = sparse_times_dense(tall, vectors / values.astype(np.float32), n_jobs)
-    strays = _strays(matrix, transposed, values[-1])
-    error, vectors[strays] = vectors[strays], 0  # Small as it is, a cosine would see a direction in it.
+    strays = _weak_components(matrix, transposed, values[-1])
+    error, vectors[strays] = vectors[strays], 0  # Rounding error, which a cosine would scale up.
     if np.square(error).sum() > 1e-4:
         vectors += vectors @ (error.T @ error / 2)  # Orthonormal again, to first order.
     vectors *= np.where(vectors.max(axis=0) >= -vectors.min(axis=0), np.float32(1), np.float32(-1))

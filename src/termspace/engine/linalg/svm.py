@@ -19,7 +19,7 @@ from termspace.support.arrays import Array, Floats, Ids, Int64s, Offsets
 
 MACHINES = LANES // 2
 _MOST_PASSES = 60
-#: A row this far past every margin sits out, until a last pass over all.
+#: Shrinking: a row this far past every margin is skipped until a last pass over all rows.
 _SLACK = 0.3
 #: Ctrl-C is noticed between pieces of about this many entries.
 _PIECE_ENTRIES = 1 << 23

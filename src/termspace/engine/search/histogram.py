@@ -11,7 +11,7 @@ from termspace.engine.search.postings import Postings
 from termspace.engine.sparse.vectors import tiles, unit_rows
 from termspace.support.arrays import Floats, Ids, Int64s, Offsets
 
-_TALLIES = 8  # Most cosines fall in one bin, and with one tally each would wait for the one before.
+_COUNTERS = 8  # Most cosines fall in one bin. Several counters for it let the increments overlap.
 _BATCH = 1024
 _WORK_PER_BLOCK = 1 << 28  # Terms of a row × later rows.
 _EDGE = 3e-7  # A cosine that rounding left this close under an edge, such as 0.5, is on it.
@@ -22,7 +22,7 @@ def cosine_histogram(vectors: Any, bins: int, lowest: float, n_jobs: int | None)
     vectors = unit_rows(vectors)
     scale, shift = np.float32(bins / (1 - lowest)), np.float32(bins * (_EDGE - lowest) / (1 - lowest))
     if isinstance(vectors, np.ndarray):
-        tallies = np.zeros((bins, _TALLIES), np.int64)
+        tallies = np.zeros((bins, _COUNTERS), np.int64)
         for row, column, tile in tiles(vectors, vectors, upper=True):
             _count_tile(tile, row - column, scale, shift, tallies)
         return np.asarray(tallies.sum(axis=1))
@@ -31,7 +31,7 @@ def cosine_histogram(vectors: Any, bins: int, lowest: float, n_jobs: int | None)
     arrays = *csr_arrays(vectors), starts, rows, weights, places, table.T.copy()
 
     def count(block: tuple[int, int]) -> Int64s:
-        tallies = np.zeros((bins, _TALLIES), np.int64)
+        tallies = np.zeros((bins, _COUNTERS), np.int64)
         _count_rows(block[0], block[1], *arrays, scale, shift, tallies)
         return np.asarray(tallies.sum(axis=1))
 
@@ -50,7 +50,7 @@ def _tally(cosines: Floats, scale: np.float32, shift: np.float32, bins: Ids, tal
             place = place if place < last else last
             bins[j] = np.int32(place if place > 0 else np.float32(0))
         for j in range(len(batch)):
-            tallies[np.uint32(bins[j]), j & (_TALLIES - 1)] += 1
+            tallies[np.uint32(bins[j]), j & (_COUNTERS - 1)] += 1
 
 
 @kernel
@@ -78,7 +78,7 @@ def _count_rows(
                     later[j] += value * column[j]
             else:
                 at = starts[term + 1] - 1
-                while rows[np.uint64(at)] > row:  # The row itself is in the list, and stops this.
+                while rows[np.uint64(at)] > row:  # The row itself is in the list, as a sentinel.
                     cosines[np.uint32(rows[np.uint64(at)])] += value * weights[np.uint64(at)]
                     at -= 1
         _tally(later, scale, shift, bins, tallies)

@@ -31,7 +31,7 @@ def search(
     then: Callable[[Ranking], Result],
     n_jobs: int | None,
 ) -> list[Result]:
-    """`then` of the k best rows of each block of queries. It runs on the threads, beside the searching.
+    """Find the k best rows for each block of queries, and apply `then` to them on the same thread.
 
     `parts` are consecutive runs of rows, and `allowed` has a flag for every row.
     """

@@ -40,7 +40,7 @@ class PostingArrays(NamedTuple):
 class Postings(PostingArrays):
     @cached_property
     def _idle(self) -> list[tuple[Array, ...]]:
-        """Room to work in, which the kernel leaves clean. Making it takes longer than a query."""
+        """Reusable scratch arrays, which the kernel leaves zeroed. Allocating takes longer than a query."""
         return []
 
     @classmethod
@@ -175,7 +175,7 @@ def _add_levels(places: Ids, steps: Floats, levels: Bytes, first: int, bounds: F
 def _shortlist(
     row: Integer, rare: float, bound: float, doubt: float, heap: ScoreKeys, bar: float, entry: Doubles
 ) -> float:
-    """Note a row for exact scoring, and return the bar, raised by the least that the row can score."""
+    """Note a row for exact scoring. Return the score to beat, raised by the row's lower bound."""
     entry[0], entry[1], entry[2] = row, rare, rare + bound
     least = rare + bound * (1 - 2 * _MARGIN) - doubt
     if least > bar:
@@ -208,7 +208,7 @@ def _search(
         ceiling = doubt * _TOP_LEVEL
         listed, bar, settled = 0, 0.0, False
 
-        if count <= 4 and postings * 8 < height:  # The rows that hold a rare term usually settle it.
+        if count <= 4 and postings * 8 < height:  # The best rows usually hold a rare term.
             _add_postings(terms, factors, starts, rows, weights, sums)
             for term in terms:
                 for at in range(np.uint64(starts[term]), np.uint64(starts[term + 1])):

@@ -10,7 +10,7 @@ from termspace.engine.runtime.memory import grown
 from termspace.engine.strings import offsets_of
 from termspace.support.arrays import Array, Ids, Int64s, Offsets
 
-#: A pile waits for this many entries before it adds them up.
+#: At least this many entries are buffered before they are added up.
 _LEAST_ENTRIES = 1 << 19
 
 
@@ -24,7 +24,7 @@ class GroupRows(NamedTuple):
 
 
 class GroupSums:
-    """One thread's sums. Rows wait until they outweigh the sums, so each entry is moved only a few times."""
+    """One thread's sums. Rows are buffered until they outnumber the sums, so each entry is copied few times."""
 
     def __init__(self) -> None:
         self._parts: list[GroupRows] = []
