@@ -116,6 +116,17 @@ class TestTopics:
         assert "fox" in run("topics a.txt").out
         assert "NaN" not in run("topics a.txt --json").out
 
+    @pytest.mark.parametrize(
+        ("texts", "n_topics"),
+        [
+            (["the same text again"] * 120, 1),
+            ([f"{('red fox', 'blue owl')[n % 2]} {n}" for n in range(400)], 2),
+        ],
+    )
+    def test_the_default_number_suits_texts_with_few_terms(self, run, write_csv, texts, n_topics):
+        write_csv("a.csv", text=texts)
+        assert len(run("topics a.csv --text text --lang en --json").json) == n_topics
+
     def test_two_outputs_cannot_be_one_file(self, error, posts):
         assert "its own file" in error("topics posts.csv -o a.csv --assign ./a.csv")
 

@@ -34,7 +34,7 @@ def test_every_command_has_examples_that_parse(run, command):
     found = examples(run(f"{command} --help").out)
     assert len(found) >= 2
     for words in found:
-        assert parse(words).run.__module__ == f"termspace.cli.{command}"
+        assert parse(words).run.__module__ == f"termspace.cli.commands.{command}"
 
 
 def test_the_manual_s_commands_run(run):

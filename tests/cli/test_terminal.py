@@ -9,6 +9,7 @@ import pytest
 
 from termspace.cli import main, terminal
 from termspace.cli.output import print_table
+from termspace.support import progress
 
 HOSTILE = "fox \x1b[2J \x1b]0;title\x07 \x9b31m \u202eeulb\u2066 a\rb\nc\x08\x7f"
 
@@ -80,14 +81,15 @@ def test_a_console_that_cannot_encode_a_script_gets_escapes(monkeypatch, options
 
 def test_progress_is_wiped_from_a_terminal_before_the_next_line(monkeypatch):
     monkeypatch.setattr(sys, "stderr", console := Console())
-    terminal.Progress().show("Reading")
-    terminal.note("Done")
+    with progress.show_progress():
+        progress.report_progress("Reading")
+        terminal.note("Done")
     assert console.text() == "\rReading\r       \rDone\n"
 
 
 def test_a_log_gets_progress_only_from_long_work(run, posts, monkeypatch):
     assert "Reading:" not in run("vectorize posts.csv -o out").err
-    monkeypatch.setattr(terminal, "LOG_SECONDS", 0)
+    monkeypatch.setattr(progress, "LOG_SECONDS", 0)
     assert "Reading: 200 texts\n" in run("vectorize posts.csv -o out").err
 
 

@@ -149,6 +149,7 @@ def test_matrix_market_holds_the_same_matrix(run, posts):
 
 @pytest.mark.parametrize("method", ["tfidf", "counts", "lsa --dimensions 3"])
 def test_parts_hold_the_same_rows_in_order_with_their_ids(run, posts, small_batches, monkeypatch, method):
+    monkeypatch.setattr("termspace.files.corpus.BLOCK_BYTES", 1000)
     monkeypatch.setattr("termspace.files.matrices.ROW_GROUP_BYTES", 1)
     monkeypatch.setattr("termspace.files.matrices.ROW_GROUPS_IN_A_PART", 2)
     run(f"vectorize posts.csv --id key --format parquet -o out --method {method}")
@@ -157,7 +158,7 @@ def test_parts_hold_the_same_rows_in_order_with_their_ids(run, posts, small_batc
     np.testing.assert_allclose(
         matrix, dense(ts.load("out/model.termspace").transform(posts.texts)), atol=1e-6
     )
-    assert len(names("out/matrix.parquet")) > 2 or method.startswith("lsa")
+    assert len(names("out/matrix.parquet")) > 2
 
 
 def test_parts_without_ids_number_the_rows(run, posts, small_batches):

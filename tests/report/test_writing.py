@@ -54,7 +54,8 @@ def holding(pattern, texts=ANSWERS):
 
 def test_the_example_is_counted_right(report):
     page = report(ts.read(EXAMPLE, text="respuesta", label="tienda"))
-    assert page.summary == Summary(150, 5, "es", True, 5, page.summary.n_topics, 145)
+    assert page.summary == Summary(150, 5, "es", True, 5, 8, 145)
+    assert len(page.tree.css("#topics article")) == 8  # √(distinct texts) / 1.6, rounded up
     assert page.words["fila"] == holding("filas?")
     assert page.phrases["atención al cliente"] == holding("atención al cliente")
     assert page.phrases["caja abierta"] >= holding("caja abierta")

@@ -14,6 +14,7 @@ from termspace.cli.messages import describe
 from termspace.cli.parser import parse
 from termspace.cli.stopping import stopping_at_once
 from termspace.cli.terminal import flush, note, prepare_streams
+from termspace.support.progress import show_progress
 
 COMPILING = "Compiling kernels for this machine. It takes some seconds, the first time that each is needed."
 
@@ -21,8 +22,8 @@ COMPILING = "Compiling kernels for this machine. It takes some seconds, the firs
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command. The status is 0, or 1 after an error; bad arguments exit with 2."""
     prepare_streams()
-    if arguments is None:  # The process is ours.
-        spare_the_collector()
+    if arguments is None:  # Run as a program, and not called from one.
+        collect_garbage_less_often()
     try:
         with stopping_at_once():
             try:
@@ -40,7 +41,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return 0
 
 
-def spare_the_collector() -> None:
+def collect_garbage_less_often() -> None:
     """Numba's many objects live to the end. Searching them for cycles, then and at exit, takes 0.3 s."""
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
@@ -50,6 +51,6 @@ def run(arguments: Sequence[str] | None) -> None:
     args = parse(arguments)
     from termspace.engine.runtime.compiler import on_first_compile
 
-    with on_first_compile(lambda: note(COMPILING)), warnings.catch_warnings():
+    with on_first_compile(lambda: note(COMPILING)), warnings.catch_warnings(), show_progress():
         warnings.showwarning = lambda message, *_: note(f"termspace: warning: {message}")
         args.run(args)

@@ -10,7 +10,9 @@ from typing import Any
 
 from termspace.cli.options import given
 from termspace.cli.stopping import unwinding
-from termspace.cli.terminal import Progress, counted, harmless, note
+from termspace.cli.terminal import counted, harmless, note
+from termspace.support.progress import clear_progress
+from termspace.support.shortening import shortened
 
 Columns = dict[str, list[Any]]
 
@@ -72,7 +74,7 @@ def write(path: str, table: Columns) -> None:
 
 
 def print_json(value: Any) -> None:
-    Progress.clear()
+    clear_progress()
     is_utf8 = (sys.stdout.encoding or "").lower() == "utf-8"
     text = json.dumps(value, ensure_ascii=not is_utf8, default=str)
     print(NOT_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", text))
@@ -89,7 +91,7 @@ def print_table(columns: Columns) -> None:
     cells.append(aligned(last) if is_numeric(last) else [shown(value) for value in last])
     indent = sum(width(column[0]) + len(GAP) for column in cells[:-1])
     room = shutil.get_terminal_size().columns - indent - 1 if sys.stdout.isatty() else 0
-    Progress.clear()
+    clear_progress()
     for *start, end in zip(*cells, strict=True):
         if room >= NARROWEST_LAST and width(end) > room:
             end = ("\n" + " " * indent).join(wrap(end, room))
@@ -127,12 +129,9 @@ def width(text: str) -> int:
 
 def clipped(text: str) -> str:
     """A path or a long label differs from its like at either end, so the middle goes."""
-    half = WIDEST_CELL // 2
-    return text if len(text) <= WIDEST_CELL + 3 else f"{text[:half]}...{text[-half:]}"
+    return shortened(text, WIDEST_CELL, mark="...", keep_end=True)
 
 
 def excerpt(text: str, start: int = 0) -> str:
     """Enough of a text to know it by, from `start` on."""
-    words = " ".join(text[start : start + 10 * EXCERPT].split())
-    is_cut = len(words) > EXCERPT or start + 10 * EXCERPT < len(text)
-    return "..." * (start > 0) + words[:EXCERPT] + "..." * is_cut
+    return "..." * (start > 0) + shortened(text[start:], EXCERPT, mark="...")

@@ -45,8 +45,8 @@ def die(number: int, _: Any = None) -> None:
 
 @contextmanager
 def handling(handler: Callable[[int, Any], None]) -> Iterator[None]:
-    heeded = [number for number in SIGNALS if signal.getsignal(number) != signal.SIG_IGN]  # as under nohup
-    earlier = {number: signal.signal(number, handler) for number in heeded}
+    handled = [number for number in SIGNALS if signal.getsignal(number) != signal.SIG_IGN]  # as under nohup
+    earlier = {number: signal.signal(number, handler) for number in handled}
     try:
         yield
     finally:

@@ -4,15 +4,15 @@ import io
 import os
 import re
 import sys
-import time
 from contextlib import suppress
 from typing import TextIO
+
+from termspace.support.progress import clear_progress
 
 # Controls start escape sequences, and the bidirectional ones reorder what follows them.
 UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 SPACES = re.compile("[\t\n\v\f\r\x85\u2028\u2029]+")
 DIRECTION_MARKS = re.compile("[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
-LOG_SECONDS = 5
 
 
 def prepare_streams() -> None:
@@ -40,12 +40,12 @@ def harmless(text: str) -> str:
 
 def note(message: str) -> None:
     """One line on standard error."""
-    Progress.clear()
+    clear_progress()
     say(harmless(message) + "\n")
 
 
 def say(text: str) -> None:
-    with suppress(OSError):  # Nobody listens, and the work can go on.
+    with suppress(OSError):  # A closed standard error must not stop the work.
         try:
             sys.stderr.write(text)
         finally:
@@ -54,26 +54,3 @@ def say(text: str) -> None:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('s') else 's'}"
-
-
-class Progress:
-    """How far long work has come: one line that changes on a terminal, and a line now and then in a log."""
-
-    _shown = 0
-
-    def __init__(self) -> None:
-        self._due = time.monotonic() + LOG_SECONDS
-
-    def show(self, message: str) -> None:
-        if sys.stderr.isatty():
-            say(f"\r{message:<{Progress._shown}}")
-            Progress._shown = len(message)
-        elif time.monotonic() >= self._due:
-            self._due = time.monotonic() + LOG_SECONDS
-            note(message)
-
-    @classmethod
-    def clear(cls) -> None:
-        if cls._shown:
-            say(f"\r{' ' * cls._shown}\r")
-            cls._shown = 0

@@ -8,7 +8,8 @@ from typing import Any
 
 import termspace as ts
 from termspace.cli.options import refuse
-from termspace.cli.terminal import Progress, counted, note
+from termspace.cli.terminal import counted, note
+from termspace.support.progress import report_progress
 
 
 def read(args: Namespace) -> ts.Corpus:
@@ -26,12 +27,11 @@ class Watched:
         self.checks_utf8 = corpus.checks_utf8
 
     def arrow_batches(self) -> Iterator[Any]:
-        progress, done = Progress(), 0
+        done = 0
         for batch in self._corpus.arrow_batches():
             yield batch if self._wanted is None else batch.filter(self._wanted[done : done + len(batch)])
             done += len(batch)
-            progress.show(f"{self._doing}: {counted(done, 'text')}")
-        progress.clear()
+            report_progress(f"{self._doing}: {counted(done, 'text')}")
 
     def __iter__(self) -> Iterator[str]:
         for batch in self.arrow_batches():

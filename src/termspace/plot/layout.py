@@ -51,7 +51,7 @@ def lay_out(similarity: Floats, rng: np.random.Generator) -> Doubles:
 
 
 def _in_unit_square(points: np.ndarray) -> Doubles:
-    """Turn the long side to lie flat, and draw strays in, so that they do not squeeze all the others."""
+    """Rotate the longest axis to the horizontal, and pull outliers in, or they would squeeze the rest."""
     points = points - points.mean()
     points *= np.exp(-0.5j * np.angle((points**2).sum()))
     reach = 1.3 * np.quantile(np.abs(points), 0.9) + 1e-9

@@ -15,6 +15,7 @@ from matplotlib.transforms import Bbox
 
 from termspace.plot.fonts import emoji_picture, families_for
 from termspace.support.arrays import Bytes
+from termspace.support.shortening import shortened
 
 #: Told apart with the common kinds of colour blindness, and dark enough to be read as text.
 PALETTE = (
@@ -41,9 +42,7 @@ def axes(ax: Axes | None, width: float, height: float) -> Axes:
 
 def printable(name: object) -> str:
     """One short line. A code point that no font can have is shown as the replacement character."""
-    line = _NO_GLYPH.sub("\ufffd", " ".join(str(name).split()))
-    graphemes = regex.findall(r"\X", line[: 20 * _LONGEST_NAME])
-    return line if len(graphemes) <= _LONGEST_NAME else "".join(graphemes[: _LONGEST_NAME - 1]) + "…"
+    return _NO_GLYPH.sub("\ufffd", shortened(str(name), _LONGEST_NAME))
 
 
 def pieces(line: str) -> list[str | Bytes]:
@@ -104,7 +103,7 @@ def _gap_in(artist: Text, before: str, renderer: RendererBase) -> Bbox:
 
     box = artist.get_window_extent(renderer)
     size: Any = renderer.points_to_pixels(font.get_size_in_points())
-    along = width(f"|{before}|") - width("||")  # The bars make spaces at the ends count.
+    along = width(f"|{before}|") - width("||")  # Without the bars, spaces at the ends have no width.
     if artist.get_rotation() == 90:
         return Bbox.from_bounds(box.intervalx.mean() - size / 2, box.y0 + along, size, size)
     return Bbox.from_bounds(box.x0 + along, box.intervaly.mean() - size / 2, size, size)

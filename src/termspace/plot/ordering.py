@@ -1,4 +1,4 @@
-"""Putting classes in an order in which like stands next to like."""
+"""Ordering classes so that similar ones are side by side."""
 
 import numpy as np
 

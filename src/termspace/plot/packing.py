@@ -28,7 +28,7 @@ def pack(sizes: Doubles, aspect: float) -> tuple[Doubles, float]:
 def _place(sizes: np.ndarray, rows: int, columns: int) -> Doubles | None:
     ys, xs = np.mgrid[:rows, :columns]
     remoteness = np.abs(2 * xs / columns - 1) ** 2.5 + np.abs(2 * ys / rows - 1) ** 2.5
-    taken = np.zeros((rows + 1, columns + 1), np.int32)  # Of the cells below and to the left of each corner.
+    taken = np.zeros((rows + 1, columns + 1), np.int32)  # A summed-area table of the cells in use.
     corners = np.empty((len(sizes), 2))
     for box, (w, h) in enumerate(sizes):
         overlap = taken[h:, w:] - taken[:-h, w:] - taken[h:, :-w] + taken[:-h, :-w]

@@ -3,13 +3,14 @@
 import numpy as np
 
 from termspace.report.findings import Map
-from termspace.report.markup import Content, Markup, shortened, tag
+from termspace.report.markup import Content, Markup, tag
 from termspace.report.parts import N_COLORS, color, counted, label_name, level, section
 from termspace.report.study import Study
 from termspace.support.arrays import Doubles
+from termspace.support.shortening import shortened
 
 _MARGIN = 2.5  # Per cent of the map.
-_SIGN_WIDTH, _SIGN_HEIGHT = 35, 6  # Likewise, at most.
+_SIGN_WIDTH, _SIGN_HEIGHT = 35, 6  # The most that a topic's name covers, in per cent of the map.
 
 
 def map_section(study: Study, chart: Map) -> Markup:

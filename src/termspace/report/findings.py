@@ -8,8 +8,8 @@ from termspace.models.classes.class_tfidf import ClassTfIdf
 from termspace.models.sparse.tfidf import TfIdf
 from termspace.models.topics.lda import LDA
 from termspace.plot.layout import MOST_POINTS, lay_out
-from termspace.report.source import Labels, Source
-from termspace.report.terms import Terms
+from termspace.report.source import LabelGroups, ReportTexts
+from termspace.report.terms import TermMatrix
 from termspace.search.index import Index
 from termspace.support.arrays import Array, Doubles, Floats, Int64s
 from termspace.support.ranking import Explanation, heaviest
@@ -47,7 +47,7 @@ class Comparison:
 
 
 @dataclass(frozen=True)
-class Topics:
+class FoundTopics:
     """From the largest to the smallest."""
 
     terms: list[list[tuple[int, float]]]
@@ -78,7 +78,9 @@ class Repeats:
     n_searched: int
 
 
-def compare_labels(source: Source, terms: Terms, labels: Labels, n_jobs: int | None) -> Comparison | None:
+def compare_labels(
+    source: ReportTexts, terms: TermMatrix, labels: LabelGroups, n_jobs: int | None
+) -> Comparison | None:
     """The largest labels, each against all the other texts."""
     shown = np.sort(np.argsort(-labels.sizes, kind="stable")[:MOST_LABELS])
     if len(shown) < 2 or not terms.n_words:
@@ -108,8 +110,8 @@ def compare_labels(source: Source, terms: Terms, labels: Labels, n_jobs: int | N
 
 
 def find_topics(
-    source: Source, terms: Terms, n_topics: int | None, seed: int, n_jobs: int | None
-) -> Topics | None:
+    source: ReportTexts, terms: TermMatrix, n_topics: int | None, seed: int, n_jobs: int | None
+) -> FoundTopics | None:
     rows = source.sample(*TOPIC_SAMPLE)
     # A text that is repeated, or that repeats a word, would make a topic of its own.
     distinct = source.distinct(rows)
@@ -130,9 +132,9 @@ def find_topics(
     shares = model.transform(known) * (model.coverage(known) > 0)[:, None]
     sizes = np.bincount(shares[shares.any(axis=1)].argmax(axis=1), minlength=n_topics)
     order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)].tolist()
-    top = {topic: _telling(terms, found) for topic, found in model.top_terms(20).items()}
+    top = {topic: _most_relevant(terms, found) for topic, found in model.top_terms(20).items()}
     typical = model.typical_texts(counts, int(np.clip(len(distinct) / n_topics / 4, 3, 40)))
-    return Topics(
+    return FoundTopics(
         [top[topic] for topic in order],
         [
             _varied(terms, distinct[[row for row, _ in typical[topic]]], [term for term, _ in top[topic]])
@@ -144,7 +146,11 @@ def find_topics(
 
 
 def map_texts(
-    source: Source, terms: Terms, topics: Topics | None, rng: np.random.Generator, n_jobs: int | None
+    source: ReportTexts,
+    terms: TermMatrix,
+    topics: FoundTopics | None,
+    rng: np.random.Generator,
+    n_jobs: int | None,
 ) -> Map | None:
     rows = source.sample(*MAP_SAMPLE)
     sampled, rows = len(rows) < len(source), source.distinct(rows)
@@ -161,7 +167,7 @@ def map_texts(
     return Map(rows, lay_out(similarity, rng), main, sampled)
 
 
-def find_repeats(source: Source, terms: Terms, n_jobs: int | None) -> Repeats:
+def find_repeats(source: ReportTexts, terms: TermMatrix, n_jobs: int | None) -> Repeats:
     """Here every word and number counts, as it is written."""
     rows = source.sample(*DUPLICATE_SAMPLE)
     analyzer = terms.analyzer.replace(
@@ -172,7 +178,9 @@ def find_repeats(source: Source, terms: Terms, n_jobs: int | None) -> Repeats:
     return Repeats([rows[np.array(group)].tolist() for group in groups], len(rows))
 
 
-def _closest_pairs(terms: Terms, model: ClassTfIdf, similarity: Floats) -> list[tuple[int, int, list[int]]]:
+def _closest_pairs(
+    terms: TermMatrix, model: ClassTfIdf, similarity: Floats
+) -> list[tuple[int, int, list[int]]]:
     pairs, found = np.column_stack(np.triu_indices(len(similarity), 1)), []
     for left, right in pairs[heaviest(similarity[*pairs.T], _PAIRS)].tolist():
         shared = model.matrix_[[left]] * model.matrix_[[right]]
@@ -181,7 +189,9 @@ def _closest_pairs(terms: Terms, model: ClassTfIdf, similarity: Floats) -> list[
     return found
 
 
-def _typical_of_classes(source: Source, terms: Terms, model: ClassTfIdf, classes: Array) -> dict[int, int]:
+def _typical_of_classes(
+    source: ReportTexts, terms: TermMatrix, model: ClassTfIdf, classes: Array
+) -> dict[int, int]:
     """The text of each class that is nearest to it."""
     rows = source.sample(*TOPIC_SAMPLE)
     cosines = model.transform(terms.words_in(rows))[np.arange(len(rows)), classes[rows]]
@@ -189,14 +199,14 @@ def _typical_of_classes(source: Source, terms: Terms, model: ClassTfIdf, classes
     return dict(zip(classes[rows].tolist(), rows.tolist(), strict=True))
 
 
-def _telling(terms: Terms, likeliest: Explanation, n: int = 8) -> list[tuple[int, float]]:
-    """A topic's terms, with those held back that are common everywhere (relevance; Sievert and Shirley, 2014)."""
+def _most_relevant(terms: TermMatrix, likeliest: Explanation, n: int = 8) -> list[tuple[int, float]]:
+    """A topic's terms, ranking lower those that are common everywhere (relevance; Sievert and Shirley, 2014)."""
     columns = [terms.columns[name] for name, _ in likeliest]
     relevance = np.array([weight for _, weight in likeliest]) / terms.df[columns] ** 0.4
     return [(columns[at], float(relevance[at])) for at in heaviest(relevance, n)]
 
 
-def _varied(terms: Terms, rows: Int64s, leaders: list[int], n: int = 3) -> list[int]:
+def _varied(terms: TermMatrix, rows: Int64s, leaders: list[int], n: int = 3) -> list[int]:
     """Of a topic's texts, those that hold most of its leading words and do not repeat each other."""
     words = {row: set(terms.matrix[[row]].indices.tolist()) for row in rows.tolist()}
     chosen: list[int] = []

@@ -29,15 +29,6 @@ def tag(name: str, /, *content: Content, **attributes: object) -> Markup:
     return Markup(f"<{name}{written}>" + ("" if name in _EMPTY_TAGS else f"{_html(content)}</{name}>"))
 
 
-def shortened(text: str, length: int) -> str:
-    """One line of at most about this many characters."""
-    line = " ".join(text[: 4 * length].split())
-    if len(line) <= length and len(text) <= 4 * length:
-        return line
-    whole_words = line[:length].rpartition(" ")[0]
-    return (whole_words if len(whole_words) > 0.8 * length else line[:length]) + "…"
-
-
 def _html(content: Content) -> str:
     if isinstance(content, Markup):
         return content.html

@@ -9,7 +9,7 @@ import numpy as np
 
 from termspace import __version__
 from termspace.report.chart import map_section
-from termspace.report.markup import Content, Markup, shortened, tag
+from termspace.report.markup import Content, Markup, tag
 from termspace.report.parts import counted, own, percent, section
 from termspace.report.payload import Payload, pack
 from termspace.report.sections import (
@@ -22,6 +22,7 @@ from termspace.report.sections import (
 from termspace.report.source import LONGEST_TEXT
 from termspace.report.study import Study
 from termspace.report.terms import PHRASE_SAMPLE
+from termspace.support.shortening import shortened
 from termspace.text.languages.codes import NAMES
 
 #: The sections and the texts together. The rest of the page is about 30 kB.
@@ -60,7 +61,7 @@ def render(study: Study) -> str:
         tag("meta", http_equiv="Content-Security-Policy", content=policy),
         tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
         tag("title", shortened(study.title, 200)),
-        tag("link", rel="icon", href="data:,"),  # Or a browser asks the server for one.
+        tag("link", rel="icon", href="data:,"),  # Without it, a browser requests /favicon.ico.
         tag("style", Markup(style)),
     )
     body = tag(
@@ -147,7 +148,7 @@ def _masthead(study: Study) -> Markup:
 def _notes(study: Study, payload: Payload) -> Iterator[str]:
     source, analyzer = study.source, study.terms.analyzer
     dropped = [name for name in ("urls", "mentions", "numbers", "emoji") if getattr(analyzer, name) == "drop"]
-    if left_out := ["function words"] * study.hides_fillers + dropped:
+    if left_out := ["function words"] * study.hides_function_words + dropped:
         yield f"Left out of the top words: {', '.join(left_out).replace('urls', 'web addresses')}."
     if analyzer.reduce:
         yield "The forms of a word are counted together, under a common one."

@@ -3,8 +3,9 @@
 The page's policy forbids style attributes, so a size is one of the classes v0 to v100, and a colour c0 to c11.
 """
 
-from termspace.report.markup import Content, Markup, shortened, tag
+from termspace.report.markup import Content, Markup, tag
 from termspace.report.study import Study
+from termspace.support.shortening import shortened
 
 N_COLORS = 12
 
@@ -43,7 +44,7 @@ def bar(*shares: float) -> Markup:
 
 
 def own(study: Study, text: str, length: int = 80) -> Markup:
-    """A user's words, which keep their direction to themselves."""
+    """A user's words, isolated so that right-to-left text does not reorder what is around it."""
     return tag("bdi", shortened(text, length), lang=study.lang)
 
 

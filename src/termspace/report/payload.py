@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 import regex
 
-from termspace.report.markup import shortened
 from termspace.report.study import Study
 from termspace.support.arrays import Int64s
+from termspace.support.shortening import shortened
 
 _FIRST_TRY_BYTES = 7_000_000
 #: Long texts are cut to the first of these lengths at which those that must be there fit.
@@ -33,7 +33,7 @@ def pack(study: Study, most_bytes: int) -> Payload:
     """Every term gets examples and every dot its text; then come other texts, at random."""
     source, examples = study.source, _examples(study)
     needed = np.array(sorted({*examples, *(study.map.rows.tolist() if study.map else ())}), np.int64)
-    others = np.argsort(source.lots)
+    others = np.argsort(source.sort_keys)
     others = others[~np.isin(others, needed)]
     sample = "".join(text[:1000] for text in source.take(needed))
     room = _FIRST_TRY_BYTES * (len(sample) + 1) / (len(sample.encode(errors="replace")) + 1)
@@ -61,7 +61,7 @@ def _examples(study: Study) -> dict[int, list[int]]:
         rows = study.terms.rows_with(term)
         rows = rows if label is None else rows[study.labels.numbers[rows] == label]
         count = min(len(rows), each if label is None else 1)
-        for row in rows[np.argpartition(study.source.lots[rows], count - 1)[:count]].tolist():
+        for row in rows[np.argpartition(study.source.sort_keys[rows], count - 1)[:count]].tolist():
             examples.setdefault(row, []).append(term)
     return examples
 
@@ -75,10 +75,11 @@ def _content(study: Study, rows: Int64s, length: int, examples: dict[int, list[i
         )
     places = np.full(len(source), -1)
     places[rows] = np.arange(len(rows))
-    tallies = {term: _label_counts(study, term) for term in study.shown_terms}
-    named = {*labels.numbers[rows].tolist(), *(label for tally in tallies.values() for label, _ in tally)} - {
-        -1
-    }
+    label_counts = {term: _label_counts(study, term) for term in study.shown_terms}
+    named = {
+        *labels.numbers[rows].tolist(),
+        *(label for counts in label_counts.values() for label, _ in counts),
+    } - {-1}
     strengths = np.zeros((len(source), 2), np.int64) - 1
     if study.topics:
         strengths[study.topics.rows] = np.column_stack(
@@ -103,10 +104,10 @@ def _content(study: Study, rows: Int64s, length: int, examples: dict[int, list[i
             term: {
                 "forms": study.terms.forms[term][:40],
                 "count": int(study.terms.df[term]),
-                "labels": tally,
+                "labels": counts,
                 "gaps": gaps(term),
             }
-            for term, tally in tallies.items()
+            for term, counts in label_counts.items()
         },
         "dots": places[study.map.rows].tolist() if study.map else [],
     }

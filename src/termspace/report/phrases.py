@@ -1,4 +1,4 @@
-"""Finding the runs of words, or of characters where there are no spaces, that belong together."""
+"""Finding phrases, and the words of scripts without spaces, among the frequent n-grams."""
 
 from collections import Counter
 from collections.abc import Set
@@ -35,48 +35,48 @@ _COHESION = 8
 
 
 @dataclass(frozen=True)
-class Phrases:
+class FoundPhrases:
     #: The words of the scripts without spaces.
     words: list[str]
     phrases: list[str]
-    #: What counts them.
+    #: The analyzer that gives them as terms.
     analyzer: Analyzer
 
 
-def find_runs(
-    texts: list[str], analyzer: Analyzer, fillers: Set[str], longest: int, n_jobs: int | None
-) -> Phrases:
+def find_phrases(
+    texts: list[str], analyzer: Analyzer, function_words: Set[str], longest: int, n_jobs: int | None
+) -> FoundPhrases:
     """The runs that two or more of these texts hold. Phrases have at most `longest` words."""
-    glimpse = "".join(text[:200] for text in texts[:: 1 + len(texts) // 200])
+    sample = "".join(text[:200] for text in texts[:: 1 + len(texts) // 200])
     most = longest
-    if not analyzer.segment and _RUN.search(glimpse):
-        most = max(longest, 9 if len(_LONG_WORDS.findall(glimpse)) > len(glimpse) / 50 else 5)
+    if not analyzer.segment and _RUN.search(sample):
+        most = max(longest, 9 if len(_LONG_WORDS.findall(sample)) > len(sample) / 50 else 5)
     # Marks are kept as terms, so that a run that crosses a comma can be told and left out.
     analyzer = analyzer.replace(words=(1, most), punctuation="keep")
     totals = analyzer.count(texts, n_jobs=n_jobs).totals
     repeated = np.flatnonzero(totals.df > 1)
     top = repeated[heaviest(totals.df[repeated], _CANDIDATES)]
     counts = dict(zip(totals.terms[top].to_list(), totals.counts[top].tolist(), strict=True))
-    phrases = _spaced_phrases(counts, _SEGMENTS if analyzer.segment else _WORDS, fillers, longest)
+    phrases = _spaced_phrases(counts, _SEGMENTS if analyzer.segment else _WORDS, function_words, longest)
     words: list[str] = []
     if not analyzer.segment:
         size = int(totals.counts[totals.kinds == 1].sum())
-        for run in _unspaced_runs(texts, counts, size, fillers, max(2, most - 1)):
+        for run in _unspaced_runs(texts, counts, size, function_words, max(2, most - 1)):
             (phrases if _is_compound(run, analyzer.lang) else words).append(run)
     phrases.sort(key=lambda phrase: -counts[phrase])
-    return Phrases(words, phrases[:_MOST_PHRASES] if longest > 1 else [], analyzer)
+    return FoundPhrases(words, phrases[:_MOST_PHRASES] if longest > 1 else [], analyzer)
 
 
 def _spaced_phrases(
-    counts: dict[str, int], shape: regex.Pattern[str], fillers: Set[str], longest: int
+    counts: dict[str, int], shape: regex.Pattern[str], function_words: Set[str], longest: int
 ) -> list[str]:
     """Function words may stand inside a phrase, as in "tiempo de espera", but not at its ends."""
     phrases = {
         phrase: words
         for phrase in filter(shape.fullmatch, counts)
         if len(words := phrase.split(" ")) <= longest
-        and (words[0] not in fillers or words[0] in _OPENERS)
-        and words[-1] not in fillers
+        and (words[0] not in function_words or words[0] in _OPENERS)
+        and words[-1] not in function_words
         and words[-1] not in _OPENERS
         and len(set(words)) > 1
         and counts[phrase] >= len(words) - 1  # A long one that is rare is a copied sentence.
@@ -92,15 +92,15 @@ def _spaced_phrases(
 
 
 def _unspaced_runs(
-    texts: list[str], counts: dict[str, int], size: int, fillers: Set[str], longest: int
+    texts: list[str], counts: dict[str, int], size: int, function_words: Set[str], longest: int
 ) -> list[str]:
-    """A run is kept if its characters cling together, and it is not mostly a part of longer ones."""
+    """Keep a run of characters that is more frequent than chance, and not mostly a part of longer ones."""
     runs = {run: units for run in filter(_RUN.fullmatch, counts) if len(units := _GRAPHEME.findall(run)) > 1}
     # In Japanese, a change of script shows where a loan word ends.
     loans = Counter(loan for text in texts for loan in _KATAKANA.findall(text)) if runs else {}
     particles = stop_list("ja" if len(loans) > len(runs) / 100 else "zh")
     # Most single characters also end longer words, and "very good" is worth showing.
-    fillers = {word for word in fillers if len(word) > 1 and word[0] != "很"} | set("个個在")
+    function_words = {word for word in function_words if len(word) > 1 and word[0] != "很"} | set("个個在")
     longer: dict[tuple[str, bool], list[int]] = {}
     for run, units in runs.items():
         for added, part, at_end in ((units[0], units[1:], False), (units[-1], units[:-1], True)):
@@ -113,20 +113,22 @@ def _unspaced_runs(
             loans.get(loan, 0) < counts.get(loan, 0) / 2 for loan in _KATAKANA.findall(run)
         )
 
-    def clings(run: str, units: list[str]) -> bool:
+    def is_cohesive(run: str, units: list[str]) -> bool:
         halves = [("".join(units[:cut]), "".join(units[cut:])) for cut in range(1, len(units))]
         chance = max(counts.get(left, 0) * counts.get(right, 0) for left, right in halves) / size
         ends = {end for pair in halves for end in pair if len(units) > 2} - _OPENERS
-        return counts[run] >= (2 if units[0] in _OPENERS else _COHESION) * chance and fillers.isdisjoint(ends)
+        return counts[run] >= (
+            2 if units[0] in _OPENERS else _COHESION
+        ) * chance and function_words.isdisjoint(ends)
 
     return [
         run
         for run, units in runs.items()
         if len(units) <= longest
-        and run not in fillers
+        and run not in function_words
         and particles.isdisjoint(units)
         and not (run.endswith(tuple(_OPENERS)) or _INFLECTED.match(run) or is_part(run))
-        and clings(run, units)
+        and is_cohesive(run, units)
     ]
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from termspace.plot.ordering import likeness_order
-from termspace.report.findings import NEAR, Comparison, Profile, Topics
-from termspace.report.markup import Markup, shortened, tag
+from termspace.report.findings import NEAR, Comparison, FoundTopics, Profile
+from termspace.report.markup import Markup, tag
 from termspace.report.parts import (
     bar,
     chip,
@@ -20,6 +20,7 @@ from termspace.report.parts import (
     term_name,
 )
 from termspace.report.study import Study
+from termspace.support.shortening import shortened
 
 _CARDS = 12
 _MOST_IN_HEATMAP = 20
@@ -156,11 +157,11 @@ def _heatmap(study: Study, labels: list[int], similarity: np.ndarray) -> Markup:
     )
 
 
-def topics_section(study: Study, topics: Topics) -> Markup:
+def topics_section(study: Study, topics: FoundTopics) -> Markup:
     main, labels = topics.main, study.labels.numbers[topics.rows]
     label_sizes = np.bincount(labels + 1, minlength=len(study.labels.names) + 1)[1:]
 
-    def home(topic: int) -> Markup | None:
+    def main_label(topic: int) -> Markup | None:
         """The label whose texts have this topic most often, if that is well above the rest."""
         counts = np.bincount(labels[main == topic] + 1, minlength=len(label_sizes) + 1)[1:]
         shares = np.where(counts >= max(4, counts.sum() / 20), counts / label_sizes.clip(1), 0)
@@ -177,7 +178,7 @@ def topics_section(study: Study, topics: Topics) -> Markup:
             f"article.card.topic.{color(topic)}",
             tag("header", tag("h3", f"Topic {topic + 1}"), tag("button.link", share, data_topic=topic)),
             tag("div.chips", chips),
-            home(topic),
+            main_label(topic),
             [quote(study, row) for row in topics.typical[topic]],
         )
 

@@ -18,19 +18,19 @@ from termspace.text.inputs import Texts, batches, is_missing
 MOST_TEXTS, MOST_CHARACTERS = 1_000_000, 150_000_000
 #: Only the beginning of a longer text is read.
 LONGEST_TEXT = 2_000_000
-_FEWEST_SAMPLED = 20  # However long they are.
+_FEWEST_SAMPLED = 20  # A sample has this many texts, even if they exceed its characters.
 _NUMBER = regex.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 
 
 @dataclass(frozen=True)
-class Source:
+class ReportTexts:
     """The texts that are not blank, or a sample of them. Everywhere else, a row is a position in `texts`."""
 
     texts: list[str]
     lengths: Int64s
-    #: Where each text stood among all that were read, and a random number that decides every sample.
+    #: Where each text stood among all that were read, and a random key. A sample is the texts with the lowest keys.
     places: Int64s
-    lots: Doubles
+    sort_keys: Doubles
     n_read: int
     n_blank: int
     n_cut: int
@@ -40,7 +40,7 @@ class Source:
 
     def sample(self, most_texts: int, most_characters: int) -> Int64s:
         """All the rows, or as many at random as fit both limits, in order."""
-        return _sample_rows(self.lots, self.lengths, most_texts, most_characters)
+        return _sample_rows(self.sort_keys, self.lengths, most_texts, most_characters)
 
     def take(self, rows: Int64s) -> list[str]:
         return [self.texts[row] for row in rows.tolist()]
@@ -52,8 +52,8 @@ class Source:
 
 
 @dataclass(frozen=True)
-class Labels:
-    """Numbers go in their own order, and other labels from the largest."""
+class LabelGroups:
+    """The labels: in numeric order if all are numbers, and otherwise from the commonest."""
 
     names: list[str]
     #: The number of each row's label, or -1.
@@ -62,19 +62,19 @@ class Labels:
     sizes: Int64s
 
 
-def read_source(texts: Texts, html: bool | str, rng: np.random.Generator) -> Source:
+def read_source(texts: Texts, html: bool | str, rng: np.random.Generator) -> ReportTexts:
     visible = html_reader(html if isinstance(html, str) else None) if html else None
     kept: list[str] = []
-    places, lots = [np.zeros(0, np.int64)], [np.zeros(0)]
+    places, sort_keys = [np.zeros(0, np.int64)], [np.zeros(0)]
     n_read = n_blank = n_cut = size = 0
-    bar = 1.0  # A text whose lot is past this can no longer get into the sample.
+    cutoff = 1.0  # A text whose key is above this can no longer get into the sample.
 
     def thin() -> Int64s:
-        nonlocal kept, places, lots, size, bar
-        lengths, drawn = np.fromiter(map(len, kept), np.int64, len(kept)), np.concatenate(lots)
+        nonlocal kept, places, sort_keys, size, cutoff
+        lengths, drawn = np.fromiter(map(len, kept), np.int64, len(kept)), np.concatenate(sort_keys)
         rows = _sample_rows(drawn, lengths, MOST_TEXTS, MOST_CHARACTERS)
-        bar = np.delete(drawn, rows).min(initial=bar)
-        kept, places, lots = (
+        cutoff = np.delete(drawn, rows).min(initial=cutoff)
+        kept, places, sort_keys = (
             [kept[row] for row in rows.tolist()],
             [np.concatenate(places)[rows]],
             [drawn[rows]],
@@ -85,10 +85,10 @@ def read_source(texts: Texts, html: bool | str, rng: np.random.Generator) -> Sou
     for batch in batches(texts):
         listed = list(map(str.strip, map(visible, batch.to_list()) if visible else batch.to_list()))
         lengths, drawn = np.fromiter(map(len, listed), np.int64, len(listed)), rng.random(len(listed))
-        chosen = (lengths > 0) & (drawn < bar)
+        chosen = (lengths > 0) & (drawn < cutoff)
         kept += [text[:LONGEST_TEXT] for text in compress(listed, chosen.tolist())]
         places.append(n_read + np.flatnonzero(chosen))
-        lots.append(drawn[chosen])
+        sort_keys.append(drawn[chosen])
         size += int(lengths[chosen].sum())
         n_read += len(listed)
         n_blank += int((lengths == 0).sum())
@@ -99,10 +99,10 @@ def read_source(texts: Texts, html: bool | str, rng: np.random.Generator) -> Sou
     if not kept:
         cause = f"all {n_read:,} texts are blank" if n_read else "there are no texts"
         raise ValueError(f"There is nothing to report: {cause}. Check the file, and the column of texts.")
-    return Source(kept, lengths, places[0], lots[0], n_read, n_blank, n_cut)
+    return ReportTexts(kept, lengths, places[0], sort_keys[0], n_read, n_blank, n_cut)
 
 
-def values_for(source: Source, name: str, column: Iterable[Any]) -> list[str | None]:
+def values_for(source: ReportTexts, name: str, column: Iterable[Any]) -> list[str | None]:
     """The label or id of each row, as text."""
     values = list(label_column(column))
     if len(values) != source.n_read:
@@ -112,13 +112,13 @@ def values_for(source: Source, name: str, column: Iterable[Any]) -> list[str | N
     return [_name(values[place]) for place in source.places.tolist()]
 
 
-def number_labels(labels: list[str | None]) -> Labels:
+def number_labels(labels: list[str | None]) -> LabelGroups:
     sizes = Counter(labels)
     names = sorted(filter(None, sizes), key=lambda name: (-sizes[name], name))
     if all(map(_NUMBER.fullmatch, names)):
         names.sort(key=float)
     numbers: dict[str | None, int] = {None: -1, **{name: number for number, name in enumerate(names)}}
-    return Labels(
+    return LabelGroups(
         names,
         np.fromiter(map(numbers.__getitem__, labels), np.int32, len(labels)),
         np.array([sizes[name] for name in names], np.int64),
@@ -131,10 +131,10 @@ def _name(value: Any) -> str | None:
     return value.strip() or None
 
 
-def _sample_rows(lots: Doubles, lengths: Int64s, most_texts: int, most_characters: int) -> Int64s:
-    if len(lots) <= most_texts and lengths.sum() <= most_characters:
-        return np.arange(len(lots))
-    order = np.argsort(lots)[:most_texts]
+def _sample_rows(sort_keys: Doubles, lengths: Int64s, most_texts: int, most_characters: int) -> Int64s:
+    if len(sort_keys) <= most_texts and lengths.sum() <= most_characters:
+        return np.arange(len(sort_keys))
+    order = np.argsort(sort_keys)[:most_texts]
     return np.sort(
         order[: max(_FEWEST_SAMPLED, int(np.searchsorted(lengths[order].cumsum(), most_characters, "right")))]
     )

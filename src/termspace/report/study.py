@@ -5,9 +5,9 @@ from functools import cached_property
 
 import regex
 
-from termspace.report.findings import Comparison, Map, Repeats, Topics
-from termspace.report.source import Labels, Source
-from termspace.report.terms import Terms
+from termspace.report.findings import Comparison, FoundTopics, Map, Repeats
+from termspace.report.source import LabelGroups, ReportTexts
+from termspace.report.terms import TermMatrix
 
 _TOP = 20
 _GROUPS, _VARIANTS = 12, 5
@@ -20,13 +20,13 @@ class Study:
     text_name: str | None
     label_name: str | None
     lang_detected: bool
-    hides_fillers: bool
-    source: Source
+    hides_function_words: bool
+    source: ReportTexts
     ids: list[str | None] | None
-    labels: Labels
-    terms: Terms
+    labels: LabelGroups
+    terms: TermMatrix
     comparison: Comparison | None
-    topics: Topics | None
+    topics: FoundTopics | None
     map: Map | None
     repeats: Repeats
 

@@ -13,8 +13,8 @@ from termspace.counts.counts import Counts
 from termspace.counts.totals import Totals
 from termspace.engine.strings import Strings, offsets_of
 from termspace.models.sparse.bag_of_words import BagOfWords
-from termspace.report.phrases import find_runs
-from termspace.report.source import Source
+from termspace.report.phrases import find_phrases
+from termspace.report.source import ReportTexts
 from termspace.support.arrays import Int64s
 from termspace.support.ranking import heaviest
 from termspace.text.analyzer import Analyzer
@@ -39,18 +39,18 @@ _CHARACTERS = regex.compile(f"[{UNSPACED}]")
 _FALSE_SPACE = regex.compile(rf"(?<=[{UNSPACED}]) (?=[{UNSPACED}])|(?<=') ")
 _MOST_WORDS = 200_000
 #: A phrase is left out if one above it has a word in common with it, and this share of its texts.
-_ECHO = 0.7
+_SAME_TEXTS = 0.7
 
 
 @dataclass(frozen=True)
-class Terms:
+class TermMatrix:
     """Everywhere else, a term is a column of `matrix`: the words in code point order, then the phrases."""
 
     matrix: csr_array
     #: Each term's spellings. The first is its name.
     forms: list[list[str]]
     n_words: int
-    #: What joined the forms.
+    #: The analyzer whose stems or lemmas group the forms.
     analyzer: Analyzer
 
     @cached_property
@@ -87,7 +87,7 @@ class Terms:
         return [int(term) for term in order[:n]]
 
     def top_phrases(self, n: int) -> list[int]:
-        """Without those that only repeat one above, as the overlapping parts of a slogan do."""
+        """The commonest phrases, less those that overlap a commoner one, as the parts of a slogan do."""
         chosen: list[int] = []
         for term in (self.n_words + np.argsort(-self.df[self.n_words :], kind="stable")).tolist():
             if len(chosen) < n and not any(self._overlaps(term, other) for other in chosen):
@@ -99,7 +99,7 @@ class Terms:
             name.split() if " " in name else name for name in (self.forms[term][0], self.forms[other][0])
         )
         return not set(one).isdisjoint(two) and bool(
-            np.isin(self.rows_with(term), self.rows_with(other)).mean() >= _ECHO
+            np.isin(self.rows_with(term), self.rows_with(other)).mean() >= _SAME_TEXTS
         )
 
 
@@ -108,7 +108,7 @@ def report_analyzer(lang: str | None, options: dict[str, Any]) -> Analyzer:
     options = _OWN_OPTIONS | options
     if options.get("chars") or options.get("recipe") or not options["words"]:
         raise ValueError("A report shows words and phrases. Leave out chars and recipe, and keep words.")
-    # Function words are told after counting, when the texts have shown which languages they are in.
+    # Function words are identified after counting, when the texts have shown which languages they are in.
     hidden = options.pop("stop_words")
     analyzer = Analyzer(lang, **options, stop_words=False if hidden is True else hidden)
     for reduce in () if "reduce" in options or lang is None else ("lemma", "stem"):
@@ -117,22 +117,26 @@ def report_analyzer(lang: str | None, options: dict[str, Any]) -> Analyzer:
     return analyzer
 
 
-def count_terms(source: Source, analyzer: Analyzer, *, hide_fillers: bool, n_jobs: int | None) -> Terms:
+def count_terms(
+    source: ReportTexts, analyzer: Analyzer, *, hide_function_words: bool, n_jobs: int | None
+) -> TermMatrix:
     assert analyzer.words
     joining = analyzer.replace(words=(1, 1), html=False)
     plain = as_written(joining)
     written = plain.count(source.texts, n_jobs=n_jobs)
-    fillers = set(analyzer.stop_list)
-    if hide_fillers and len(written.totals):
-        fillers.update(written.totals.terms[function_word_terms(plain, written.totals)].to_list(), DEBRIS)
+    function_words = set(analyzer.stop_list)
+    if hide_function_words and len(written.totals):
+        function_words.update(
+            written.totals.terms[function_word_terms(plain, written.totals)].to_list(), DEBRIS
+        )
     top = heaviest(written.totals.counts, _MOST_WORDS)
     spelled = {
         form: column
         for form, column in zip(written.totals.terms[top].to_list(), top.tolist(), strict=True)
         if not _NO_WORD.match(form) and (plain.segment or not _CHARACTERS.match(form))
     }
-    if not fillers.issuperset(spelled):  # Or the answers are all like "yes" and "no".
-        spelled = {form: column for form, column in spelled.items() if form not in fillers}
+    if not function_words.issuperset(spelled):  # Answers such as "yes" and "no" may have no other words.
+        spelled = {form: column for form, column in spelled.items() if form not in function_words}
     roots = roots_of(list(spelled), joining)
     # A word is named by its commonest form, or by its dictionary form if that is at least a third as common.
     counts = written.totals.counts.tolist()
@@ -143,7 +147,7 @@ def count_terms(source: Source, analyzer: Analyzer, *, hide_fillers: bool, n_job
     rows = source.sample(*PHRASE_SAMPLE)
     rows = np.union1d(source.distinct(rows), rows[source.lengths[rows] <= _SHORT_ANSWER])
     sample = [text[:_PHRASE_READING] for text in source.take(rows)]
-    runs = find_runs(sample, plain, fillers, analyzer.words[1], n_jobs)
+    runs = find_phrases(sample, plain, function_words, analyzer.words[1], n_jobs)
     forms += [[word] for word in runs.words]
     n_words = len(forms)
     if found := runs.words + runs.phrases:
@@ -157,7 +161,7 @@ def count_terms(source: Source, analyzer: Analyzer, *, hide_fillers: bool, n_job
         words = hstack([words, counted[:, : len(runs.words)], phrases], format="csr")
         forms += [[_FALSE_SPACE.sub("", phrase) for phrase in group] for group in spellings]
     order = [*sorted(range(n_words), key=forms.__getitem__), *range(n_words, len(forms))]
-    return Terms(words[:, order], [forms[term] for term in order], n_words, joining)
+    return TermMatrix(words[:, order], [forms[term] for term in order], n_words, joining)
 
 
 def _joined(

@@ -16,6 +16,7 @@ from termspace.report.study import Study
 from termspace.report.terms import count_terms, report_analyzer
 from termspace.storage.atomic import PathLike, replacing
 from termspace.support.checks import check_whole
+from termspace.support.progress import report_progress
 from termspace.text.inputs import Texts
 from termspace.text.languages.detect import detect_language
 
@@ -73,7 +74,11 @@ def write_report(
     options = {"html": corpus is not None and corpus.is_html} | analyzer_options
     if lang is not None:
         report_analyzer(lang, options)  # Bad options show before the work.
-    announce = progress or (lambda _: None)
+
+    def announce(step: str) -> None:
+        report_progress(step)
+        if progress:
+            progress(step)
 
     announce("Reading the texts")
     source = read_source(texts, options["html"], rng)
@@ -84,8 +89,8 @@ def write_report(
     analyzer = report_analyzer(lang or detect_language(source.texts), options)
 
     announce("Counting terms")
-    hides_fillers = options.get("stop_words", True) is not False
-    terms = count_terms(source, analyzer, hide_fillers=hides_fillers, n_jobs=n_jobs)
+    hides_function_words = options.get("stop_words", True) is not False
+    terms = count_terms(source, analyzer, hide_function_words=hides_function_words, n_jobs=n_jobs)
     comparison = findings.compare_labels(source, terms, groups, n_jobs)
     announce("Finding topics")
     topics = findings.find_topics(source, terms, n_topics, random_state, n_jobs)
@@ -100,7 +105,7 @@ def write_report(
         text_name=corpus.text_column if corpus is not None else None,
         label_name=label_name,
         lang_detected=lang is None and analyzer.lang is not None,
-        hides_fillers=hides_fillers,
+        hides_function_words=hides_function_words,
         source=source,
         ids=names,
         labels=groups,

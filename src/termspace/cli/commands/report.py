@@ -14,7 +14,7 @@ from pathlib import Path
 
 from termspace.cli import models, options, output, texts
 from termspace.cli.stopping import unwinding
-from termspace.cli.terminal import Progress, counted, note
+from termspace.cli.terminal import counted, note
 
 USAGE = "FILE -o PAGE [options]"
 
@@ -39,15 +39,16 @@ def run(args: Namespace) -> None:
     output.check(args, corpus.paths)
     settings = options.given(args, ("title", "n_topics", "random_state", "n_jobs"))
     settings |= models.typed_options(args, corpus)
-    progress, writing = Progress(), ExitStack()
+    writing = ExitStack()
 
-    def announce(step: str) -> None:
-        progress.show(step)
+    def unwind_once_writing(step: str) -> None:
         if step == LAST_STEP:
             writing.enter_context(unwinding())
 
     with writing:
-        summary = write_report(corpus, args.output, label_name=args.label, progress=announce, **settings)
+        summary = write_report(
+            corpus, args.output, label_name=args.label, progress=unwind_once_writing, **settings
+        )
     if summary.lang_detected:
         models.note_language(summary.lang)
     if args.json:

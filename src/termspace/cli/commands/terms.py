@@ -47,7 +47,7 @@ def run(args: Namespace) -> None:
     counter = ts.BagOfWords(analyzer, **models.pruning(args), n_jobs=args.n_jobs)
     totals = counter.fit(texts.Watched(corpus)).vocabulary_.totals
     if args.stop_words is not False and not args.vocabulary:
-        totals = without_fillers(analyzer, totals)
+        totals = without_function_words(analyzer, totals)
     wording = models.wording(analyzer, corpus, args)
     if corpus.labels is None:
         commonest(totals, wording, args)
@@ -57,13 +57,13 @@ def run(args: Namespace) -> None:
         by_label(model.fit(*texts.labelled(corpus)), wording, args)
 
 
-def without_fillers(analyzer: ts.Analyzer, totals: Any) -> Any:
+def without_function_words(analyzer: ts.Analyzer, totals: Any) -> Any:
     from termspace.text.function_words import function_word_terms
 
-    fillers = function_word_terms(analyzer, totals)
-    if fillers.all():
+    is_function_word = function_word_terms(analyzer, totals)
+    if is_function_word.all():
         raise ValueError("No terms are left: all are function words. --no-stop-words keeps them.")
-    return totals.take(~fillers)
+    return totals.take(~is_function_word)
 
 
 def commonest(totals: Any, wording: Callable[[str], str] | None, args: Namespace) -> None:

@@ -11,7 +11,6 @@ examples:
 from __future__ import annotations
 
 import math
-import sys
 from argparse import ArgumentParser, Namespace
 from os.path import realpath
 from typing import Any
@@ -52,14 +51,12 @@ def run(args: Namespace) -> None:
         raise ValueError(f"-o and --assign both name {args.assign}. Give each its own file.")
     analyzer = models.readable_analyzer(args, corpus)
     counts = analyzer.count(texts.Watched(corpus), n_jobs=args.n_jobs)
-    n_topics = args.n_topics or usual_number(len(counts))
-    note(f"Finding {counted(n_topics, 'topic')} in {counted(len(counts), 'text')}.")
-    shown = sys.stderr.isatty() and len(counts) >= 5000
-    model = models.new(ts.LDA, analyzer, args, n_topics=n_topics, progress=shown).fit(counts)
     whole, ids = list(corpus), texts.ids(corpus)
+    model = fit(counts, analyzer, len(set(whole)), args)
+    note(f"Found {counted(model.n_topics, 'topic')} in {counted(len(counts), 'text')}.")
     typical = [[row for row, _ in rows] for rows in model.typical_texts(counts, args.examples).values()]
     result = {
-        "topic": list(range(n_topics)),
+        "topic": list(range(model.n_topics)),
         "share": model.topic_sizes_.tolist(),
         "coherence": model.coherence(counts).tolist(),
         "terms": [[term for term, _ in terms] for terms in model.top_terms(args.top).values()],
@@ -74,8 +71,19 @@ def run(args: Namespace) -> None:
     output.deliver(args, result, lambda: with_examples(result, names))
 
 
-def usual_number(n_texts: int) -> int:
-    return min(MOST_BY_DEFAULT, math.ceil(math.sqrt(n_texts) / 2.5)) or 1
+def fit(counts: ts.Counts, analyzer: ts.Analyzer, n_distinct: int, args: Namespace) -> ts.LDA:
+    """Without --topics, their number follows that of the distinct texts, as far as the terms allow."""
+    usual = min(MOST_BY_DEFAULT, math.ceil(math.sqrt(n_distinct) / 2.5)) or 1
+    model: ts.LDA = models.new(ts.LDA, analyzer, args, n_topics=args.n_topics or usual)
+    try:
+        return model.fit(counts)
+    except ValueError:
+        if args.n_topics:
+            raise
+    # Only a fit tells how many terms and texts pruning leaves. It raises again if the cause was another.
+    model.set_params(n_topics=1).fit(counts)
+    most = min(usual, len(model.terms_) // 2, int((model.coverage(counts) > 0).sum()))
+    return model.set_params(n_topics=most).fit(counts) if most > 1 else model
 
 
 def main_topics(model: ts.LDA, counts: ts.Counts, terms: list[Any]) -> output.Columns:

@@ -14,7 +14,8 @@ from typing import Any
 import termspace as ts
 from termspace.cli import models, options, output, texts
 from termspace.cli.stopping import unwinding
-from termspace.cli.terminal import Progress, counted, note
+from termspace.cli.terminal import counted, note
+from termspace.support.progress import report_progress
 
 USAGE = "FILE --label COLUMN [-o MODEL] [options]"
 
@@ -40,12 +41,12 @@ def run(args: Namespace) -> None:
     examples, labels = texts.labelled(corpus)
     classifier = models.new(ts.Classifier, models.analyzer(args, corpus, ts.Classifier.default_options), args)
     size = f"{counted(len(labels), 'text')} in {counted(len(set(labels)), 'class')}"
-    scores, progress = None, Progress()
+    scores = None
     if args.folds:
         note(f"Cross-validating on {size}, with {args.folds} folds.")
-        scores = classifier.cross_validate(examples, labels, args.folds, progress=progress.show)
+        scores = classifier.cross_validate(examples, labels, args.folds, progress=report_progress)
     if args.output:
-        progress.show("Learning from all the texts")
+        report_progress("Learning from all the texts")
         classifier.fit(examples, labels)
         with unwinding():
             classifier.save(args.output)
