@@ -19,16 +19,18 @@ if TYPE_CHECKING:
     from termspace.support.errors import OptionError
     from termspace.support.progress import show_progress
     from termspace.text.analyzer import Analyzer
+    from termspace.text.tokens import Tokens
 
 __version__ = "0.1.0"
 __all__ = [
     "BM25", "LDA", "LSA", "Analyzer", "BagOfWords", "ClassTfIdf", "Classifier", "Corpus", "Counts",
-    "DenseBagOfWords", "Hit", "Index", "OptionError", "TfIdf", "load", "read", "show_progress",
+    "DenseBagOfWords", "Hit", "Index", "OptionError", "TfIdf", "Tokens", "load", "read", "show_progress",
 ]  # fmt: skip
 
 # Each name is imported when first used, so that `termspace --help` does not wait for Numba.
 _HOMES = {
     "Analyzer": "text.analyzer",
+    "Tokens": "text.tokens",
     "Counts": "counts.counts",
     "Corpus": "files",
     "read": "files",

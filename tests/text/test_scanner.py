@@ -2,29 +2,11 @@ from collections import Counter
 
 import pytest
 import reference
+from hard_texts import OPTIONS, TEXT
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import termspace as ts
-
-PIECES = [
-    *" \n\r\t\x00\xa0.,;:!?'’´\"-_@#*/=()+%<…。，·",
-    *"aAzZIİıßẞΣσςéñÑйЖ019٣²½",
-    *"\u0301\u0323\u0327\u0307\u0345\xad\u200c\u200d\ufe0f\u20e3\u2029\ud800\udfff",
-    *"我猫がかー\u3099ｶﾞก\u0e49\u0e33\u0e38ក\u17d2कि\u094d\u093cகா\u0bc6한\u1112\u1161\u11abب\u064eﻻﷺ\ufe70",
-    *"😀❤👩🔬🏽🇪🇸™ℹ\U000e0067ＷﬁǄ𝐀𝚺",
-    *["http://", "HTTPS://", "www.", "a.com", "x@y.es", "3.14", "\n\n", " ", " ", "palabra"],
-]
-TEXT = st.lists(st.sampled_from(PIECES) | st.characters(), max_size=25).map("".join)
-OPTIONS = [
-    {},
-    {"words": (1, 3)},
-    {"words": (2, 2), "punctuation": "keep", "lowercase": False},
-    {"words": (3, 4), "urls": "drop", "emoji": "group", "numbers": "drop", "mentions": "group"},
-    {"words": None, "chars": (1, 3)},
-    {"words": (1, 2), "chars": (4, 5), "min_length": 3, "urls": "group", "emoji": "drop"},
-    {"min_length": 2, "numbers": "group", "mentions": "drop", "punctuation": "keep"},
-]
 
 
 def rows_of(matrix, terms):
@@ -60,7 +42,7 @@ def test_forgetting_forms_changes_nothing(monkeypatch, small_batches):
     model = ts.TfIdf(analyzer)
     expected = model.fit_transform(texts)
     monkeypatch.setattr("termspace.text.scanner._MOST_FORM_BYTES", 2000)
-    monkeypatch.setattr("termspace.counts.counting._MOST_BYTES", 5000)
+    monkeypatch.setattr("termspace.counts.counting.MOST_SCANNER_BYTES", 5000)
     assert (ts.TfIdf(analyzer).fit_transform(texts) != expected).nnz == 0
     assert (model.transform(texts) != expected).nnz == 0
 

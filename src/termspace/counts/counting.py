@@ -25,7 +25,7 @@ Result = TypeVar("Result")
 #: A scanner is kept for the next call up to this size, which makes small calls quick.
 KEPT_BYTES = 4 << 20
 #: Unknown words pile up in a long stream. A scanner of this size starts afresh.
-_MOST_BYTES = 128 << 20
+MOST_SCANNER_BYTES = 128 << 20
 #: Sees counts that are not kept. It is called with each batch's number of texts, in order; what it returns
 #: is called on a thread, with the batch's source (one thread at a time has each) and counts.
 Observer = Callable[[int], Callable[[object, Block], None]]
@@ -204,7 +204,7 @@ class VocabularyCounter:
             RowCounter(),
         )
         block = row_counter(scanner.scan(batch), len(self.table), kept=kept)
-        if scanner.nbytes < _MOST_BYTES:
+        if scanner.nbytes < MOST_SCANNER_BYTES:
             self._idle.append((scanner, row_counter))
         return block
 

@@ -11,7 +11,10 @@ from termspace.counts.counting import KEPT_BYTES, count_all, take_idle
 from termspace.counts.counts import Counts
 from termspace.counts.lexicon import Lexicon, StemLookup
 from termspace.engine.scan.forms import Batch
+from termspace.engine.strings import Strings
+from termspace.engine.strings.table import StringTable
 from termspace.support.checks import check_choice, check_flag, check_whole, check_words
+from termspace.support.errors import Option, OptionError
 from termspace.text.inputs import Texts, batches, is_missing
 from termspace.text.languages.codes import check_language
 from termspace.text.languages.reducers import REDUCERS, reducer_versions
@@ -19,6 +22,7 @@ from termspace.text.languages.spelling import speller_versions
 from termspace.text.languages.stop_words import stop_list
 from termspace.text.recipes import KIND_OPTIONS, build_recipe
 from termspace.text.scanner import Recipe, Scanner
+from termspace.text.tokens import Tokens, join_tokens, stream_tokens
 
 LONGEST_GRAM = 16
 Treatment = Literal["keep", "drop", "group"]
@@ -90,18 +94,83 @@ class Analyzer:
         return terms
 
     def count(self, texts: Texts, *, n_jobs: int | None = None) -> Counts:
-        """Count every term of every text."""
+        """Count every term of every text. `Tokens` give the same counts as the texts that they came from."""
         counted = count_all(self.rules, self.batches(texts), n_jobs)
-        return Counts(
-            self, counted.totals, counted.matrix(None, len(counted.totals), None, n_jobs, last_use=True)
+        totals = (
+            replace(counted.totals, lexicon=texts.lexicon) if isinstance(texts, Tokens) else counted.totals
         )
+        return Counts(self, totals, counted.matrix(None, len(totals), None, n_jobs, last_use=True))
+
+    def tokens(self, texts: Texts, *, n_jobs: int | None = None) -> Tokens:
+        """The words of every text in order, as ids into one table. `words` and `chars` play no part.
+
+        Examples
+        --------
+        >>> import termspace as ts
+        >>> tokens = ts.Analyzer().tokens(["Sol y mar", "Mar, mar"])
+        >>> tokens[0], tokens.terms
+        (['sol', 'y', 'mar'], ['mar', 'sol', 'y'])
+        """
+        if isinstance(texts, Tokens):
+            self._check_tokens(texts)
+            return texts
+        return join_tokens(self, self.token_batches(texts, n_jobs=n_jobs), n_jobs)
+
+    def token_batches(
+        self,
+        texts: Texts,
+        terms: Iterable[str] | Strings | StringTable | None = None,
+        *,
+        lexicon: Lexicon | None = None,
+        n_jobs: int | None = None,
+    ) -> Iterator[Tokens]:
+        """Like `tokens`, but a batch of texts at a time, for a corpus that is larger than memory.
+
+        Parameters
+        ----------
+        texts : texts in any form, or Tokens
+        terms : list of str, optional
+            A fixed table of distinct words, in any order. Any other word becomes a `Tokens.GAP`. Without it
+            the table grows: words are numbered as they first occur, and each batch has the table so far.
+        lexicon : optional
+            The stems and spellings that a fitted model remembers, which then take precedence.
+        n_jobs : int, optional
+            The number of threads, which never changes the result. By default, all cores.
+
+        Examples
+        --------
+        >>> import termspace as ts
+        >>> [batch.ids.tolist() for batch in ts.Analyzer().token_batches(["sol y mar"], ["mar", "sol"])]
+        [[1, -1, 0]]
+        """
+        if not (terms is None or isinstance(terms, StringTable)):
+            listed = terms if isinstance(terms, Strings) else Strings.of(check_words("terms", terms))
+            terms = StringTable.of(listed)
+            if len(terms) < len(listed):
+                raise OptionError(Option("terms"), " must not hold a word twice.")
+        if isinstance(texts, Tokens):
+            lexicon = texts.lexicon
+        return stream_tokens(self, self._rules_in_order, self.batches(texts), terms, lexicon, n_jobs)
 
     def replace(self, **options: Any) -> Self:
         """A copy with some options changed."""
         return replace(self, **options)
 
     def batches(self, texts: Texts) -> Iterator[Batch]:
+        """The texts as a scanner takes them."""
+        if isinstance(texts, Tokens):
+            self._check_tokens(texts)
+            return texts.batches()
         return map(self.rules.prepare, batches(texts))
+
+    def _check_tokens(self, tokens: Tokens) -> None:
+        ours, theirs = self._identity(), tokens.analyzer._identity()
+        differing = [n for n, a, b in zip(self.options, ours, theirs, strict=True) if a != b]
+        if differing := [name for name in differing if name not in ("words", "chars")]:
+            raise ValueError(
+                f"These Tokens were made by {tokens.analyzer!r}, and {self!r} differs from it in "
+                f"{', '.join(differing)}. Pass the texts, or use the analyzer that made the Tokens."
+            )
 
     @property
     def options(self) -> dict[str, Any]:
@@ -127,6 +196,16 @@ class Analyzer:
     @cached_property
     def rules(self) -> Recipe:
         return build_recipe(self)
+
+    @cached_property
+    def _rules_in_order(self) -> Recipe:
+        if self.recipe:
+            raise OptionError(
+                Option("recipe", self.recipe),
+                " takes its terms from the characters of the whole text, so it has no Tokens. "
+                "Pass the texts themselves, or use an analyzer without a recipe.",
+            )
+        return build_recipe(self, in_order=True)
 
     @cached_property
     def _idle(self) -> list[Scanner]:

@@ -5,8 +5,9 @@ from functools import cache
 
 import regex
 
-from termspace.engine.scan.lexer import Lexer, Rule
+from termspace.engine.scan.lexer import UNMATCHED, Lexer, Rule
 from termspace.engine.scan.patterns import Pattern, many, maybe, one_of, some
+from termspace.engine.scan.rows import END, GAP, PAUSE
 
 
 class Kind(IntEnum):
@@ -21,6 +22,7 @@ class Kind(IntEnum):
     CHARACTER = 7
 
 
+_NOT_WORDS = ({*Kind} | {UNMATCHED}) - {Kind.WORD, Kind.NUMBER}
 _SPELLED_OUT = "fhpstw"
 _SYMBOLS = "'.,-_@#*:/+%=()"
 UNSPACED = r"\p{Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Bopomofo}\p{Yi}\p{Line_Break=SA}"
@@ -119,8 +121,11 @@ def lexer(
     inside = _any("'", "zwj", "zwnj", "geresh", *(["middle dot"] if middle_dot else []))
     word = some(_word_part | _number | _letter + many(many(_mark) + inside + _letter))
 
+    def mark(which: int) -> int:
+        return which if phrases else 0
+
     def rule(pattern: Pattern, kind: Kind) -> Rule:
-        return Rule(pattern, kind, keep=kind not in dropped, breaks=phrases and kind in dropped)
+        return Rule(pattern, kind, keep=kind not in dropped, mark=mark(GAP) if kind in dropped else 0)
 
     rules = [
         rule(_emoji, Kind.EMOJI),
@@ -139,8 +144,10 @@ def lexer(
     else:
         rules.append(Rule(_grapheme, Kind.CHARACTER, glues=True))
     keep_marks = Kind.PUNCTUATION not in dropped
-    rules.append(Rule(_sentence_end, Kind.PUNCTUATION, keep=keep_marks, breaks=phrases))
-    rules.append(Rule(_punctuation, Kind.PUNCTUATION, keep=keep_marks))
+    rules.append(Rule(_sentence_end, Kind.PUNCTUATION, keep=keep_marks, mark=mark(END)))
+    # The hyphen of "well-known" is no pause.
+    rules.append(Rule(_any("-"), Kind.PUNCTUATION, keep=keep_marks, not_after=_NOT_WORDS))
+    rules.append(Rule(_punctuation, Kind.PUNCTUATION, keep=keep_marks, mark=0 if keep_marks else mark(PAUSE)))
     if phrases:
-        rules.append(Rule(_blank_line, Kind.PUNCTUATION, keep=False, breaks=True))
+        rules.append(Rule(_blank_line, Kind.PUNCTUATION, keep=False, mark=END))
     return Lexer(_classify, len(_CLASSES), rules)

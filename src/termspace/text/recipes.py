@@ -31,11 +31,12 @@ KIND_OPTIONS = {"urls": Kind.URL, "mentions": Kind.MENTION, "numbers": Kind.NUMB
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-def build_recipe(analyzer: "Analyzer") -> Recipe:
+def build_recipe(analyzer: "Analyzer", *, in_order: bool = False) -> Recipe:
+    """With `in_order`, the scanner marks what stands between words even if no n-gram needs that."""
     if analyzer.recipe:
         return evomsa_recipe(analyzer.lang, squeezed=analyzer.recipe == "b4msa")
     words, chars = _sizes(analyzer.words), _sizes(analyzer.chars)
-    phrases = max(words, default=0) > 1
+    phrases = in_order or max(words, default=0) > 1
     options = KIND_OPTIONS | {"punctuation": Kind.PUNCTUATION}
     dropped = frozenset(kind for option, kind in options.items() if getattr(analyzer, option) == "drop")
     rules = _word_rules(analyzer)

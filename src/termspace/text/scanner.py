@@ -11,8 +11,8 @@ from termspace.engine.runtime.memory import grown
 from termspace.engine.scan.forms import Batch, split_forms
 from termspace.engine.scan.grams import Spans, characters, gram_ids, join_words
 from termspace.engine.scan.lexer import Lexemes, Lexer
-from termspace.engine.scan.memo import Memo
-from termspace.engine.scan.rows import BREAK, Rows, has_glue, renumber, side_by_side
+from termspace.engine.scan.memo import Memo, Renumbering
+from termspace.engine.scan.rows import GAP, Rows, has_glue, renumber, side_by_side
 from termspace.engine.strings import Strings
 from termspace.engine.strings.characters import CharMapper
 from termspace.engine.strings.table import StringTable
@@ -37,6 +37,8 @@ class Scanner:
         self._lookup = lookup
         self._columns: Ids = np.zeros(0, np.int32)
         self._forms, self._tokens = Memo(), Memo()
+        #: The table of the last `Tokens` that it met, and the number here of each of their words.
+        self._given: tuple[Strings, Renumbering] | None = None
 
     @property
     def nbytes(self) -> int:
@@ -48,9 +50,28 @@ class Scanner:
 
     def scan(self, batch: Batch) -> Rows:
         """The ids of each text's terms, repeats included. Negative ids are to be skipped."""
+        if batch.ids is not None:
+            return self.terms_of(self._given_words(batch))
+        found = self._through_forms(batch)
+        return found if self.recipe.terms_stay_in_forms else self.terms_of(found)
+
+    def words(self, batch: Batch) -> Rows:
+        """The ids of each text's words in order, with marks. The recipe must be one with `phrases`."""
+        return self.word_ids(self._through_forms(batch) if batch.ids is None else self._given_words(batch))
+
+    def _given_words(self, batch: Batch) -> Rows:
+        words, offsets, ids = batch
+        assert offsets is not None
+        assert ids is not None
+        if self._given is None or self._given[0] is not words:
+            self._given = words, Renumbering()
+        return self._given[1](Rows(offsets, ids.copy()), words, self.intern_words)
+
+    def _through_forms(self, batch: Batch) -> Rows:
+        """Each text's terms if `terms_stay_in_forms`, and otherwise its words."""
         if self._forms.table.nbytes > _MOST_FORM_BYTES:
             self.forget()
-        forms, offsets = batch
+        forms, offsets, _ = batch
         if offsets is None:
             forms, offsets = split_forms(forms, self.recipe.phrases, self.recipe.trims_forms)
         memo, early = self._forms, self.recipe.terms_stay_in_forms
@@ -58,8 +79,7 @@ class Scanner:
         if memo.learned < len(memo.table):
             new = memo.table.strings(memo.learned)
             memo.learn(self.terms_in(new) if early else self.words_of(new), marks=not early)
-        found = memo.expand(Rows(offsets, numbers))
-        return found if early else self.terms_of(found)
+        return memo.expand(Rows(offsets, numbers))
 
     def words_of(self, strings: Strings) -> Rows:
         """The numbers in `table` of each string's words, with marks between them."""
@@ -79,7 +99,7 @@ class Scanner:
         rules = self.recipe.word_rules
         if rules is None or rules.only_stop_words:  # One look-up is cheaper than remembering its answer.
             numbers = self.intern_words(tokens)
-            return renumber(rows, np.where(rules.is_stop_word(tokens), BREAK, numbers) if rules else numbers)
+            return renumber(rows, np.where(rules.is_stop_word(tokens), GAP, numbers) if rules else numbers)
         memo = self._tokens
         numbers = memo.table.intern(tokens)
         if memo.learned < len(memo.table):

@@ -9,7 +9,7 @@ from operator import eq
 import numpy as np
 
 from termspace.counts.lexicon import StemLookup
-from termspace.engine.scan.rows import BREAK, Rows
+from termspace.engine.scan.rows import GAP, Rows
 from termspace.engine.strings import Strings, offsets_of
 from termspace.engine.strings.characters import CharMapper, lengths
 from termspace.engine.strings.table import StringTable
@@ -40,7 +40,7 @@ class WordRules:
     placeholders: Mapping[Kind, str] = field(default_factory=dict)
 
     def __call__(self, tokens: Strings, kinds: Bytes, lookup: StemLookup) -> tuple[Strings, Rows]:
-        """The terms, and for each token the positions of its own. A removed word leaves a BREAK."""
+        """The terms, and for each token the positions of its own. A removed word leaves a GAP."""
         offsets = np.arange(len(tokens) + 1)
         if self.split_elision:
             tokens, kinds, offsets = _split(tokens, kinds, self.split_elision)
@@ -61,7 +61,7 @@ class WordRules:
         for kind, placeholder in self.placeholders.items():
             kept |= kinds == kind
             tokens = tokens.replace(kinds == kind, Strings.of([placeholder]))
-        return tokens[kept], Rows(offsets, np.where(kept, np.cumsum(kept, dtype=np.int32) - 1, BREAK))
+        return tokens[kept], Rows(offsets, np.where(kept, np.cumsum(kept, dtype=np.int32) - 1, GAP))
 
     @cached_property
     def only_stop_words(self) -> bool:

@@ -1,13 +1,13 @@
 import numpy as np
 
-from termspace.engine.scan.rows import BREAK, GLUE, Rows
+from termspace.engine.scan.rows import GAP, GLUE, Rows
 from termspace.engine.sparse import counting
 from termspace.engine.sparse.weighting import Weighting
 
 
 def block():
     return counting.RowCounter()(
-        Rows(np.array([0, 6, 6, 7]), np.int32([2, BREAK, 0, 2, GLUE, 2, 1])), 3, kept=True
+        Rows(np.array([0, 6, 6, 7]), np.int32([2, GAP, 0, 2, GLUE, 2, 1])), 3, kept=True
     )
 
 

@@ -10,16 +10,20 @@ import numpy as np
 from termspace.engine.runtime.compiler import lean_kernel, step
 from termspace.engine.runtime.intrinsics import BLOCK, Word, bytes_between, count_ones, trailing_zeros
 from termspace.engine.strings import Strings
-from termspace.support.arrays import Bytes, Int64s, Offsets
+from termspace.support.arrays import Bytes, Ids, Int64s, Offsets
 
 _ONE, _ALL = np.uint64(1), np.uint64(2**64 - 1)
 
 
 class Batch(NamedTuple):
-    """Texts; or, with `offsets`, the tokens that a user's function cut them into."""
+    """Texts; or, with `offsets`, the tokens that a user's function cut them into.
+
+    With `ids` too, the texts are words already: `strings` is their table, and `offsets` are into `ids`.
+    """
 
     strings: Strings
     offsets: Offsets | None = None
+    ids: Ids | None = None
 
     @property
     def height(self) -> int:

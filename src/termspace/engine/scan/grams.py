@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from termspace.engine.runtime.compiler import lean_kernel
-from termspace.engine.scan.rows import BREAK, GLUE, Rows
+from termspace.engine.scan.rows import ALSO, END, GAP, GLUE, Rows
 from termspace.engine.strings import Strings, buffer, copy_bytes
 from termspace.engine.strings.characters import character_starts
 from termspace.support.arrays import Bytes, Ids, Int64s, Offsets
@@ -31,14 +31,17 @@ class JoinedWords(NamedTuple):
     """Texts written out again from their words."""
 
     lines: Strings
-    #: The words between two BREAKs.
+    #: The words that no GAP or END separates.
     phrases: Spans
     #: The words that GLUE joins.
     glued: Spans
 
 
 def join_words(words: Rows, names: Strings, joiner: str, *, padded: bool = False) -> JoinedWords:
-    """Join each row's words by one ASCII character, which `padded` also puts at both ends."""
+    """Join each row's words by one ASCII character, which `padded` also puts at both ends.
+
+    A word after ALSO is left out.
+    """
     texts, most = len(words.offsets) - 1, len(words.ids)
     data = buffer(MARGIN + _joined_size(words.ids, names.starts, names.ends) + texts)
     starts, ends = np.empty(most, np.int64), np.empty(most, np.int64)
@@ -89,12 +92,12 @@ def _join_words(
     size, count, phrases, glued = MARGIN, 0, 0, 0
     for text in range(len(offsets) - 1):
         rows[0, text], rows[1, text], rows[2, text] = phrases, glued, size
-        first, broken, glue = count, True, False
+        first, broken, glue, extra = count, True, False, False
         for at in range(offsets[text], offsets[text + 1]):
             word = ids[np.uint64(at)]
-            if word < 0:
-                broken |= word == BREAK
-                glue = word == GLUE
+            if word < 0 or extra:
+                broken |= ((word == GAP) | (word == END)) & (not extra)
+                glue, extra = word == GLUE, word == ALSO
                 continue
             glue &= not broken
             runs[0, np.uint64(phrases)] = runs[1, np.uint64(glued)] = count

@@ -7,14 +7,16 @@ import numpy as np
 
 from termspace.engine.runtime.compiler import lean_kernel
 from termspace.engine.scan.patterns import Pattern, automaton, one_of
-from termspace.engine.scan.rows import BREAK, GLUE, Rows
+from termspace.engine.scan.rows import GLUE, Rows
 from termspace.engine.strings import Strings, decode
 from termspace.engine.strings.characters import CharacterTable
 from termspace.support.arrays import Array, Bytes, Ids, Offsets
 
 #: A match is given up after this many bytes that complete nothing, or "a.a.a.a…" would take quadratic time.
 LOOKAHEAD = 96
-_KEEPS, _BREAKS, _GLUES, _KIND, _OPENING = range(5)
+#: The kind of a character that no rule matches, and of the start of a string.
+UNMATCHED = 255
+_KEEPS, _MARK, _GLUES, _KIND, _OPENING = range(5)
 _NEXT_TOKEN = 1 << 30
 
 
@@ -24,8 +26,8 @@ class Rule(NamedTuple):
     pattern: Pattern
     kind: int = 0
     keep: bool = True
-    #: Put a BREAK after it.
-    breaks: bool = False
+    #: The mark to put after it, or 0.
+    mark: int = 0
     #: Put GLUE between it and a token of the same rule right before it.
     glues: bool = False
     #: It cannot start right after a token of these kinds.
@@ -43,7 +45,7 @@ class Lexer:
     """`classify` gives each character one of `class_count` classes. What no rule matches is skipped."""
 
     def __init__(self, classify: Callable[[str], int], class_count: int, rules: Sequence[Rule]) -> None:
-        rules = [*rules, Rule(one_of(*range(class_count)), kind=255, keep=False)]
+        rules = [*rules, Rule(one_of(*range(class_count)), kind=UNMATCHED, keep=False)]
         openings = [[n for n, rule in enumerate(rules) if last.kind not in rule.not_after] for last in rules]
         moves, matched, starts = automaton([rule.pattern for rule in rules], openings, class_count)
         self._classes = CharacterTable(lambda character: classify(character) + 1, np.uint8)
@@ -57,7 +59,7 @@ class Lexer:
         self._moves = table.astype(np.int32).ravel()
         self._rules = np.array(
             [
-                (r.keep, r.breaks, r.glues, r.kind, start * width)
+                (r.keep, r.mark, r.glues, r.kind, start * width)
                 for r, start in zip(rules, starts, strict=True)
             ],
             np.int32,
@@ -122,8 +124,8 @@ def _lex(
             )
             count += rules[rule, _KEEPS]
             size += rules[rule, _KEEPS]
-            items[np.uint64(size)] = BREAK
-            size += rules[rule, _BREAKS]
+            items[np.uint64(size)] = rules[rule, _MARK]
+            size += rules[rule, _MARK] < 0
             start, last_rule, token = end, rule, token + 1
         offsets[string + 1] = size
     return count

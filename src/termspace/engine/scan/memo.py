@@ -1,13 +1,16 @@
 """Working something out once for each distinct string."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from termspace.engine.runtime.compiler import lean_kernel
 from termspace.engine.runtime.intrinsics import prefetch
 from termspace.engine.runtime.memory import grown
-from termspace.engine.scan.rows import Rows
+from termspace.engine.scan.rows import Rows, renumber
+from termspace.engine.strings import Strings
 from termspace.engine.strings.table import StringTable
-from termspace.support.arrays import Ids, Offsets
+from termspace.support.arrays import Flags, Ids, Offsets
 
 #: A string's card holds the length of its row and this many ids; for a longer row, where it is kept instead.
 _INLINE = 3
@@ -41,6 +44,33 @@ class Memo:
             room = _expand(*rows, self._cards, self._long_rows, offsets, ids)
             if room <= len(ids):
                 return Rows(offsets, ids[: offsets[-1]])
+
+
+class Renumbering:
+    """From the ids of one table to those of another, which gets each string when it first occurs."""
+
+    def __init__(self) -> None:
+        self._seen: Flags = np.zeros(0, np.bool_)
+        self._numbers: Ids = np.zeros(0, np.int32)
+
+    def __call__(self, rows: Rows, names: Strings, intern: Callable[[Strings], Ids]) -> Rows:
+        """Replace each position in `names`, in place, by the number that `intern` gave its string."""
+        self._seen, self._numbers = grown(self._seen, len(names)), grown(self._numbers, len(names))
+        new = np.empty(len(rows.ids), np.int32)
+        new = new[: _first_seen(rows.ids, self._seen, new)]
+        self._numbers[new] = intern(names[new])
+        return renumber(rows, self._numbers)
+
+
+@lean_kernel
+def _first_seen(ids: Ids, seen: Flags, found: Ids) -> int:
+    count = 0
+    for at in range(len(ids) if len(seen) else 0):
+        item = ids[at]
+        if (item >= 0) & ~seen[np.uint32(max(item, 0))]:
+            seen[item], found[count] = True, item
+            count += 1
+    return count
 
 
 @lean_kernel

@@ -7,8 +7,8 @@ import numpy as np
 from termspace.engine.runtime.compiler import lean_kernel
 from termspace.support.arrays import Ids, Offsets
 
-#: Marks among the ids of words. No n-gram crosses a BREAK, and GLUE joins two words without a space.
-BREAK, GLUE = -1, -2
+#: Marks among the ids of words; `Tokens` says what each means. GAP is also the id of an unknown word.
+GAP, END, PAUSE, ALSO, GLUE = -1, -2, -3, -4, -5
 
 
 class Rows(NamedTuple):
@@ -41,9 +41,9 @@ def side_by_side(layers: list[Rows]) -> Rows:
 
 @lean_kernel
 def _renumber(ids: Ids, numbers: Ids) -> None:
-    for at in range(len(ids)):
-        if ids[at] >= 0:
-            ids[at] = numbers[ids[at]]
+    for at in range(len(ids) if len(numbers) else 0):
+        item = ids[at]
+        ids[at] = numbers[np.uint32(max(item, 0))] & ~(item >> 31) | min(item, 0)  # Marks come at random.
 
 
 @lean_kernel

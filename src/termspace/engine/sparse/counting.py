@@ -13,7 +13,7 @@ from termspace.engine.scan.rows import GLUE, Rows
 from termspace.engine.sparse.weighting import Weighting
 from termspace.support.arrays import Array, Ids, Int64s, Offsets
 
-#: Marks and unknown terms are negative ids, which index this many cells at the end of the running counts.
+#: Marks and unknown terms are negative ids, down to GLUE. They index cells at the end of the running counts.
 _JUNK_CELLS = -GLUE
 _SLAB = 1 << 21
 _NO_ROOM = np.empty((2, 0), np.int32)

@@ -1,0 +1,210 @@
+"""The words of texts in order: the stage between texts and counts."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import pairwise
+from operator import index
+from typing import Any, Final, overload
+
+import numpy as np
+
+from termspace.counts.counting import MOST_SCANNER_BYTES, take_idle
+from termspace.counts.lexicon import Lexicon, StemLookup
+from termspace.engine.runtime.memory import keep_freed_memory, new_array
+from termspace.engine.runtime.threads import map_threads, row_blocks, stream_threads
+from termspace.engine.scan import rows as marks
+from termspace.engine.scan.forms import Batch
+from termspace.engine.scan.memo import Renumbering
+from termspace.engine.scan.rows import Rows, renumber
+from termspace.engine.strings import Strings, offsets_of
+from termspace.engine.strings.ordering import sorted_order
+from termspace.engine.strings.table import StringTable
+from termspace.support.arrays import Array, Ids, Offsets
+from termspace.support.progress import report_progress
+from termspace.text.scanner import Recipe, Scanner
+
+_BATCH_IDS = 1 << 17
+
+
+class Tokens:
+    """Each text's words in order, as ids into one table. `Analyzer.tokens` makes it, and every model takes it.
+
+    `tokens[i]` is the list of the words of text i. A slice, a list of rows or a mask gives `Tokens` with the
+    same table. Among the `ids` stand negative marks, any of which may follow another:
+
+    - `Tokens.GAP`: one word was removed here, such as a stop word or a dropped number.
+    - `Tokens.END`: a sentence ends, or there is a blank line.
+    - `Tokens.PAUSE`: other punctuation was dropped, such as a comma. A hyphen after a word leaves no mark.
+    - `Tokens.ALSO`: the next id is another reading of the word before it, and takes no position of its own.
+      Only `compounds="both"` gives these.
+    - `Tokens.GLUE`: no space stands between these two characters of a script such as Chinese.
+
+    Attributes
+    ----------
+    terms : list of str
+        The table of words. From `Analyzer.tokens`, it is in code point order.
+    ids : ndarray of int32
+        The words and marks of all the texts, end to end. Read-only.
+    offsets : ndarray of int64
+        Text i is `ids[offsets[i]:offsets[i + 1]]`. Read-only.
+    analyzer : Analyzer
+        The one that made them.
+
+    Examples
+    --------
+    >>> import termspace as ts
+    >>> analyzer = ts.Analyzer(stop_words=["and"])
+    >>> tokens = analyzer.tokens(["Salt and pepper, please.", "More salt"])
+    >>> len(tokens), tokens[0]
+    (2, ['salt', 'pepper', 'please'])
+    >>> tokens.terms
+    ['more', 'pepper', 'please', 'salt']
+    >>> tokens.ids[: tokens.offsets[1]].tolist() == [3, tokens.GAP, 1, tokens.PAUSE, 2, tokens.END]
+    True
+    >>> analyzer.replace(words=(2, 2)).count(tokens).terms
+    ['more salt', 'pepper please']
+    """
+
+    GAP: Final = marks.GAP
+    END: Final = marks.END
+    PAUSE: Final = marks.PAUSE
+    ALSO: Final = marks.ALSO
+    GLUE: Final = marks.GLUE
+
+    def __init__(self, analyzer: Any, strings: Strings, rows: Rows, lexicon: Lexicon) -> None:
+        self._analyzer, self._strings, self._rows = analyzer, strings, rows
+        #: What the stemmer and the speller made of each word, for the models that are fitted on these.
+        self.lexicon = lexicon
+
+    @property
+    def analyzer(self) -> Any:
+        return self._analyzer
+
+    @property
+    def ids(self) -> Ids:
+        return _read_only(self._rows.ids)
+
+    @property
+    def offsets(self) -> Offsets:
+        return _read_only(self._rows.offsets)
+
+    @cached_property
+    def terms(self) -> list[str]:
+        return self._strings.to_list()
+
+    @property
+    def strings(self) -> Strings:
+        """The same words as `terms`, without the cost of making Python strings."""
+        return self._strings
+
+    def __len__(self) -> int:
+        return len(self._rows.offsets) - 1
+
+    @overload
+    def __getitem__(self, which: int) -> list[str]: ...
+
+    @overload
+    def __getitem__(self, which: slice | list[int] | Array) -> "Tokens": ...
+
+    def __getitem__(self, which: Any) -> "list[str] | Tokens":
+        offsets, ids = self._rows
+        if isinstance(which, slice) or np.ndim(which):
+            if not isinstance(which, slice) and not len(which):
+                which = slice(0)
+            starts, ends = offsets[:-1][which], offsets[1:][which]
+            taken = offsets_of(ends - starts)
+            if len(starts) and (starts[1:] == ends[:-1]).all():
+                ids = ids[starts[0] : ends[-1]]
+            else:
+                ids = ids[np.repeat(starts - taken[:-1], ends - starts) + np.arange(taken[-1])]
+            return Tokens(self._analyzer, self._strings, Rows(taken, ids), self.lexicon)
+        if not -len(self) <= (row := index(which)) < len(self):
+            raise IndexError(f"There is no text {row} among {len(self):,}.")
+        ids = ids[offsets[:-1][row] : offsets[1:][row]]
+        return self._strings[ids[ids >= 0]].to_list()
+
+    def __iter__(self) -> Iterator[list[str]]:
+        names = np.array(self._strings.to_list(), object)
+        for _, offsets, ids in self.batches():
+            assert ids is not None
+            words = names[ids[ids >= 0]].tolist()
+            yield from (words[a:b] for a, b in pairwise(offsets_of(ids >= 0)[offsets].tolist()))
+
+    def __repr__(self) -> str:
+        return (
+            f"<Tokens of {len(self):,} texts and {len(self._strings):,} distinct words by {self._analyzer!r}>"
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        rows = Rows(self.offsets, self.ids)
+        return _unpickled, (self._analyzer, self._strings, rows, self.lexicon)
+
+    def batches(self) -> Iterator[Batch]:
+        """The same words, as a scanner takes them."""
+        offsets = self._rows.offsets
+        for first, last in row_blocks(offsets + np.arange(len(offsets)), _BATCH_IDS) if len(self) else ():
+            start = offsets[first]
+            yield Batch(self._strings, offsets[first : last + 1] - start, self.ids[start : offsets[last]])
+
+
+def _read_only(array: Array) -> Array:
+    """Kernels trust these indices. Unlike a plain view, this one cannot be made writable again."""
+    return np.frombuffer(array.data.toreadonly(), array.dtype)
+
+
+def _unpickled(analyzer: Any, strings: Strings, rows: Rows, lexicon: Lexicon) -> Tokens:
+    return Tokens(analyzer, strings, Rows(*(np.require(array, None, "W") for array in rows)), lexicon)
+
+
+def stream_tokens(
+    analyzer: Any,
+    recipe: Recipe,
+    batches: Iterable[Batch],
+    fixed: StringTable | None,
+    lexicon: Lexicon | None,
+    n_jobs: int | None,
+) -> Iterator[Tokens]:
+    """The words of each batch, as ids into the `fixed` table, or else into one that grows."""
+    keep_freed_memory()
+    lookup = StemLookup(lexicon or Lexicon(), learns=fixed is None and lexicon is None)
+    table = StringTable() if fixed is None else fixed
+    strings = table.strings()
+    idle: list[tuple[Scanner, Renumbering]] = []
+
+    def scan(batch: Batch) -> tuple[Rows, Strings, Renumbering]:
+        scanner, to_shared = take_idle(idle) or (recipe.new_scanner(fixed, lookup), Renumbering())
+        (offsets, ids), words = scanner.words(batch), scanner.table.strings()
+        if fixed is None or scanner.nbytes < MOST_SCANNER_BYTES:
+            idle.append((scanner, to_shared))
+        return Rows(offsets, ids.copy()), words, to_shared  # The copy lets go of the scanner's spare room.
+
+    n_texts = 0
+    for rows, words, to_shared in stream_threads(scan, batches, n_jobs):
+        if fixed is None:  # Words join the table here, in the texts' order, whichever thread met them first.
+            to_shared(rows, words, table.intern)
+            strings = table.strings()
+        n_texts += len(rows.offsets) - 1
+        report_progress(f"Reading words: {n_texts:,} texts")
+        yield Tokens(analyzer, strings, rows, lookup.lexicon)
+
+
+def join_tokens(analyzer: Any, stream: Iterable[Tokens], n_jobs: int | None) -> Tokens:
+    """All the batches of a table that grew, with the table in code point order."""
+    parts = list(stream)
+    if not parts:
+        return Tokens(analyzer, Strings.of([]), Rows(np.zeros(1, np.int64), np.zeros(0, np.int32)), Lexicon())
+    strings, lexicon = parts[-1].strings, parts[-1].lexicon
+    order = sorted_order(strings)
+    places = np.empty_like(order)
+    places[order] = np.arange(len(order), dtype=np.int32)
+    offsets = offsets_of(np.concatenate([np.diff(part._rows.offsets) for part in parts]))
+    starts = offsets_of(np.array([len(part._rows.ids) for part in parts])).tolist()
+    ids = new_array((starts.pop(),), np.int32, zeros=False)
+
+    def write(job: tuple[int, Rows]) -> None:
+        start, rows = job
+        ids[start : start + len(rows.ids)] = renumber(rows, places).ids
+
+    parts.reverse()  # Each is freed once it is written, so that the ids are not in memory twice.
+    map_threads(write, ((start, parts.pop()._rows) for start in starts), n_jobs)
+    return Tokens(analyzer, strings[order].compact(), Rows(offsets, ids), lexicon)
