@@ -19,12 +19,13 @@ if TYPE_CHECKING:
     from termspace.support.errors import OptionError
     from termspace.support.progress import show_progress
     from termspace.text.analyzer import Analyzer
+    from termspace.text.languages.detect import detect_language
     from termspace.text.tokens import Tokens
 
 __version__ = "0.1.0"
 __all__ = [
     "BM25", "LDA", "LSA", "Analyzer", "BagOfWords", "ClassTfIdf", "Classifier", "Corpus", "Counts",
-    "DenseBagOfWords", "Hit", "Index", "OptionError", "TfIdf", "Tokens", "load", "read", "show_progress",
+    "DenseBagOfWords", "Hit", "Index", "OptionError", "TfIdf", "Tokens", "detect_language", "load", "read", "show_progress",
 ]  # fmt: skip
 
 # Each name is imported when first used, so that `termspace --help` does not wait for Numba.
@@ -45,6 +46,7 @@ _HOMES = {
     "Hit": "search.index",
     "Classifier": "classify.classifier",
     "load": "loading",
+    "detect_language": "text.languages.detect",
     "OptionError": "support.errors",
     "show_progress": "support.progress",
 }

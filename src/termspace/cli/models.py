@@ -43,9 +43,7 @@ def typed_options(args: Namespace, corpus: ts.Corpus) -> dict[str, Any]:
 
 
 def language(corpus: ts.Corpus) -> str | None:
-    from termspace.text.languages.detect import detect_language, spread_sample
-
-    lang = detect_language(spread_sample(Watched(corpus, "Detecting the language").arrow_batches()))
+    lang = ts.detect_language(Watched(corpus, "Detecting the language"))
     note_language(lang)
     return lang
 

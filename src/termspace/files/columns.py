@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from termspace.files.table import Table, to_list
+from termspace.text.languages.scripts import UNSPACED_LETTER
 
 Rows = Sequence[Sequence[str]]
 
@@ -17,8 +18,6 @@ LONGEST_NAME = 1000
 LONG_PHRASE = 6  # words
 ASKS = re.compile("[?¿？؟]|[:：]$")
 DIGITS = re.compile(r"\d+")
-# Thai to Myanmar, Khmer, kana and Han: scripts that put no spaces between words.
-UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
 
 
 def fold(name: str) -> str:
@@ -185,4 +184,4 @@ def is_phrase(text: str) -> bool:
 
 def word_count(text: str) -> int:
     words = sum(any(map(str.isalpha, word)) and not any(map(str.isdigit, word)) for word in text.split())
-    return words + len(UNSPACED.findall(text)) // 2
+    return words + len(UNSPACED_LETTER.findall(text)) // 2

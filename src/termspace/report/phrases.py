@@ -9,16 +9,12 @@ import regex
 
 from termspace.support.ranking import heaviest
 from termspace.text.analyzer import Analyzer
-from termspace.text.grammar import UNSPACED
+from termspace.text.languages.detect import languages_in
+from termspace.text.languages.scripts import UNSPACED
 from termspace.text.languages.stop_words import stop_list
+from termspace.text.languages.word_lists import words_of
 
-# Model-written: negations and words of degree. Alone they say little, but they may open a phrase.
-_OPENERS = frozenset(
-    """no not never very too don't doesn't didn't isn't wasn't won't can't
-    sin nunca muy poco poca pocos pocas mucho mucha muchos muchas demasiado molt sense pas très trop sans
-    non molto troppo senza não muito sem nicht kein keine sehr ohne niet geen zeer не нет без очень
-    لا لم لن ليس غير بدون 不 没 沒 没有 沒有 很 太 挺 非常 比较 比較""".split()  # noqa: SIM905
-)
+_HAN_OPENERS = words_of("negations", "zh") | words_of("degree_words", "zh")
 _WORDS = regex.compile(rf"(?!.*[{UNSPACED}])[\w'·]++(?: [\w'·]++)++")
 _SEGMENTS = regex.compile(r"[\w'·]++(?: [\w'·]++)++")
 _RUN = regex.compile(rf"(?:(?=\w)[{UNSPACED}])+")
@@ -57,7 +53,12 @@ def find_phrases(
     repeated = np.flatnonzero(totals.df > 1)
     top = repeated[heaviest(totals.df[repeated], _CANDIDATES)]
     counts = dict(zip(totals.terms[top].to_list(), totals.counts[top].tolist(), strict=True))
-    phrases = _spaced_phrases(counts, _SEGMENTS if analyzer.segment else _WORDS, function_words, longest)
+    # Alone these say little, but they may open a phrase.
+    languages = languages_in(totals, analyzer.lang)
+    openers = words_of("negations", *languages) | words_of("degree_words", *languages)
+    phrases = _spaced_phrases(
+        counts, _SEGMENTS if analyzer.segment else _WORDS, function_words, openers, longest
+    )
     words: list[str] = []
     if not analyzer.segment:
         size = int(totals.counts[totals.kinds == 1].sum())
@@ -68,16 +69,20 @@ def find_phrases(
 
 
 def _spaced_phrases(
-    counts: dict[str, int], shape: regex.Pattern[str], function_words: Set[str], longest: int
+    counts: dict[str, int],
+    shape: regex.Pattern[str],
+    function_words: Set[str],
+    openers: Set[str],
+    longest: int,
 ) -> list[str]:
     """Function words may stand inside a phrase, as in "tiempo de espera", but not at its ends."""
     phrases = {
         phrase: words
         for phrase in filter(shape.fullmatch, counts)
         if len(words := phrase.split(" ")) <= longest
-        and (words[0] not in function_words or words[0] in _OPENERS)
+        and (words[0] not in function_words or words[0] in openers)
         and words[-1] not in function_words
-        and words[-1] not in _OPENERS
+        and words[-1] not in openers
         and len(set(words)) > 1
         and counts[phrase] >= len(words) - 1  # A long one that is rare is a copied sentence.
     }
@@ -104,7 +109,7 @@ def _unspaced_runs(
     longer: dict[tuple[str, bool], list[int]] = {}
     for run, units in runs.items():
         for added, part, at_end in ((units[0], units[1:], False), (units[-1], units[:-1], True)):
-            if added not in particles and added not in _OPENERS:
+            if added not in particles and added not in _HAN_OPENERS:
                 longer.setdefault(("".join(part), at_end), []).append(counts[run])
 
     def is_part(run: str) -> bool:
@@ -116,9 +121,9 @@ def _unspaced_runs(
     def is_cohesive(run: str, units: list[str]) -> bool:
         halves = [("".join(units[:cut]), "".join(units[cut:])) for cut in range(1, len(units))]
         chance = max(counts.get(left, 0) * counts.get(right, 0) for left, right in halves) / size
-        ends = {end for pair in halves for end in pair if len(units) > 2} - _OPENERS
+        ends = {end for pair in halves for end in pair if len(units) > 2} - _HAN_OPENERS
         return counts[run] >= (
-            2 if units[0] in _OPENERS else _COHESION
+            2 if units[0] in _HAN_OPENERS else _COHESION
         ) * chance and function_words.isdisjoint(ends)
 
     return [
@@ -127,13 +132,13 @@ def _unspaced_runs(
         if len(units) <= longest
         and run not in function_words
         and particles.isdisjoint(units)
-        and not (run.endswith(tuple(_OPENERS)) or _INFLECTED.match(run) or is_part(run))
+        and not (run.endswith(tuple(_HAN_OPENERS)) or _INFLECTED.match(run) or is_part(run))
         and is_cohesive(run, units)
     ]
 
 
 def _is_compound(run: str, lang: str | None) -> bool:
     """Most Chinese words have two characters, so four are likely to be two words."""
-    return (lang != "ja" and run.startswith(tuple(_OPENERS))) or (
+    return (lang != "ja" and run.startswith(tuple(_HAN_OPENERS))) or (
         len(run) >= 4 and not _LONG_WORDS.search(run)
     )

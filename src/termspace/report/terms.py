@@ -19,7 +19,7 @@ from termspace.support.arrays import Int64s
 from termspace.support.ranking import heaviest
 from termspace.text.analyzer import Analyzer
 from termspace.text.function_words import DEBRIS, function_word_terms
-from termspace.text.grammar import UNSPACED
+from termspace.text.languages.scripts import UNSPACED
 from termspace.text.wording import as_written, roots_of
 
 #: Phrases are looked for in so many texts or characters, and then counted in all.

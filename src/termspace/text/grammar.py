@@ -8,6 +8,7 @@ import regex
 from termspace.engine.scan.lexer import UNMATCHED, Lexer, Rule
 from termspace.engine.scan.patterns import Pattern, many, maybe, one_of, some
 from termspace.engine.scan.rows import END, GAP, PAUSE
+from termspace.text.languages.scripts import UNSPACED
 
 
 class Kind(IntEnum):
@@ -25,7 +26,6 @@ class Kind(IntEnum):
 _NOT_WORDS = ({*Kind} | {UNMATCHED}) - {Kind.WORD, Kind.NUMBER}
 _SPELLED_OUT = "fhpstw"
 _SYMBOLS = "'.,-_@#*:/+%=()"
-UNSPACED = r"\p{Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Bopomofo}\p{Yi}\p{Line_Break=SA}"
 #: The classes of characters. The first that matches wins.
 _CLASSES = {
     **{letter: f"[{letter}{letter.upper()}]" for letter in _SPELLED_OUT},

@@ -38,7 +38,15 @@ def test_lists_are_written_as_words_are(lang):
 
 
 def test_other_languages_take_the_published_list():
-    assert stop_list("nb") == stopwordsiso.stopwords("no")
+    assert stop_list("nb") == stopwordsiso.stopwords("no") - {
+        "ikke",
+        "ikkje",
+        "inkje",
+        "nei",
+        "ingen",
+        "ingi",
+        "uten",
+    }
 
 
 @pytest.mark.parametrize(("lang", "message"), [(None, "needs a language"), ("qu", 'not cover "qu".*es, et')])

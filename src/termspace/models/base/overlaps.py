@@ -12,7 +12,7 @@ from termspace.engine.strings import Strings, offsets_of
 from termspace.engine.strings.table import StringTable
 from termspace.models.base.vocabulary import Vocabulary
 from termspace.text.analyzer import Analyzer
-from termspace.text.grammar import UNSPACED
+from termspace.text.languages.scripts import UNSPACED
 
 _ALONE = rf"{UNSPACED}\p{{Extended_Pictographic}}"
 #: The part of a term that lies in one word, with a ~ at each side where that word ends.

@@ -15,8 +15,9 @@ from termspace.engine.strings.table import StringTable
 from termspace.models.base.overlaps import term_of
 from termspace.support.arrays import Array, Floats, Int64s
 from termspace.text.analyzer import Analyzer
-from termspace.text.function_words import has_long_tail, languages_in
-from termspace.text.grammar import UNSPACED
+from termspace.text.function_words import has_long_tail
+from termspace.text.languages.detect import languages_in
+from termspace.text.languages.scripts import UNSPACED
 from termspace.text.languages.stop_words import stop_list
 
 #: A word in fewer texts than this is not chosen.

@@ -62,14 +62,15 @@ def check_language(lang: str) -> str:
     raise ValueError(f'Unknown language "{lang}": lang takes ISO 639-1 codes. {advice}')
 
 
+def filed_under(lang: str | None, available: Collection[str]) -> str | None:
+    """Return the code under which `available` holds `lang`, if it does."""
+    return next((code for code in (lang, *_RELATIVES.get(lang or "", ())) if code in available), None)
+
+
 def covered_code(lang: str | None, available: Collection[str], option: str, way_out: str) -> str:
-    """Return the code under which `available` holds `lang`, or say which languages `option` covers."""
-    covered = {
-        code: found[0]
-        for code in NAMES
-        if (found := [known for known in (code, *_RELATIVES.get(code, ())) if known in available])
-    }
-    if lang in covered:
-        return covered[lang]
+    """As `filed_under`, or say which languages `option` covers."""
+    if found := filed_under(lang, available):
+        return found
+    covered = [code for code in NAMES if filed_under(code, available)]
     problem = 'needs a language, as in lang="es"' if lang is None else f'does not cover "{lang}"'
     raise ValueError(f"{option} {problem}. It covers: {', '.join(covered)}. {way_out}")

@@ -1,13 +1,29 @@
-"""Guessing the language of a corpus as a whole."""
+"""Which languages some texts are in.
 
+Function words tell it, even in a mixture, and from counts alone. Where they do not settle which language most
+texts are in, as in a few short answers or a language with no list of ours, py3langid reads the letters.
+"""
+
+import io
+import lzma
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
-from termspace.text.languages.codes import NAMES
+import numpy as np
 
+from termspace.counts.totals import Totals
+from termspace.text.inputs import Texts, batches
+from termspace.text.languages.codes import NAMES, filed_under
+from termspace.text.languages.stop_words import OWN_LISTS, function_words, listed_languages, negations
+
+_JUDGED_WORDS = 2000
+# The share of tokens that shows a language. Lists that are not ours are long, and match more by chance.
+_EVIDENCE_FOR_OURS, _EVIDENCE_FOR_OTHERS = 0.01, 0.04
+# A list holds about half of the tokens of its language, so this share of enough tokens shows a majority.
+_MAJORITY, _ENOUGH_TOKENS = 0.4, 200
 _SAMPLED_TEXTS = 300
 _READ_CHARACTERS, _KEPT_CHARACTERS = 2_000, 300  # of each text, before and after cleaning
 _PASSAGE_BYTES = 200  # short texts are judged together
@@ -26,30 +42,85 @@ _HEAD_START = 10.0
 _CLEAR_LEAD = 6.0
 
 
-def detect_language(texts: Sequence[str]) -> str | None:
-    """Return the code of the language that most of `texts` are in, or None if they do not show one."""
-    votes = Counter(filter(None, map(_passage_language, _passages(texts))))
+def detect_language(texts: Texts) -> str | None:
+    """Find the language that most of some texts are in.
+
+    Parameters
+    ----------
+    texts : list, generator, column or Corpus of str
+        They are read once, and a few hundred from all over are judged.
+
+    Returns
+    -------
+    str or None
+        An ISO 639-1 code, as `Analyzer` takes it. None if the texts are too mixed, or have too little prose.
+
+    Examples
+    --------
+    >>> import termspace as ts
+    >>> ts.detect_language(["La comida estaba muy buena", "Tardaron mucho"])
+    'es'
+    """
+    passages = list(_passages(_spread_sample(texts)))
+    words = Counter(" ".join(passages).split())
+    likeliest = max(listed_languages(), key=lambda lang: _listed_tokens(words, lang))
+    clear = words.total() >= _ENOUGH_TOKENS and _listed_tokens(words, likeliest) >= _MAJORITY * words.total()
+    if clear and likeliest in OWN_LISTS:
+        return likeliest
+    votes = Counter(filter(None, map(_passage_language, passages)))
     winner = max(votes, key=votes.__getitem__, default=None)
     return winner if winner in NAMES and 2 * votes[winner] > votes.total() else None
 
 
-def spread_sample(batches: Iterable[Any]) -> list[str]:
-    """As many texts as `detect_language` looks at, evenly from all over some Arrow arrays."""
+def languages_in(totals: Totals, given: str | None) -> list[str]:
+    """Take, one by one, the language whose list explains the most tokens that are not explained yet."""
+    counts = np.where(totals.kinds == 1, totals.counts, 0)
+    frequent, tokens = np.argsort(-counts, kind="stable")[:_JUDGED_WORDS], max(1, int(counts.sum()))
+    left: Counter[str] = Counter()
+    for word, count in zip(totals.terms[frequent].to_list(), counts[frequent].tolist(), strict=True):
+        if not (word.isdigit() or (word.isascii() and len(word) == 1)):
+            left[word.lower()] += count
+    languages: list[str] = []
+
+    def evidence(lang: str) -> float:
+        needed = tokens * (_EVIDENCE_FOR_OURS if lang in OWN_LISTS else _EVIDENCE_FOR_OTHERS)
+        return _listed_tokens(left, lang) / max(needed, 5 if languages else 1)
+
+    while True:
+        told = not languages and filed_under(given, listed_languages())
+        best = told or max(listed_languages(), key=evidence)
+        if not told and evidence(best) < 1:
+            return languages
+        languages.append(best)
+        for word in _telling_words(best):
+            del left[word]
+
+
+@cache
+def _telling_words(lang: str) -> frozenset[str]:
+    return function_words(lang) | negations(lang)
+
+
+def _listed_tokens(words: Counter[str], lang: str) -> int:
+    """Without the commonest, since one word shows nothing: "war" and "die" are German too."""
+    return sum(sorted(words[word] for word in _telling_words(lang).intersection(words))[:-1])
+
+
+def _spread_sample(texts: Texts) -> list[str]:
+    """The beginnings of texts from all over the corpus, which may be sorted or mostly empty."""
     sample: list[str] = []
     step, done = 1, 0
-    for batch in batches:
-        rows = range(-done % step, len(batch), step)
-        sample += [(batch[row].as_py() or "")[:_READ_CHARACTERS] for row in rows]
-        done += len(batch)
+    for batch in batches(texts):
+        filled = np.flatnonzero(batch.ends > batch.starts)
+        sample += [text[:_READ_CHARACTERS] for text in batch[filled[-done % step :: step]].to_list()]
+        done += len(filled)
         while len(sample) > 20 * _SAMPLED_TEXTS:
             sample, step = sample[::2], 2 * step
     return sample
 
 
-def _passages(texts: Sequence[str]) -> Iterator[str]:
-    """Yield the prose of texts from all over the corpus, which may be sorted or mostly empty."""
-    sample = (texts[row] for row in range(0, len(texts), max(1, len(texts) // (10 * _SAMPLED_TEXTS))))
-    distinct = list(dict.fromkeys(text[:_READ_CHARACTERS] for text in sample if isinstance(text, str)))
+def _passages(texts: list[str]) -> Iterator[str]:
+    distinct = list(dict.fromkeys(texts))
     passage = ""
     for text in distinct[:: 1 + len(distinct) // _SAMPLED_TEXTS]:
         passage = " ".join([passage, *_NOT_PROSE.sub(" ", text).lower().split()])[:_KEPT_CHARACTERS]
@@ -72,7 +143,10 @@ def _passage_language(passage: str) -> str | None:
 
 @cache
 def _identifier() -> Any:
-    # Our own instance: the package's global one may have been narrowed to a few languages.
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+    """Our own instance, unpacked in memory: the package's loader needs 68 MB in the temp folder."""
+    from py3langid.langid import MODEL_DIR, MODEL_FILE, LanguageIdentifier
 
-    return LanguageIdentifier.from_model_file(MODEL_FILE)
+    with np.load(io.BytesIO(lzma.decompress((MODEL_DIR / MODEL_FILE).read_bytes()))) as model:
+        weights = model["ptc"], model["pc"], model["classes"].tolist()
+        automaton = model["nextmove"].data, model["out_feat"].tolist()
+        return LanguageIdentifier(*weights, *automaton, tk_row=model["nextmove_row"].tolist())

@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from termspace.text.languages.codes import covered_code
+from termspace.text.languages.word_lists import read_rows
 
 # No word is this long, and some stemmers take quadratic time on what is.
 LONGEST_WORD = 100
@@ -44,9 +45,7 @@ def lemmatizer(lang: str | None) -> Callable[[list[str], list[str]], list[str]]:
 @cache
 def _corrections(code: str) -> dict[str, str]:
     path = _CORRECTIONS / f"{code}.txt"
-    lines = path.read_text(encoding="utf-8").splitlines() if path.exists() else []
-    rows = [line.split() for line in lines if not line.startswith("#")]
-    return {form: row[0] for row in rows for form in row}
+    return {form: row[0] for row in (read_rows(path) if path.exists() else []) for form in row}
 
 
 def _analyses(code: str) -> list[Callable[[str, str], str | None]]:
