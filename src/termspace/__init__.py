@@ -25,7 +25,8 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "BM25", "LDA", "LSA", "Analyzer", "BagOfWords", "ClassTfIdf", "Classifier", "Corpus", "Counts",
-    "DenseBagOfWords", "Hit", "Index", "OptionError", "TfIdf", "Tokens", "detect_language", "load", "read", "show_progress",
+    "DenseBagOfWords", "Hit", "Index", "OptionError", "TfIdf", "Tokens", "detect_language", "load", "read",
+    "show_progress",
 ]  # fmt: skip
 
 # Each name is imported when first used, so that `termspace --help` does not wait for Numba.
