@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 import zlib
@@ -23,8 +24,8 @@ def builds(monkeypatch):
     """Stands in for the encoder, with one meaning for all the words that start alike. Lists its calls."""
     calls = []
 
-    def encode(words, encoder):
-        calls.append(encoder)
+    def encode(words, encoder, revision):
+        calls.append((encoder, revision))
         seeds = [zlib.crc32(word[:5].encode()) for word in words]
         return np.array([np.random.default_rng(seed).normal(size=64) for seed in seeds], np.float32)
 
@@ -62,6 +63,22 @@ def test_it_is_built_once_for_each_language_size_and_encoder(builds, check_froze
     small("pt"), small(n_words=300), small(encoder="another")
     assert len(builds) == 4
     check_frozen(again)
+
+
+def test_the_default_encoder_is_pinned_and_another_revision_is_another_model(builds):
+    small(n_words=300)
+    ((name, pinned),) = builds
+    assert re.fullmatch("[0-9a-f]{40}", pinned)
+    small(n_words=300, encoder=f"{name}@{pinned}"), small(n_words=300, encoder=f"{name}@v2")
+    assert builds == [(name, pinned), (name, "v2")]
+
+
+def test_an_encoder_that_is_saved_again_in_its_folder_is_another_model(builds, tmp_path):
+    (folder := tmp_path / "tuned@home").mkdir()
+    for weights in ("first", "the second"):
+        (folder / "model.safetensors").write_text(weights)
+        small(n_words=300, encoder=folder), small(n_words=300, encoder=folder)
+    assert builds == [(str(folder), None)] * 2
 
 
 def test_a_cached_model_imports_neither_torch_nor_wordfreq(builds):

@@ -31,9 +31,9 @@ _GRAM_GAIN = 3
 _CANCELLED = 0.85
 
 
-def distil(lang: str, n_words: int, encoder: str) -> Layer:
+def distil(lang: str, n_words: int, encoder: str, revision: str | None) -> Layer:
     words, shares = common_words(lang, n_words)
-    meanings = _whitened(encode(words, encoder), np.sqrt(shares))
+    meanings = _whitened(encode(words, encoder, revision), np.sqrt(shares))
     analyzer = word_analyzer(lang, grams=(4, 4)).replace(strip_accents=lang in _POINTED)
     forms, origins = written_forms(lang, words)
     counts = analyzer.count(forms)
@@ -47,9 +47,9 @@ def distil(lang: str, n_words: int, encoder: str) -> Layer:
     return Layer(counter, names, terms, np.zeros(len(names), np.float32), dimensions)
 
 
-def encode(words: list[str], encoder: str) -> Floats:
+def encode(words: list[str], encoder: str, revision: str | None) -> Floats:
     library = require("sentence_transformers", extra="pretrained", needed_for="Building a pretrained model")
-    model = library.SentenceTransformer(encoder)
+    model = library.SentenceTransformer(encoder, revision=revision)
     return np.asarray(model.encode(words, batch_size=256, show_progress_bar=True), np.float32)
 
 
