@@ -8,11 +8,13 @@ import threading
 import types
 import warnings
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+import scipy
 import sklearn
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
@@ -29,6 +31,7 @@ from termspace.text.scikit.rules import compiled_rules
 
 TEXTS, LABELS = topical_texts(300)
 OTHERS = topical_texts(120, seed=1)[0] + AWKWARD
+OLD_SCIPY = scipy.__version__.startswith("1.14.")
 NAMES = ["CountVectorizer", "TfidfVectorizer"]
 
 
@@ -205,6 +208,7 @@ def test_white_space_is_what_python_says_it_is(analyzer):
     )
 
 
+@pytest.mark.skipif("sparse_interface" not in sklearn.get_config(), reason="needs scikit-learn 1.9")
 @pytest.mark.parametrize("name", NAMES)
 def test_the_sparse_class_follows_scikit_learns_setting(name):
     with sklearn.config_context(sparse_interface="sparray"):
@@ -302,7 +306,9 @@ def test_bad_documents_raise_what_scikit_learn_raises(name, options, documents):
         {"token_pattern": "[a"},
         {"token_pattern": None},
         {"dtype": "no such type"},
-        {"dtype": np.float16},
+        pytest.param(
+            {"dtype": np.float16}, marks=pytest.mark.skipif(OLD_SCIPY, reason="it half supports float16")
+        ),
         {"vocabulary": []},
         {"vocabulary": {"de": 1}},
         {"stop_words": ["it's"], "tokenizer": list, "dtype": np.int32},
@@ -514,3 +520,35 @@ def test_conversion_refuses_what_it_cannot_reproduce():
         ours.from_sklearn(type("Mine", (theirs.CountVectorizer,), {})().fit(TEXTS))
     with pytest.raises(TypeError, match="got Pipeline"):
         ours.from_sklearn(make_pipeline(theirs.CountVectorizer()))
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
+@pytest.mark.parametrize(
+    ("file", "name", "options"),
+    [
+        ("counts", "CountVectorizer", {"ngram_range": (1, 2)}),
+        ("tfidf", "TfidfVectorizer", {"sublinear_tf": True, "stop_words": "english"}),
+        ("with-dict", "TfidfVectorizer", {"analyzer": "char_wb", "ngram_range": (2, 2)}),
+    ],
+)
+def test_a_pickle_made_by_the_first_release_loads(file, name, options):
+    texts = ["The parcel came late.", "The parcel came broken, año tras año.", "Great tacos!"]
+    loaded = pickle.loads((Path(__file__).parent / "saved" / "sklearn-0.1.0" / f"{file}.pickle").read_bytes())
+    expected = getattr(theirs, name)(**options).fit(texts)
+    assert type(loaded) is getattr(ours, name)
+    for documents in (texts[:1], texts * 50):
+        assert_same(loaded.transform(documents), expected.transform(documents))
+    assert_same(loaded.vocabulary_, expected.vocabulary_)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_pickle_holds_no_word_that_was_pruned(name):
+    vectorizer = getattr(ours, name)(min_df=2).fit(["zorblax patients", "hello patients"])
+    vectorizer.transform(["zorblax patients"] * 100)
+    assert b"patients" in pickle.dumps(vectorizer)
+    assert b"zorblax" not in pickle.dumps(vectorizer)
+
+
+def test_every_public_name_of_their_module_is_here():
+    assert set(ours.__all__) == {*theirs.__all__, "from_sklearn"}
+    assert all(getattr(ours, name) is getattr(theirs, name) for name in set(theirs.__all__) - set(NAMES))

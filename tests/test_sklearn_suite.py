@@ -25,5 +25,5 @@ def test_scikit_learns_own_tests_pass_with_our_classes(tmp_path):
     run = subprocess.run([sys.executable, "-c", RUN], cwd=tmp_path, capture_output=True, text=True)
     assert run.returncode == 0, run.stdout[-5000:] + run.stderr
     summary = run.stdout.splitlines()[-1]
-    assert int(re.match(r"(\d+) passed", summary)[1]) >= 131
+    assert int(re.match(r"(\d+) passed", summary)[1]) >= 127  # As many as scikit-learn 1.5 has.
     assert "skipped" not in summary

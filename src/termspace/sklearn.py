@@ -1,6 +1,7 @@
 """scikit-learn's CountVectorizer and TfidfVectorizer on our engine: the same matrices, sooner.
 
 They are subclasses, so options, checks and warnings are scikit-learn's own. Only counting is replaced.
+The other names of `sklearn.feature_extraction.text` are here too, unchanged.
 """
 
 # ruff: noqa: E402
@@ -17,8 +18,15 @@ import numpy as np
 from scipy.sparse import csr_array, csr_matrix
 from sklearn import get_config
 from sklearn.base import _fit_context
+from sklearn.feature_extraction.text import (
+    ENGLISH_STOP_WORDS,
+    HashingVectorizer,
+    TfidfTransformer,
+    strip_accents_ascii,
+    strip_accents_unicode,
+    strip_tags,
+)
 from sklearn.feature_extraction.text import CountVectorizer as StockCount
-from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.feature_extraction.text import TfidfVectorizer as StockTfidf
 from sklearn.utils.validation import assert_all_finite
 
@@ -32,7 +40,10 @@ from termspace.text.scikit.columns import ColumnCounter, Terms
 from termspace.text.scikit.features import count_features
 from termspace.text.scikit.rules import compiled_rules, each
 
-__all__ = ["CountVectorizer", "TfidfVectorizer", "from_sklearn"]
+__all__ = [
+    "ENGLISH_STOP_WORDS", "CountVectorizer", "HashingVectorizer", "TfidfTransformer", "TfidfVectorizer",
+    "from_sklearn", "strip_accents_ascii", "strip_accents_unicode", "strip_tags",
+]  # fmt: skip
 
 #: The types that kernels write. Any other is cast afterwards, and weighted by scikit-learn.
 _FLOATS = {np.dtype(name): name for name in ("float64", "float32")}
@@ -267,5 +278,5 @@ def _name_in(names: dict[Any, str], dtype: Any) -> str | None:
 
 
 def _in_configured_class(matrix: csr_array) -> Any:
-    kind = csr_matrix if get_config()["sparse_interface"] == "spmatrix" else csr_array
+    kind = csr_array if get_config().get("sparse_interface") == "sparray" else csr_matrix  # Set since 1.9.
     return as_csr(matrix.data, matrix.indices, matrix.indptr, matrix.shape, kind)

@@ -34,7 +34,10 @@ _TERMS_PER_CHARACTER = 2
 
 @dataclass(frozen=True, eq=False)
 class Terms:
-    """A vocabulary that nobody has asked to see as a dict."""
+    """A vocabulary that nobody has asked to see as a dict.
+
+    Users' pickles name this class and `Strings.from_bytes`, so neither may move.
+    """
 
     #: In the order of the columns.
     strings: Strings

@@ -19,7 +19,7 @@ from termspace.text.scikit.rules import feature_batches, recipe_of_features
 
 
 def count_features(documents: Iterable[Iterable[Any]]) -> tuple[CountedBatches, list[Any] | None]:
-    """A counted; and if some features are not strings, all of them, to stand in for the counted's terms."""
+    """The counts; and if some features are not strings, a list of all the features, in place of the terms."""
     batches, stray = feature_batches(documents), []
 
     def while_strings() -> Iterator[Batch]:
