@@ -7,7 +7,9 @@ from termspace.engine.linalg.products import sparse_times_dense
 
 def shuffled_matrix(rows, columns, density, index_type=np.int32):
     rng = np.random.default_rng(0)
-    matrix = sparse.random_array((rows, columns), density=density, format="csr", dtype=np.float32, rng=rng)
+    matrix = sparse.random_array(
+        (rows, columns), density=density, format="csr", dtype=np.float32, random_state=rng
+    )
     indices = rng.permutation(columns)[matrix.indices].astype(index_type)
     return sparse.csr_array((matrix.data, indices, matrix.indptr.astype(index_type)), shape=matrix.shape)
 

@@ -10,7 +10,7 @@ from termspace.engine.linalg.svm import MACHINES, Machines
 from termspace.engine.runtime.threads import stream_threads
 
 CHANCE = np.random.default_rng(0)
-MATRIX = random_array((300, 120), density=0.05, format="csr", dtype=np.float32, rng=CHANCE)
+MATRIX = random_array((300, 120), density=0.05, format="csr", dtype=np.float32, random_state=CHANCE)
 SIGNS = np.where(MATRIX @ CHANCE.normal(size=(120, MACHINES)) > 0.8, 1, -1) * (
     CHANCE.random((300, MACHINES)) > 0.2
 )
