@@ -23,6 +23,7 @@ COMMANDS = (
     "train",
     "predict",
     "explain",
+    "compile",
 )
 EXAMPLES = """examples:
   termspace report answers.csv --label shop -o report.html

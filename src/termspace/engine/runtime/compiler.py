@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -12,6 +13,7 @@ from termspace.engine.runtime.kernel_cache import KernelCache
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _ENGINE = "termspace.engine."
+_CACHED: list[Any] = []
 # Reordered sums let LLVM vectorise a reduction; NaN and infinity keep their meaning.
 _REORDERED_SUMS = {"reassoc", "contract", "arcp", "nsz"}
 
@@ -22,6 +24,7 @@ def _compiled(function: Function, **options: Any) -> Function:
     # The cache's key covers the source of engine/, and neither other code nor a closure's values.
     if function.__module__.startswith(_ENGINE) and "<locals>" not in function.__qualname__:
         dispatcher._cache = KernelCache(function)
+        _CACHED.append(dispatcher)
     return cast(Function, dispatcher)
 
 
@@ -49,6 +52,15 @@ def lean_kernel(function: Function) -> Function:
 def python_kernel(function: Function) -> Function:
     """A lean kernel that keeps the GIL: it reads Python objects, or is too short to be worth a hand-over."""
     return _compiled(function, _nrt=False, nogil=False)
+
+
+def cached_files() -> list[Path]:
+    """The file of each kernel that this process has used. Raises OSError if one could not be kept."""
+    return [
+        dispatcher._cache.file(signature, dispatcher.targetctx.codegen())
+        for dispatcher in _CACHED
+        for signature in dispatcher.signatures
+    ]
 
 
 @contextmanager

@@ -39,7 +39,7 @@ def _build_name() -> str:
 _BUILD = _build_name()
 
 
-def build_folders() -> Iterator[Path]:
+def _build_folders() -> Iterator[Path]:
     """Where this build's kernels may be. A new one goes to the first that can take it."""
     chosen = numba.config.CACHE_DIR
     yield (Path(chosen, "termspace") if chosen else _ENGINE / "__pycache__") / _BUILD
@@ -53,13 +53,24 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
     def __init__(self, function: Any) -> None:
         self._name = f"{function.__module__.removeprefix('termspace.engine.')}.{function.__name__}"
 
-    def paths(self, signature: Any, codegen: Any) -> Iterator[Path]:
+    def _paths(self, signature: Any, codegen: Any) -> Iterator[Path]:
         """The places of the machine code for these argument types and this processor."""
         variant = xxh3_64_hexdigest(repr(([*map(str, signature)], codegen.magic_tuple())).encode())
-        return (folder / f"{self._name}-{variant}" for folder in build_folders())
+        return (folder / f"{self._name}-{variant}" for folder in _build_folders())
+
+    def file(self, signature: Any, codegen: Any) -> Path:
+        """The one that a new process would load."""
+        for path in self._paths(signature, codegen):
+            if _read(path):
+                return path
+        homes = " or ".join(str(folder.parent) for folder in _build_folders())
+        raise OSError(
+            f"The kernels could not be kept in {homes}: read-only, or full. "
+            "Set NUMBA_CACHE_DIR to another folder, now and wherever they are used."
+        )
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        for path in self.paths(signature, context.codegen()):
+        for path in self._paths(signature, context.codegen()):
             if payload := _read(path):
                 # Numba would load all of its compiler here, for a third of a second. Running needs only this.
                 runtime.rtsys.initialize(context)
@@ -70,7 +81,7 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
         if compiled.library.has_dynamic_globals:  # Addresses that hold in this process only.
             return
         payload = serialize.dumps(compiled._reduce())
-        for path in self.paths(signature, compiled.codegen):
+        for path in self._paths(signature, compiled.codegen):
             with suppress(OSError):
                 if _build_name() == _BUILD:  # After an edit, this process may hold parts of two versions.
                     _write(path, payload)

@@ -1,0 +1,67 @@
+"""A small use of each feature. Together they reach every kernel, in each of the signatures that it is used in.
+
+They use the public API alone, so they cannot drift from what users run.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from random import Random
+
+import termspace as ts
+from termspace.support.extras import MissingExtraError
+
+_THEMES = {"food": "taco salsa queso limón mole pan", "sky": "moon orbit rocket star comet sun"}
+_draw = Random(0)
+LABELS = [*_THEMES] * 100
+TEXTS = [
+    f"The {' '.join(_draw.choices(_THEMES[label].split(), k=8))}. №{row}!" for row, label in enumerate(LABELS)
+]
+
+
+def terms() -> None:
+    ts.Analyzer("en", words=(1, 2), chars=(2, 3), stop_words=True, reduce="stem").count(TEXTS)
+    ts.Analyzer().tokens(TEXTS)
+
+
+def sparse_vectors() -> None:
+    ts.BagOfWords(binary=True, min_df=2).fit_transform(TEXTS)
+    ts.TfIdf().partial_fit(TEXTS).partial_fit(["more"]).similarity_histogram(TEXTS)
+
+
+def dense_vectors() -> None:
+    ts.DenseBagOfWords().fit(TEXTS).similarity_histogram(TEXTS)
+
+
+def topics() -> None:
+    ts.LSA(n_components=2).fit(TEXTS).transform(TEXTS)
+    ts.LDA(n_topics=2).fit(TEXTS).transform(TEXTS)
+
+
+def search() -> None:
+    for model in (None, ts.LSA(n_components=2)):
+        index = ts.Index(model).add(TEXTS)
+        index.search("taco"), index.neighbors(2), index.duplicates()
+
+
+def classifiers() -> None:
+    ts.ClassTfIdf().fit(TEXTS, LABELS).predict(TEXTS)
+    ts.Classifier().fit(TEXTS, LABELS).predict(TEXTS)
+
+
+def vectorizers() -> None:
+    with suppress(MissingExtraError):
+        for dtype in ("int64", "float32", "float64"):
+            ts.sklearn.CountVectorizer(analyzer="char", dtype=dtype).fit(TEXTS).transform(TEXTS)
+        for dtype in ("float32", "float64"):
+            ts.sklearn.TfidfVectorizer(dtype=dtype).fit(TEXTS).transform(TEXTS)
+
+
+USES: list[Callable[[], None]] = [
+    terms,
+    sparse_vectors,
+    dense_vectors,
+    topics,
+    search,
+    classifiers,
+    vectorizers,
+]
