@@ -73,7 +73,7 @@ def main(corpora):
         # The even rows were read while the rules were chosen, and the odd ones were not.
         for name, part in [("held-out half", sentences[1::2]), ("all", sentences)]:
             count, ours, theirs = lemma_accuracy(part, lang)
-            print(f"| {lang} | {name} | {count:,} | {ours:.1%} | {theirs:.1%} |")
+            print(f"| {lang} | {name} | {count:,} | {ours:.2%} | {theirs:.1%} |")
     print("\n| spelling | typos mended | clean words changed |\n|---|--:|--:|")
     for lang, names in CLEAN_TEXT.items():
         for name in names:

@@ -94,10 +94,11 @@ def _sizes(span: tuple[int, int] | None) -> range:
 def _word_rules(analyzer: "Analyzer") -> WordRules | None:
     lang, reduce = analyzer.lang, analyzer.reduce
     lower = normalizer(lang, True)
+    accents = accent_stripper(lang) if analyzer.strip_accents else None
     rules: dict[str, Any] = {
         "split_elision": partial(split_elision, lang=lang) if lang in ELISIONS else None,
         "speller": speller(lang) if analyzer.spelling else None,
-        "accents": accent_stripper(lang) if analyzer.strip_accents else None,
+        "accents": accents,
         "placeholders": {
             kind: f"<{kind.name.lower()}>"
             for option, kind in KIND_OPTIONS.items()
@@ -107,7 +108,9 @@ def _word_rules(analyzer: "Analyzer") -> WordRules | None:
     if analyzer.stop_list:
         rules["stop_words"] = StringTable.of(lower(Strings.of(analyzer.stop_list)))
     if reduce is not None:
-        rules["reducer"] = reducer(reduce, lang) if isinstance(reduce, str) else partial(_each, reduce)
+        rules["reducer"] = (
+            reducer(reduce, lang, accents) if isinstance(reduce, str) else partial(_each, reduce)
+        )
     if not any(rules.values()) and analyzer.min_length == 1:
         return None
     return WordRules(
@@ -115,6 +118,7 @@ def _word_rules(analyzer: "Analyzer") -> WordRules | None:
         cased_input=reduce == "lemma" or not analyzer.lowercase,
         cased_output=not analyzer.lowercase,
         restores_case=not analyzer.lowercase and isinstance(reduce, str),
+        reduces_bare_words=isinstance(reduce, str),
         min_length=analyzer.min_length,
         **rules,
     )

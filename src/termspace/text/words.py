@@ -36,6 +36,8 @@ class WordRules:
     #: From words in lower case, and the same words as they arrived, to their stems or lemmas.
     reducer: Callable[[list[str], list[str]], list[str]] | None = None
     accents: CharMapper | None = None
+    #: Whether words lose their accents before `reducer` too, so that their terms cannot depend on them.
+    reduces_bare_words: bool = False
     min_length: int = 1
     placeholders: Mapping[Kind, str] = field(default_factory=dict)
 
@@ -81,13 +83,19 @@ class WordRules:
 
     def _reduce(self, words: Strings) -> Strings:
         assert self.reducer
-        originals, lowered = self._both_cases(words)
-        reduced = self.reducer(lowered, originals)
-        return Strings.of(map(_with_case_of, originals, lowered, reduced) if self.restores_case else reduced)
+        strip = self.accents if self.reduces_bare_words else None
+        originals, lowered = self._both_cases(words, strip)
+        reduced = Strings.of(self.reducer(lowered, originals))
+        if not self.restores_case:
+            return reduced
+        return Strings.of(
+            map(_with_case_of, originals, lowered, (strip(reduced) if strip else reduced).to_list())
+        )
 
-    def _both_cases(self, words: Strings) -> tuple[list[str], list[str]]:
-        originals = words.to_list()
-        return originals, self.lower(words).to_list() if self.cased_input else originals
+    def _both_cases(self, words: Strings, strip: CharMapper | None = None) -> tuple[list[str], list[str]]:
+        cases = [words, self.lower(words)] if self.cased_input else [words]
+        lists = [(strip(case) if strip else case).to_list() for case in cases]
+        return lists[0], lists[-1]
 
 
 def _split(tokens: Strings, kinds: Bytes, split: Callable[[str], list[str]]) -> tuple[Strings, Bytes, Int64s]:

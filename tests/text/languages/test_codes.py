@@ -1,7 +1,9 @@
 import pytest
 import wordfreq
 
-from termspace.text.languages.codes import check_language, covered_code
+from termspace import Analyzer
+from termspace.support.errors import Option, OptionError
+from termspace.text.languages.codes import NAMES, check_language, covered_code
 
 
 @pytest.mark.parametrize(
@@ -38,3 +40,27 @@ def test_a_language_is_found_under_a_library_s_own_code():
     assert covered_code("no", {"nb", "es"}, "x", "") == "nb"
     with pytest.raises(ValueError, match=r'x does not cover "fr"\. It covers: es, nb, no\.'):
         covered_code("fr", {"nb", "es"}, "x", "")
+
+
+OPTIONS = [
+    *(Option("reduce", name) for name in ("stem", "lemma", "porter", "lancaster")),
+    Option("stop_words", True),
+    Option("spelling", True),
+]
+
+
+@pytest.mark.parametrize("option", OPTIONS, ids=str)
+def test_an_error_names_its_option_and_every_option_that_it_suggests_works(option):
+    suggestions = 0
+    for lang in (None, *NAMES):
+        try:
+            Analyzer(lang, **dict([option]))
+        except OptionError as error:
+            blamed, *suggested = (part for part in error.args if isinstance(part, Option))
+        else:
+            continue
+        assert blamed == option
+        for name, value in suggested:
+            Analyzer(**{"lang": lang} | (dict([option]) if name == "lang" else {}) | {name: value})
+            suggestions += 1
+    assert suggestions

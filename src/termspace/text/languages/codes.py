@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection
 from difflib import get_close_matches
 
+from termspace.support.errors import Option, OptionError, OptionTypeError
+
 # ISO 639-1, and Filipino, which has no code of two letters. Native names follow the English one.
 _TABLE = """
 aa Afar, ab Abkhazian, ae Avestan, af Afrikaans, ak Akan, am Amharic, an Aragonese, ar Arabic العربية,
@@ -49,7 +51,7 @@ _RELATIVES = {
 def check_language(lang: str) -> str:
     """Return the bare lower-case code: "pt" for "pt-BR"."""
     if not isinstance(lang, str):
-        raise TypeError(f'lang must be an ISO 639-1 code such as "es"; got {lang!r}.')
+        raise OptionTypeError(Option("lang"), f' must be an ISO 639-1 code such as "es"; got {lang!r}.')
     wanted = lang.strip().lower()
     code = re.split("[-_]", wanted)[0]
     if code in NAMES:
@@ -59,7 +61,7 @@ def check_language(lang: str) -> str:
     close = close or get_close_matches(wanted, by_name, n=1, cutoff=0.75)
     meant = by_name[min(close, key=len)] if close else _COUNTRIES.get(code)
     advice = f'Did you mean "{meant}" ({NAMES[meant][0]})?' if meant else f"They are: {', '.join(NAMES)}."
-    raise ValueError(f'Unknown language "{lang}": lang takes ISO 639-1 codes. {advice}')
+    raise OptionError(f'Unknown language "{lang}": ', Option("lang"), f" takes ISO 639-1 codes. {advice}")
 
 
 def filed_under(lang: str | None, available: Collection[str]) -> str | None:
@@ -67,10 +69,16 @@ def filed_under(lang: str | None, available: Collection[str]) -> str | None:
     return next((code for code in (lang, *_RELATIVES.get(lang or "", ())) if code in available), None)
 
 
-def covered_code(lang: str | None, available: Collection[str], option: str, way_out: str) -> str:
-    """As `filed_under`, or say which languages `option` covers."""
+def covered_code(
+    lang: str | None, available: Collection[str], option: str | Option, *way_out: str | Option
+) -> str:
+    """As `filed_under`, or say which languages `option` covers. The `way_out` must work for `lang`."""
     if found := filed_under(lang, available):
         return found
-    covered = [code for code in NAMES if filed_under(code, available)]
-    problem = 'needs a language, as in lang="es"' if lang is None else f'does not cover "{lang}"'
-    raise ValueError(f"{option} {problem}. It covers: {', '.join(covered)}. {way_out}")
+    covered = ", ".join(code for code in NAMES if filed_under(code, available))
+    problem = (
+        (" needs a language, as in ", Option("lang", "es"))
+        if lang is None
+        else (f' does not cover "{lang}"',)
+    )
+    raise OptionError(option, *problem, f". It covers: {covered}. ", *way_out)

@@ -1,11 +1,15 @@
 """Stems and lemmas, for a list of distinct words at a time."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from importlib.metadata import version
 
+from termspace.engine.strings.characters import CharMapper
+from termspace.support.checks import check_choice
+from termspace.support.errors import Option, OptionError
 from termspace.support.extras import require
-from termspace.text.languages.codes import NAMES, covered_code
-from termspace.text.languages.lemmas import LONGEST_WORD, lemmatizer
+from termspace.text.languages.accents import Rewrite, for_bare_words
+from termspace.text.languages.codes import NAMES, covered_code, filed_under
+from termspace.text.languages.lemmas import LONGEST_WORD, lemma_languages, lemmatizer
 
 Reducer = Callable[[list[str], list[str]], list[str]]
 
@@ -13,17 +17,24 @@ _PACKAGES = {"stem": "PyStemmer", "porter": "PyStemmer", "lancaster": "nltk", "l
 REDUCERS = tuple(_PACKAGES)
 
 
-def reducer(name: str, lang: str | None) -> Reducer:
-    """Return a function of (lower-case words, the same in their own case) that gives a term for each."""
-    if name not in REDUCERS:
-        raise ValueError(
-            f'reduce must be "stem", "porter", "lancaster", "lemma", a function or None; got {name!r}.'
-        )
-    if name == "lemma":
-        return lemmatizer(lang)
-    if name != "stem" and lang not in (None, "en"):
-        raise ValueError(f'reduce="{name}" is for English, and lang is "{lang}". Use "stem" or "lemma".')
-    stem_words = _lancaster() if name == "lancaster" else _snowball(name, lang)
+def reducer(name: str, lang: str | None, strip: CharMapper | None = None) -> Reducer:
+    """Return a function of (lower-case words, the same in their own case) that gives a term for each.
+
+    With `strip`, it expects words that have lost their accents to that.
+    """
+    check_choice("reduce", name, REDUCERS)
+    option = Option("reduce", name)
+    if name in ("porter", "lancaster"):
+        if lang not in (None, "en"):
+            raise OptionError(option, f' is for English, not "{lang}". ', *_way_out(lang))
+        stem_words = _lancaster() if name == "lancaster" else _snowball("porter")
+    else:
+        available = _languages(name)
+        code = filed_under(lang, available) or covered_code(lang, available, option, *_way_out(lang))
+        if name == "lemma":
+            return lemmatizer(code, strip)
+        stem_words = _snowball(_algorithms()[code])
+        stem_words = for_bare_words(stem_words, code, strip) if strip else stem_words
 
     def stem(words: list[str], originals: list[str]) -> list[str]:
         stems = stem_words([word if len(word) <= LONGEST_WORD else "" for word in words])
@@ -37,20 +48,33 @@ def reducer_versions(name: str, lang: str | None) -> dict[str, str]:
     return {_PACKAGES[name]: version(_PACKAGES[name])}
 
 
-def _snowball(name: str, lang: str | None) -> Callable[[list[str]], list[str]]:
+def _languages(name: str) -> Collection[str]:
+    return lemma_languages() if name == "lemma" else _algorithms()
+
+
+def _way_out(lang: str | None) -> list[str | Option]:
+    working = next((name for name in ("stem", "lemma") if filed_under(lang, _languages(name))), None)
+    if working:
+        return ["Try ", Option("reduce", working), "."]
+    return ["In its place, ", Option("chars", (3, 5)), " suits any language."]
+
+
+def _algorithms() -> dict[str, str]:
+    """Snowball's name for each language that it stems."""
     import Stemmer
 
-    algorithm = "porter"
-    if name == "stem":
-        offered = Stemmer.algorithms()
-        algorithms = {code: n.lower() for code, names in NAMES.items() for n in names if n.lower() in offered}
-        way_out = 'Try reduce="lemma", or chars=(3, 5), which suits any language.'
-        algorithm = algorithms[covered_code(lang, algorithms, 'reduce="stem"', way_out)]
+    offered = Stemmer.algorithms()
+    return {code: name.lower() for code, names in NAMES.items() for name in names if name.lower() in offered}
+
+
+def _snowball(algorithm: str) -> Rewrite:
+    import Stemmer
+
     # A stemmer holds state, so each call makes its own. Its cache only slows distinct words down.
     return lambda words: Stemmer.Stemmer(algorithm, 0).stemWords(words)
 
 
-def _lancaster() -> Callable[[list[str]], list[str]]:
+def _lancaster() -> Rewrite:
     module = require("nltk.stem.lancaster", extra="lancaster", needed_for='reduce="lancaster"')
     stemmer = module.LancasterStemmer()
     stemmer.parseRules()  # or the first word would, while another thread reads half of the rules

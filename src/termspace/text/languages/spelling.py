@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 
 from termspace.support.arrays import Array
+from termspace.support.errors import Option
 from termspace.support.extras import require
 from termspace.text.languages.codes import covered_code
 from termspace.text.languages.lemmas import lemma_languages, lemma_table
@@ -42,7 +43,14 @@ def speller(lang: str | None) -> Callable[[list[str]], list[str]]:
     listed = lemma_languages()
     # Where vowels are marks or go unwritten, one edit mostly gives another real word.
     covered = {code for code in counted if _RENAMED.get(code, code) in listed} - {"ar", "fa", "he", "hi"}
-    code = covered_code(lang, covered, "spelling=True", "Elsewhere, chars=(3, 5) makes typos matter less.")
+    code = covered_code(
+        lang,
+        covered,
+        Option("spelling", True),
+        "Elsewhere, ",
+        Option("chars", (3, 5)),
+        " makes typos matter less.",
+    )
     return lambda words: _speller_for(code).mend(words)
 
 

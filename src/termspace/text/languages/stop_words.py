@@ -4,6 +4,7 @@ import unicodedata
 from functools import cache
 from pathlib import Path
 
+from termspace.support.errors import Option
 from termspace.text.languages.codes import covered_code
 from termspace.text.languages.word_lists import read_rows, word_lists, words_of
 
@@ -27,7 +28,7 @@ def stop_list(lang: str | None) -> frozenset[str]:
 
     import stopwordsiso
 
-    code = covered_code(lang, listed_languages(), "stop_words=True", "Or pass your own words as stop_words.")
+    code = covered_code(lang, listed_languages(), Option("stop_words", True), "Or give a list of your own.")
     words = (word.strip().replace("’", "'") for word in stopwordsiso.stopwords(code))
     # A phrase would match no term, and its words need not be stop words.
     listed = frozenset(unicodedata.normalize("NFC", word.lower()) for word in words if len(word.split()) == 1)
