@@ -19,7 +19,8 @@ STEM_GROUPS = {
     "tr": "günler günlerde gün, gelmiş geldi, başında baş, çocuğu çocuk",
 }
 LEMMA_GROUPS = {
-    "es": "canción canciones, comía comer, había haber, creo creer, música, última último, línea líneas, país países, París, jamás",
+    "es": "canción canciones, comía comer, había haber, creo creer, música, "
+    "última último, línea líneas, país países, París, jamás",
     "fr": "élève élèves, mangeâmes manger",
     "it": "parlò parlare",
     "el": "άνθρωπος ανθρώπων",

@@ -94,7 +94,7 @@ def _with_accents(
         if form in common:
             return (True,)
         lemma = find(form, form)
-        return False, lemma == form, not lemma.endswith(infinitives)
+        return False, look_up(form) is not None, lemma == form, not lemma.endswith(infinitives)
 
     best = {bare: max(bare, *forms, key=merit) for bare, forms in _spellings(code, strip).of(words).items()}
     restored = list(map(best.get, words, words))
