@@ -79,7 +79,20 @@ def test_nesting_is_read_up_to_the_limit_and_no_further():
 
 
 @pytest.mark.parametrize(
-    "unit", ["<div/>", "<span><div></span>", "<b><div></b>", "<td><div>", "<ul><li>", "<div><!--</div>-->"]
+    "unit",
+    [
+        "<div/>",
+        "<span><div></span>",
+        "<b><div></b>",
+        "<td><div>",
+        "<ul><li>",
+        "<div><!--</div>-->",
+        "<span><div></span></div>",
+        "<dd><li>",
+        "<nobr><h1>",
+        "<template><div>",
+        "<div title='</div>'>",
+    ],
 )
 def test_nesting_that_only_looks_closed_is_refused(unit):
     with pytest.raises(ValueError, match="deep"):
@@ -90,7 +103,7 @@ def test_nesting_that_only_looks_closed_is_refused(unit):
     ("start", "unit", "problem"),
     [
         ("<a", " a{}=1", "attributes"),
-        ("", "<body a{}=1>", "attributes"),
+        ("", "<body a{}=1>", "different names"),
         ("", "<x{0}></x{0}>", "different names"),
         ("", "<p><b id={}>x", "reopen"),
         ("<svg><style>", "<div>", "deep"),
@@ -116,6 +129,9 @@ def test_other_markup_that_stalls_the_parser_is_refused(start, unit, problem):
         ("", "<b><p>x</b></p>"),
         ("", "<form>x"),
         ("", "<script>'<div>'</script>x"),
+        ("", "<script>'" + "<div>" * 7 + "'</script>x"),
+        ("", "<!-- <div><div> -->x"),
+        ("<table>", "<b><tr><td><font size={}>x"),
         ("", "<img alt='<div>'>x"),
         ("<svg>", "<path d='1'/><text>x</text>"),
     ],

@@ -4,20 +4,26 @@ import re
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
-from termspace.text.html.limits import BLOCKS, check_markup, tag_names
+from termspace.text.html.limits import check_markup, parse
 
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborNode
 
 _BLANK_LINE = "\n\n"
 _BLOCK_END = re.compile(r"\n\s*\n")
+_BLOCKS = (
+    "address article aside blockquote button caption center colgroup dd details dialog dir div dl dt fieldset "
+    "figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li listing main marquee menu nav ol "
+    "option p pre search section select summary table tbody td textarea tfoot th thead title tr ul"
+)
 _SEPARATORS = {
-    **dict.fromkeys([*BLOCKS, "dialog", "legend", "option", "textarea", "title"], _BLANK_LINE),
+    **dict.fromkeys(_BLOCKS.split(), _BLANK_LINE),
     **dict.fromkeys(["img", "input", "rt", "svg", "text"], " "),
 }
-_UNSEEN = tag_names(
-    "script style template noscript noembed noframes iframe audio video canvas datalist rp desc metadata"
-)
+_UNSEEN = {
+    "script", "style", "template", "noscript", "noembed", "noframes", "iframe", "audio", "video", "canvas",
+    "datalist", "rp", "desc", "metadata",
+}  # fmt: skip
 _HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
 # The parser drops these, which would glue their neighbours together.
 _DROPPED = re.compile("[\0\ud800-\udfff]")
@@ -25,11 +31,11 @@ _DROPPED = re.compile("[\0\ud800-\udfff]")
 
 def html_reader(selector: str | None) -> Callable[[str], str]:
     """Return a function from HTML to its visible text, with a blank line between blocks."""
-    from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, SelectolaxError
+    from selectolax.lexbor import SelectolaxError
 
     if selector is not None:
         try:
-            LexborHTMLParser("").css(selector)
+            parse("").css(selector)
         except SelectolaxError:
             raise ValueError(
                 f'html={selector!r} is not a CSS selector. Pass one such as "div.review p", '
@@ -40,10 +46,8 @@ def html_reader(selector: str | None) -> Callable[[str], str]:
         has_tags = "<" in text
         if selector is None and not has_tags and "&" not in text:
             return text
-        check_markup(text)
-        page = LexborHTMLParser(
-            _DROPPED.sub(" ", text), options=LexborDocumentOptions.WO_EVENTS, scripting=True
-        )
+        check_markup(text := _DROPPED.sub(" ", text))
+        page = parse(text)
         picked = {node.mem_id for node in page.css(selector or ":root")}
         hidden = {
             node.mem_id
