@@ -51,7 +51,7 @@ _HOMES = {
     "OptionError": "support.errors",
     "show_progress": "support.progress",
 }
-_MODULES = ("plot", "report", "sklearn", "dask")
+_MODULES = ("explore", "plot", "report", "sklearn", "dask")
 
 
 def __getattr__(name: str) -> Any:

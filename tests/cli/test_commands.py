@@ -207,7 +207,29 @@ class TestDuplicates:
     def test_one_repeated_word_does_not_make_texts_alike(self, run):
         Path("a.txt").write_text("ja " * 20 + "red fox\n" + "ja " * 20 + "blue owl\n")
         assert run("duplicates a.txt --json").json == []
-        assert len(run("duplicates a.txt --tf count --json").json) == 2
+
+    def test_lines_that_differ_only_by_a_number_are_one_group(self, run):
+        line = "ERROR connection to the database timed out after retry on primary host please check request"
+        Path("a.txt").write_text("".join(f"{line} {n}\n" for n in range(2000)))
+        assert column(run("duplicates a.txt --threshold 0.9 --json").json, "group") == [1] * 2000
+
+    def test_others_are_matched_with_their_own_ids(self, run, error, write_csv):
+        write_csv("test.csv", key=["t1", "t2"], text=["an old cat", "the red fox"])
+        write_csv("train.csv", key=["a", "b"], text=["a blue owl", "The red fox!"])
+        line = "duplicates test.csv --text text --id key --others train.csv"
+        assert [list(row.values()) for row in run(f"{line} --json").json] == [
+            ["t2", "b", 1.0, "the red fox", "The red fox!"]
+        ]
+        assert "The red fox!" in run(line).out
+        assert "would replace the input" in error(f"{line} -o train.csv")
+
+    def test_python_the_command_and_the_report_agree(self, run):
+        found = ts.explore.duplicates(ts.read(ANSWERS, id="id"))
+        rows = [row for row in run("duplicates --id id --json", str(ANSWERS)).json if row["duplicate_of"]]
+        assert len(found) > 1
+        assert sorted([row[name] for name in found.columns] for row in rows) == found.to_numpy().tolist()
+        run("report -o page.html", str(ANSWERS))
+        assert f"Dropping {len(found)} duplicates" in Path("page.html").read_text("utf-8")
 
 
 class TestClassifier:

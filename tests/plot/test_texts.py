@@ -27,6 +27,11 @@ def test_on_the_map_a_text_lies_next_to_one_of_its_kind():
     assert [text.get_text() for text in ax.get_legend().get_texts()] == ["_sea", "sky", "land"]
 
 
+def test_the_dots_are_where_explore_puts_them():
+    dots = ts.plot.text_map(TEXTS).collections[0].get_offsets()
+    assert dots.tolist() == ts.explore.text_map(TEXTS)[["x", "y"]].to_numpy().tolist()
+
+
 def test_a_map_of_many_texts_says_that_it_is_a_sample(monkeypatch):
     monkeypatch.setattr("termspace.plot.texts.MOST_POINTS", 50)
     ax = ts.plot.text_map(TEXTS, model=ts.TfIdf().fit(TEXTS))

@@ -138,6 +138,13 @@ def test_html_is_shown_as_its_visible_text(report):
     assert page.data["texts"] == list(filter(None, ANSWERS[:20]))
 
 
+def test_the_map_is_that_of_explore(report):
+    page, places = report(ANSWERS), ts.explore.text_map(ANSWERS).drop_duplicates(["x", "y"])
+    assert [page.data["texts"][dot] for dot in page.data["dots"]] == [ANSWERS[row] for row in places.id]
+    xs = [float(dot.attributes["cx"].rstrip("%")) for dot in page.tree.css("circle")]
+    assert xs == pytest.approx((2.5 + 95 * places.x).tolist(), abs=0.06)
+
+
 def test_twenty_texts_without_labels_have_topics_and_a_map(report):
     page = report(ANSWERS[:20])
     assert (page.has("#topics blockquote"), page.has("circle"), page.has("#labels")) == (True, True, False)
@@ -180,15 +187,14 @@ def test_hundreds_of_labels_are_cut_down_and_the_page_says_so(report):
 
 def test_past_its_limits_it_samples_from_all_over_and_says_where(report, monkeypatch, small_batches):
     monkeypatch.setattr("termspace.report.source.MOST_TEXTS", 600)
-    for name in ("TOPIC", "DUPLICATE", "MAP"):
-        monkeypatch.setattr(f"termspace.report.findings.{name}_SAMPLE", (200, 10**6))
+    monkeypatch.setattr("termspace.report.findings.TOPIC_SAMPLE", (200, 10**6))
     texts = [f"{text} n{n}" for n, text in enumerate(ANSWERS * 40)]
     page = report(iter(texts), labels=[n // 3000 for n in range(6000)], ids=range(6000))
     assert [texts[int(id)].strip() for id in page.data["ids"]] == page.data["texts"]
     assert page.data["labelOf"] == [int(id) // 3000 for id in page.data["ids"]]
     assert 250 < sum(page.data["labelOf"]) < 350
     assert "random sample of 600 texts" in page.text(".masthead")
-    assert all("random" in page.text(f"#{name} .lead") for name in ("topics", "map", "repeats"))
+    assert all("random" in page.text(f"#{name} .lead") for name in ("topics", "map"))
 
 
 def test_long_texts_are_cut_to_fit_but_every_term_keeps_a_passage(report, monkeypatch):

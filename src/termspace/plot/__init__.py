@@ -22,7 +22,7 @@ __all__ = [
     "text_map",
 ]
 
-# Imported when first used: the report shares this folder's geometry, and runs without Matplotlib.
+# Imported when first used: the report shares this folder's ordering of classes, and runs without Matplotlib.
 _MODULES = ("terms", "classes", "texts", "fonts")
 
 

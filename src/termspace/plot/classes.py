@@ -17,7 +17,26 @@ _MOST_WITH_NUMBERS = 12
 
 
 def class_heatmap(model: Any, *, ax: Axes | None = None) -> Axes:
-    """Draw the cosine between each two classes of a fitted ClassTfIdf, with similar classes side by side."""
+    """Draw the cosine between each two classes, with similar classes side by side.
+
+    Parameters
+    ----------
+    model : ClassTfIdf
+        A fitted one, with 2 to 300 classes.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. By default, on a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> import termspace as ts
+    >>> model = ts.ClassTfIdf().fit(["red fox", "blue bus", "red owl"], ["fox", "bus", "owl"])
+    >>> ts.plot.class_heatmap(model).images[0].get_array().shape
+    (3, 3)
+    """
     names, similarity = _classes(model)
     order = likeness_order(similarity)
     # A class's cosine with itself would take up the whole scale of colours.
@@ -39,7 +58,26 @@ def class_heatmap(model: Any, *, ax: Axes | None = None) -> Axes:
 
 
 def class_tree(model: Any, *, ax: Axes | None = None) -> Axes:
-    """Draw how the classes of a fitted ClassTfIdf join up, the closest first, by their mean cosine."""
+    """Draw how the classes join up, the closest first, by their mean cosine. `merge` joins them in this order.
+
+    Parameters
+    ----------
+    model : ClassTfIdf
+        A fitted one, with 2 to 300 classes.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. By default, on a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> import termspace as ts
+    >>> model = ts.ClassTfIdf().fit(["red fox", "blue bus", "red owl"], ["fox", "bus", "owl"])
+    >>> sorted(name.get_text() for name in ts.plot.class_tree(model).get_yticklabels())
+    ['bus', 'fox', 'owl']
+    """
     names, similarity = _classes(model)
     tree = dendrogram(tree_of(similarity, ordered=True), no_plot=True)
     ax = axes(ax, 7, min(1 + 0.28 * len(names), 30))

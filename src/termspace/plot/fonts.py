@@ -24,7 +24,18 @@ _EMOJI_FONTS = {"notocoloremoji": 109, "apple color emoji": 160, "seguiemj": 128
 
 
 class MissingFontError(OSError):
-    """No installed font has a character that a plot must show."""
+    """No installed font has a character that a plot must show. The message says which font to install.
+
+    Examples
+    --------
+    >>> import termspace as ts
+    >>> try:
+    ...     ax = ts.plot.bars({"房间": 2, "早餐": 1})
+    ... except ts.plot.MissingFontError:
+    ...     ax = ts.plot.bars({"room": 2, "breakfast": 1})
+    >>> len(ax.patches)
+    2
+    """
 
 
 def families_for(text: str, context: str = "") -> list[str]:

@@ -36,14 +36,40 @@ def cloud(
     color: Any = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """Draw the n heaviest terms, the heavier the larger. Negative weights are orange.
+    """Draw the n heaviest terms, the heavier the larger.
 
-    `source` is one of:
+    Size shows the order of the weights, and not their ratio: use `bars` to compare them.
 
-    - a fitted model, with the `text`, `label` or `topic` to show;
-    - Counts, or a fitted model of terms alone: the commonest terms;
-    - a text: its commonest words, less the stop words of `lang`;
-    - a dict or Series of weights, or (name, weight) pairs.
+    Parameters
+    ----------
+    source : fitted model, Counts, str, dict, Series or list of (name, weight)
+        A model shows the `text`, `label` or `topic` that is given. Counts, a model of terms alone and a text
+        show their commonest terms.
+    text : str, optional
+        Show the model's vector of this text.
+    label : str or int, optional
+        Show this class of the model.
+    topic : int, optional
+        Show this topic of the model.
+    lang : str, optional
+        When `source` is a text, leave out the stop words of this language.
+    n : int, default 100
+        How many terms, up to 1,000.
+    color : Matplotlib colour, optional
+        One colour for all. By default positive weights are blue, and negative ones orange.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. By default, on a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> import termspace as ts
+    >>> ax = ts.plot.cloud("The queue, the long queue", lang="en", n=1)
+    >>> [word.get_label() for word in ax.patches]
+    ['queue']
     """
     weights = weights_of(source, n, text=text, label=label, topic=topic, lang=lang)
     ax = axes(ax, 8, 4.5)
@@ -55,7 +81,30 @@ def cloud(
 def signed_clouds(
     model: Any, text: str, *, n: int = 40, ax: Sequence[Axes] | None = None
 ) -> tuple[Axes, Axes]:
-    """Draw the most positive and the most negative dimensions of a text's dense vector, on two axes."""
+    """Draw the most positive and the most negative dimensions of a text's dense vector, on two axes.
+
+    Parameters
+    ----------
+    model : fitted model
+        One with dense vectors, such as `DenseBagOfWords` or `LSA`.
+    text : str
+        The text whose vector is shown.
+    n : int, default 40
+        The most dimensions in each cloud.
+    ax : pair of matplotlib.axes.Axes, optional
+        Where to draw. By default, on a new figure.
+
+    Returns
+    -------
+    positive, negative : matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> import termspace as ts
+    >>> model = ts.LSA(n_components=2).fit(["red fox", "red owl", "blue bus", "blue car"])
+    >>> [ax.get_title() for ax in ts.plot.signed_clouds(model, "red bus")]
+    ['Positive', 'Negative']
+    """
     check_count(n)
     vector = model.transform(one_text(text))
     if issparse(vector):
@@ -85,7 +134,39 @@ def bars(
     color: Any = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """Draw a bar for each of the n heaviest terms. It takes what `cloud` takes."""
+    """Draw a bar for each of the n heaviest terms.
+
+    Parameters
+    ----------
+    source : fitted model, Counts, str, dict, Series or list of (name, weight)
+        A model shows the `text`, `label` or `topic` that is given. Counts, a model of terms alone and a text
+        show their commonest terms.
+    text : str, optional
+        Show the model's vector of this text.
+    label : str or int, optional
+        Show this class of the model.
+    topic : int, optional
+        Show this topic of the model.
+    lang : str, optional
+        When `source` is a text, leave out the stop words of this language.
+    n : int, default 15
+        How many terms, up to 1,000.
+    color : Matplotlib colour, optional
+        One colour for all. By default positive weights are blue, and negative ones orange.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. By default, on a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> import termspace as ts
+    >>> ax = ts.plot.bars({"queue": -1.5, "friendly": 2.0})
+    >>> [name.get_text() for name in ax.get_yticklabels()]
+    ['friendly', 'queue']
+    """
     weights = weights_of(source, n, text=text, label=label, topic=topic, lang=lang)
     weights.sort(key=lambda pair: -pair[1])
     ax = axes(ax, 6, 0.9 + 0.28 * len(weights))

@@ -7,21 +7,49 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from termspace.models.base.model import Input
+from termspace import explore
+from termspace.counts.counts import Counts
+from termspace.explore.layout import MOST_POINTS
 from termspace.models.classes.labels import check_lengths, label_column
-from termspace.models.topics.lsa import LSA
-from termspace.plot.layout import MOST_POINTS, lay_out, sample_rows
 from termspace.plot.lettering import PALETTE, axes, write
+from termspace.text.analyzer import Analyzer
 from termspace.text.inputs import Texts, batches, is_missing
+from termspace.text.tokens import Tokens
 
 _MOST_LABELS = 20
 _GRAY = "#c4c4c4"
 
 
 def similarity_histogram(
-    model: Any, texts: Input, *, bins: int = 50, log: bool = True, ax: Axes | None = None
+    model: Any, texts: Texts | Tokens | Counts, *, bins: int = 50, log: bool = True, ax: Axes | None = None
 ) -> Axes:
-    """Draw how many pairs of texts have each cosine under a fitted model. Most are near 0, hence `log`."""
+    """Draw how many pairs of texts have each cosine.
+
+    Parameters
+    ----------
+    model : fitted model
+        The one whose vectors are compared.
+    texts : list, column, Corpus, Tokens or Counts
+        Every pair of them is counted once.
+    bins : int, default 50
+        The number of bars.
+    log : bool, default True
+        Use a logarithmic axis for the counts, since most cosines are near 0.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. By default, on a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> import termspace as ts
+    >>> texts = ["red fox", "red fox", "blue bus"]
+    >>> ax = ts.plot.similarity_histogram(ts.TfIdf().fit(texts), texts, bins=2)
+    >>> [int(bar.get_height()) for bar in ax.patches]
+    [2, 1]
+    """
     counts, edges = model.similarity_histogram(texts, bins=bins)
     ax = axes(ax, 7, 4)
     ax.bar(
@@ -33,37 +61,60 @@ def similarity_histogram(
 
 
 def text_map(
-    texts: Texts,
+    texts: Texts | Tokens | Counts,
     labels: Iterable[Any] | None = None,
     *,
+    analyzer: Analyzer | str | None = None,
     model: Any = None,
     random_state: int | None = 0,
     ax: Axes | None = None,
 ) -> Axes:
     """Draw a dot for each text, near those that resemble it and coloured by its label.
 
-    `model` is a fitted model whose cosines are used; by default, an LSA of these texts. Blank texts are left
-    out. Of more than 3,000 a random sample is drawn, and the plot says so.
+    The places are those of `explore.text_map`. Of more than 3,000 texts a random sample is drawn, and the plot
+    says so.
+
+    Parameters
+    ----------
+    texts : list, column, Corpus, Tokens or Counts
+        Blank texts are left out, and so are those that have no term of the model.
+    labels : iterable, optional
+        One for each text; by default, those of a Corpus. The 20 commonest are told apart.
+    analyzer : Analyzer or str, optional
+        What a term is, or a language code, for the `LSA` that is fitted on the texts.
+    model : fitted model, optional
+        Use its cosines in place of those of an `LSA`.
+    random_state : int or None, default 0
+        The seed of the layout and the sample.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. By default, on a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> import termspace as ts
+    >>> ax = ts.plot.text_map(["red fox", "red owl", "blue bus"], ["animal", "animal", "vehicle"])
+    >>> [name.get_text() for name in ax.get_legend().get_texts()]
+    ['animal', 'vehicle']
     """
-    listed = [text for batch in batches(texts) for text in batch.to_list()]
     labels = getattr(texts, "labels", None) if labels is None else labels
-    names = (
-        [None] * len(listed)
-        if labels is None
-        else [None if is_missing(x) else x for x in label_column(labels)]
+    if not isinstance(texts, Tokens | Counts):  # A list has no ids, so the map's are positions.
+        texts = [text for batch in batches(texts) for text in batch.to_list()]
+    given = [None] * len(texts) if labels is None else label_column(labels)
+    names = [None if is_missing(label) else label for label in given]
+    check_lengths(len(texts), len(names))
+    places = explore.text_map(
+        texts, analyzer=analyzer, model=model, max_texts=MOST_POINTS, random_state=random_state
     )
-    check_lengths(len(listed), len(names))
-    rng = np.random.default_rng(random_state)
-    filled = np.flatnonzero([bool(text.strip()) for text in listed])
-    rows = sample_rows(filled, MOST_POINTS, rng)
-    model = LSA().fit(listed) if model is None else model
-    points = lay_out(model.similarity([listed[row] for row in rows]), rng)
 
     ax = axes(ax, 9, 6)
-    _scatter(ax, points, [names[row] for row in rows])
+    _scatter(ax, places[["x", "y"]].to_numpy(), [names[row] for row in places["id"]])
     ax.set_axis_off()
-    if len(rows) < len(filled):
-        note = f"A random {len(rows):,} of {len(filled):,} texts"
+    if len(places) < places.attrs["n_texts"]:
+        note = f"A random {len(places):,} of {places.attrs['n_texts']:,} texts"
         ax.text(0, 0, note, transform=ax.transAxes, va="top", color="gray", fontsize=9)
     return ax
 

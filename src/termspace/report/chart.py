@@ -55,14 +55,14 @@ def map_section(study: Study, chart: Map) -> Markup:
     ]
     which = (
         "a random sample, less" if chart.sampled else "all but"
-    ) + " repeats and those that share no word"
+    ) + " repeats and those with only rare or very common words"
     density = "few" if len(dots) <= 400 else "many"
     picture = tag(f"svg.{density}", dots, role="img", aria_label=f"A map of {counted(len(dots), 'text')}")
     return section(
         "map",
         "Map of the texts",
         [
-            "Each dot is a text, near those with similar words and topics. The axes mean nothing. Point at a "
+            "Each dot is a text, near those with similar words. The axes mean nothing. Point at a "
             "dot, or tap it, to read it.",
             f" It shows {len(dots):,} of the {len(study.source):,} texts: {which}."
             if len(dots) < len(study.source)

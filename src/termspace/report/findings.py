@@ -4,28 +4,23 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from termspace.explore.duplicates import duplicates, groups_of
+from termspace.explore.layout import MOST_POINTS
+from termspace.explore.text_map import text_map
 from termspace.models.classes.class_tfidf import ClassTfIdf
-from termspace.models.sparse.tfidf import TfIdf
 from termspace.models.topics.lda import LDA
-from termspace.plot.layout import MOST_POINTS, lay_out
 from termspace.report.source import LabelGroups, ReportTexts
 from termspace.report.terms import TermMatrix
-from termspace.search.index import Index
 from termspace.support.arrays import Array, Doubles, Floats, Int64s
 from termspace.support.ranking import Explanation, heaviest
 
-#: The most texts and characters that each part looks at. A smaller sample is part of every larger one.
+#: The most texts and characters from which topics and the map are learned.
 TOPIC_SAMPLE = 50_000, 8_000_000
-MAP_SAMPLE = MOST_POINTS, TOPIC_SAMPLE[1]
-DUPLICATE_SAMPLE = 200_000, 40_000_000
 MOST_LABELS = 300
 MOST_TOPICS = 50
-#: Texts with this cosine are near-duplicates.
-NEAR = 0.85
 _PAIRS = 6
 _FEWEST_FOR_TOPICS = 10
-#: How much a common topic draws two texts together on the map, beside their common words.
-_TOPIC_PULL = 0.35
+_FEWEST_FOR_A_MAP = 5
 
 
 @dataclass(frozen=True)
@@ -69,13 +64,6 @@ class Map:
     #: The largest topic of each row, or -1.
     topics: Int64s
     sampled: bool
-
-
-@dataclass(frozen=True)
-class Repeats:
-    #: The rows of each group, the largest group first.
-    groups: list[list[int]]
-    n_searched: int
 
 
 def compare_labels(
@@ -146,36 +134,27 @@ def find_topics(
 
 
 def map_texts(
-    source: ReportTexts,
-    terms: TermMatrix,
-    topics: FoundTopics | None,
-    rng: np.random.Generator,
-    n_jobs: int | None,
+    source: ReportTexts, lang: str | None, topics: FoundTopics | None, seed: int, n_jobs: int | None
 ) -> Map | None:
-    rows = source.sample(*MAP_SAMPLE)
-    sampled, rows = len(rows) < len(source), source.distinct(rows)
-    counts = terms.words_in(rows)
-    rows = rows[counts.matrix @ (counts.totals.df > 1) > 0]
-    if len(rows) < 5:
+    rows = source.sample(*TOPIC_SAMPLE)
+    try:
+        places = text_map(
+            source.take(rows), analyzer=lang, max_texts=MOST_POINTS, random_state=seed, n_jobs=n_jobs
+        )
+    except ValueError:  # The texts have no words.
         return None
-    counts = terms.words_in(rows)
-    similarity, main = TfIdf(tf="log", n_jobs=n_jobs).fit(counts).similarity(counts), np.full(len(rows), -1)
-    if topics:
-        places = np.searchsorted(topics.rows, rows)
-        roots, main = np.sqrt(topics.shares[places]), topics.main[places]
-        similarity += _TOPIC_PULL * (roots @ roots.T)
-    return Map(rows, lay_out(similarity, rng), main, sampled)
+    sampled = len(rows) < len(source) or len(places) < places.attrs["n_texts"]
+    places = places.drop_duplicates(["x", "y"])
+    if len(places) < _FEWEST_FOR_A_MAP:
+        return None
+    at = places["id"].to_numpy()
+    main = topics.main[at] if topics else np.full(len(at), -1)
+    return Map(rows[at], places[["x", "y"]].to_numpy(), main, sampled)
 
 
-def find_repeats(source: ReportTexts, terms: TermMatrix, n_jobs: int | None) -> Repeats:
-    """Here every word and number counts, as it is written."""
-    rows = source.sample(*DUPLICATE_SAMPLE)
-    analyzer = terms.analyzer.replace(
-        reduce=None, stop_words=False, min_length=1, numbers="keep", segment=False
-    )
-    counts = analyzer.count(source.take(rows), n_jobs=n_jobs)
-    groups = Index(TfIdf(tf="log"), n_jobs=n_jobs).add(counts).duplicates(NEAR) if counts.matrix.nnz else []
-    return Repeats([rows[np.array(group)].tolist() for group in groups], len(rows))
+def find_repeats(source: ReportTexts, lang: str | None, n_jobs: int | None) -> list[list[int]]:
+    """The rows of each group of duplicates. Here every word and number counts, as it is written."""
+    return groups_of(duplicates(source.texts, analyzer=lang, n_jobs=n_jobs))
 
 
 def _closest_pairs(

@@ -90,7 +90,7 @@ def _digest(content: str) -> str:
 def _masthead(study: Study) -> Markup:
     source, labels, repeats = study.source, study.labels, study.repeats
     n_unlabelled = int((labels.numbers < 0).sum())
-    n_repeats = sum(map(len, repeats.groups)) - len(repeats.groups)
+    n_repeats = sum(map(len, repeats)) - len(repeats)
     language = NAMES[study.lang][0] if study.lang else "Unclear"
     facts = [
         ("Texts", f"{source.n_read:,}", f"typically {counted(int(np.median(source.lengths)), 'character')}"),
@@ -113,8 +113,8 @@ def _masthead(study: Study) -> Markup:
         ),
         (
             "Repeats",
-            percent(n_repeats / repeats.n_searched),
-            "copy another text, or nearly" + " (in a sample)" * (repeats.n_searched < len(source)),
+            percent(n_repeats / len(source)),
+            "copy an earlier text, or nearly",
         ),
     ]
     columns: list[Content] = [
@@ -163,4 +163,4 @@ def _notes(study: Study, payload: Payload) -> Iterator[str]:
     sample = f"a sample of {len(payload.rows):,} of " if len(payload.rows) < len(source) else ""
     cut = f", {payload.n_cut:,} of them shortened" if payload.n_cut else ""
     yield f"This file holds {sample}the {counted(len(source), 'text')}{cut}. Whoever gets it can read them."
-    yield f"Made by termspace {__version__}: class-based TF-IDF for labels, LDA for topics, TF-IDF for duplicates."
+    yield f"Made by termspace {__version__}: class-based TF-IDF for labels, LDA for topics, LSA for the map."

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from termspace.explore.duplicates import THRESHOLD
 from termspace.plot.ordering import likeness_order
-from termspace.report.findings import NEAR, Comparison, FoundTopics, Profile
+from termspace.report.findings import Comparison, FoundTopics, Profile
 from termspace.report.markup import Markup, tag
 from termspace.report.parts import (
     bar,
@@ -197,7 +198,7 @@ def topics_section(study: Study, topics: FoundTopics) -> Markup:
 
 
 def repeats_section(study: Study) -> Markup:
-    groups, n_searched = study.repeats.groups, study.repeats.n_searched
+    groups = study.repeats
 
     def card(group: list[int], variants: list[tuple[int, int]]) -> Markup:
         rest = len(group) - sum(count for _, count in variants)
@@ -215,13 +216,12 @@ def repeats_section(study: Study) -> Markup:
     lead = ["No two texts are nearly the same."]
     if groups:
         lead = [
-            f"{sum(map(len, groups)):,} texts fall into {counted(len(groups), 'group')} with the same or nearly "
-            f"the same words (a cosine of {NEAR} or more)."
+            f"Dropping {counted(sum(map(len, groups)) - len(groups), 'duplicate')} would leave one text of each of "
+            f"{counted(len(groups), 'group')} with the same or nearly the same words (a similarity of {THRESHOLD} "
+            "or more)."
         ]
     if len(groups) > len(study.variants):
         lead.append(f" These are the {len(study.variants)} largest.")
-    if n_searched < len(study.source):
-        lead.append(f" Only a random {n_searched:,} texts were compared.")
     return section(
         "repeats", "Near-duplicates", lead, folded(list(map(card, groups, study.variants)), 6, "groups")
     )

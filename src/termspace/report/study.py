@@ -5,7 +5,7 @@ from functools import cached_property
 
 import regex
 
-from termspace.report.findings import Comparison, FoundTopics, Map, Repeats
+from termspace.report.findings import Comparison, FoundTopics, Map
 from termspace.report.source import LabelGroups, ReportTexts
 from termspace.report.terms import TermMatrix
 
@@ -28,7 +28,8 @@ class Study:
     comparison: Comparison | None
     topics: FoundTopics | None
     map: Map | None
-    repeats: Repeats
+    #: The rows of each group of duplicates, the largest group first.
+    repeats: list[list[int]]
 
     @property
     def lang(self) -> str | None:
@@ -57,7 +58,7 @@ class Study:
     def variants(self) -> list[list[tuple[int, int]]]:
         """For the largest groups of repeats, a row with each of the commonest wordings, and its count."""
         found = []
-        for group in self.repeats.groups[:_GROUPS]:
+        for group in self.repeats[:_GROUPS]:
             wordings: dict[str, list[int]] = {}
             for row in group:
                 wordings.setdefault(_MARKS.sub("", self.source.texts[row].casefold()), []).append(row)

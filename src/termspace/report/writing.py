@@ -26,7 +26,31 @@ LAST_STEP = "Writing the page"
 
 @dataclass(frozen=True)
 class Summary:
-    """What a report was about."""
+    """What a report was about. `write_report` returns it.
+
+    Attributes
+    ----------
+    n_texts, n_blank : int
+        The texts that were read, and how many of them were blank.
+    lang : str or None
+        The code of their language, if it was given or is clear.
+    lang_detected : bool
+        Whether it was detected, and not given.
+    n_labels, n_topics : int
+        The distinct labels, and the topics on the page.
+    n_sampled : int
+        The texts that were analysed: all that are not blank, or a sample of a very large corpus.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> import termspace as ts
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "report.html")
+    ...     summary = ts.report.write_report(["Fresh bread", ""], path, lang="en")
+    >>> summary.n_texts, summary.n_blank, summary.n_sampled
+    (2, 1, 1)
+    """
 
     n_texts: int
     n_blank: int
@@ -34,7 +58,6 @@ class Summary:
     lang_detected: bool
     n_labels: int
     n_topics: int
-    #: The texts that were analysed: all that are not blank, or a sample of a very large corpus.
     n_sampled: int
 
 
@@ -55,16 +78,48 @@ def write_report(
 ) -> Summary:
     """Write a web page on the texts' terms, labels, topics and near-duplicates.
 
+    The page asks nothing of the network. It holds the texts themselves, so whoever gets it can read them.
+
     Parameters
     ----------
-    texts : any texts. A Corpus brings its labels, ids and name.
-    labels, ids : one for each text. Some may be missing.
-    label_name : what to call a label in headings, such as the name of their column.
-    lang : None detects the language.
-    n_topics : None chooses by the number of texts.
-    progress : called with the name of each step as it starts.
-    analyzer_options : those of `Analyzer`, laid over the report's own. A list of `stop_words` is hidden
-        besides the function words, and `words=(1, n)` gives phrases of up to n words.
+    texts : list, column or Corpus
+        A Corpus brings its labels, ids and name.
+    path : str or path
+        The file to write. It appears whole or not at all.
+    labels, ids : iterable, optional
+        One for each text. Some may be missing.
+    title : str, optional
+        The heading. By default, the name of a Corpus's file.
+    label_name : str, optional
+        What to call a label in headings, such as the name of their column.
+    lang : str, optional
+        An ISO 639-1 code. By default the language is detected.
+    n_topics : int, optional
+        Up to 50. By default it follows the number of texts.
+    progress : callable, optional
+        Called with the name of each step as it starts. `show_progress` shows them too.
+    random_state : int, default 0
+        The seed of the samples, the topics and the map.
+    n_jobs : int, optional
+        The number of threads. By default, all cores.
+    **analyzer_options
+        Those of `Analyzer`, laid over the report's own. A list of `stop_words` is hidden besides the function
+        words, and `words=(1, n)` gives phrases of up to n words.
+
+    Returns
+    -------
+    Summary
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> import termspace as ts
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "report.html")
+    ...     summary = ts.report.write_report(["Fresh bread", "A long queue"], path, labels=["north", "south"])
+    ...     page = path.read_text("utf-8")
+    >>> summary.n_labels, "queue" in page
+    (2, True)
     """
     corpus = texts if isinstance(texts, Corpus) else None
     check_output(path, corpus.paths if corpus is not None else ())
@@ -95,9 +150,9 @@ def write_report(
     announce("Finding topics")
     topics = findings.find_topics(source, terms, n_topics, random_state, n_jobs)
     announce("Drawing the map")
-    chart = findings.map_texts(source, terms, topics, rng, n_jobs)
+    chart = findings.map_texts(source, lang, topics, random_state, n_jobs)
     announce("Finding near-duplicates")
-    repeats = findings.find_repeats(source, terms, n_jobs)
+    repeats = findings.find_repeats(source, lang, n_jobs)
 
     announce(LAST_STEP)
     study = Study(

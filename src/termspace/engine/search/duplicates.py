@@ -16,6 +16,7 @@ from termspace.engine.linalg.products import csr_arrays
 from termspace.engine.runtime.compiler import lean_kernel, step, vector_kernel
 from termspace.engine.runtime.threads import map_threads, row_blocks, thread_count
 from termspace.engine.search.dense_rows import any_above, blas_error, dot
+from termspace.engine.search.prefix_lists import rarity_ranks
 from termspace.engine.search.ranking import ROUNDING
 from termspace.engine.sparse.vectors import copies, stacked, tiles, unit_rows
 from termspace.support.arrays import Bytes, Doubles, Floats, Ids, Int64s, Offsets
@@ -48,8 +49,7 @@ def duplicate_groups(vectors: Any, threshold: float, n_jobs: int | None) -> list
 
 def _rarest_first(matrix: Any, n_jobs: int | None) -> Any:
     """The same rows without their zeros, sorted, in columns that are numbered from the rarest."""
-    ranks = np.empty(matrix.shape[1], np.int32)
-    ranks[np.argsort(np.bincount(matrix.indices, minlength=len(ranks)))] = np.arange(len(ranks))
+    ranks = rarity_ranks(matrix)
 
     def arrange(rows: tuple[int, int]) -> Any:
         block = matrix[rows[0] : rows[1]]
@@ -88,7 +88,7 @@ def _join_sparse(matrix: Any, bar: float, n_jobs: int | None) -> Ids:
     lists = spans, starts, ends, owners[order].astype(np.int32), rests[prefixes][order]
     skips = np.arange(1, len(order) + 1)
 
-    # Rows take their turns list by list, so that the sketches they meet are in the cache.
+    # Rows are processed list by list, so that the sketches they meet are in the cache.
     turns = np.flatnonzero(np.diff(spans))
     turns = turns[np.argsort(ends[spans[turns]])]
     work = np.cumsum(np.bincount(owners, 1 + ends - starts, height)[turns], dtype=np.int64)

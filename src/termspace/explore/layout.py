@@ -6,18 +6,14 @@ and Melville, 2018). Points are complex numbers, and all move at once.
 
 import numpy as np
 
-from termspace.support.arrays import Doubles, Floats, Int64s, Offsets
+from termspace.support.arrays import Doubles, Floats, Offsets
 
 #: More dots than this hide each other. Their cosines take 36 MB.
 MOST_POINTS = 3000
 _NEIGHBORS = 12
 _PUSHES = 24
 _STEPS = 250
-
-
-def sample_rows(rows: Int64s, most: int, rng: np.random.Generator) -> Int64s:
-    """All the rows, or `most` of them at random, in order."""
-    return rows if len(rows) <= most else np.sort(rng.choice(rows, most, replace=False))
+_ANCHORS = 5
 
 
 def lay_out(similarity: Floats, rng: np.random.Generator) -> Doubles:
@@ -48,6 +44,20 @@ def lay_out(similarity: Floats, rng: np.random.Generator) -> Doubles:
         )
         points += (force - 0.004 * points) * (1 - progress) * 0.8
     return _in_unit_square(points)
+
+
+def place_among(points: Doubles, similarity: Floats) -> Doubles:
+    """A place for each row of cosines with some `points`, amid the most similar. It overwrites the cosines."""
+    rows, nearest, weights = np.arange(len(similarity)), [], []
+    for _ in range(min(_ANCHORS, len(points))):  # For so few, quicker than a partition.
+        columns = similarity.argmax(axis=1)
+        nearest.append(points[columns])
+        weights.append(similarity[rows, columns].clip(1e-3).astype(np.float64) ** 4)
+        similarity[rows, columns] = -np.inf
+    near = np.array(nearest)
+    # Points far from the most similar one count little, or a text would land in the gap between two groups.
+    pulls = np.array(weights) * np.exp(-(((near - near[0]) / 0.08) ** 2).sum(axis=2))
+    return np.asarray((near * pulls[..., None]).sum(axis=0) / pulls.sum(axis=0)[:, None])
 
 
 def _in_unit_square(points: np.ndarray) -> Doubles:

@@ -1,0 +1,36 @@
+"""Questions about some texts. Each is one function, which the commands, the plots and the report call too."""
+
+import sys
+from importlib import import_module
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from termspace.explore.duplicates import duplicates
+    from termspace.explore.text_map import text_map
+
+#: Each is in the module of its name, which is imported when first used.
+__all__ = [
+    "duplicates",
+    "text_map",
+]
+
+
+class _Package(ModuleType):
+    def __setattr__(self, name: str, value: Any) -> None:
+        """Importing a module binds its name here, which would hide the function of that name."""
+        is_home = name in __all__ and isinstance(value, ModuleType)
+        super().__setattr__(name, getattr(value, name) if is_home else value)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"termspace.explore has no {name!r}. It has: {', '.join(__all__)}.")
+    return getattr(import_module(f"{__name__}.{name}"), name)
+
+
+def __dir__() -> list[str]:
+    return list(__all__)
+
+
+sys.modules[__name__].__class__ = _Package
