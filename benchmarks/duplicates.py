@@ -1,6 +1,6 @@
 """explore.duplicates against rensa's MinHash, both from raw texts, and its growth on templated lines.
 
-rensa estimates the Jaccard similarity of sets of words. For sets of one size, a cosine of 0.8 is a Jaccard
+rensa estimates the Jaccard similarity of sets of words. For sets of one size, our similarity of 0.8 is a Jaccard
 similarity of 2/3, so at its usual threshold of 0.8 it has less to find.
 """
 

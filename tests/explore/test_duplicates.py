@@ -39,6 +39,10 @@ def test_a_duplicate_points_to_a_kept_text_and_never_along_a_chain():
     assert [row[:2] for row in rows([" ".join(words[at : at + 5]) for at in range(4)])] == [(1, 0), (3, 2)]
 
 
+def test_a_short_text_is_no_copy_of_a_longer_one_that_holds_it():
+    assert rows(["Te extraño", "Te extraño, flaca"]) == []
+
+
 def test_identical_texts_match_without_terms_and_blank_ones_do_not(small_batches):
     texts = ["!!!", "", "???", None, "fox", " !!!", " ", "", "???"]
     assert rows(texts) == [(5, 0, 1), (8, 2, 1)]

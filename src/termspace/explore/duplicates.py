@@ -32,9 +32,9 @@ def duplicates(
 ) -> pd.DataFrame:
     """Find the texts that repeat an earlier one, or one of `others`, wholly or nearly.
 
-    The similarity of two texts is the cosine of their sets of terms, |a ∩ b| / √(|a|·|b|). Every term weighs the
-    same, so a pair's similarity does not depend on the other texts. The search is exact. Identical texts match
-    even if they have no term, such as "!!!". Blank texts match nothing.
+    The similarity of two texts is the share of the longer one's distinct terms that the other has too:
+    |a ∩ b| / max(|a|, |b|). Every term weighs the same, so it does not depend on the other texts. The search is
+    exact. Identical texts match even if they have no term, such as "!!!". Blank texts match nothing.
 
     Parameters
     ----------
@@ -83,7 +83,7 @@ def duplicates(
         {
             "id": ids_at(texts, rows),
             "duplicate_of": ids_at(sides[-1], found.rows[rows] - first_other),
-            "similarity": np.sqrt(found.squares[rows]),
+            "similarity": found.similarities[rows],
         }
     )
 

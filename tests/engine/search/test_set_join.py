@@ -18,9 +18,9 @@ def arranged(sets):
 
 
 def similar(one, others, threshold):
-    """The exact squared cosine with each of the others that reaches the threshold."""
-    least = Fraction(str(threshold)) ** 2
-    shared = ((row, len(one & other) ** 2, len(one) * len(other)) for row, other in others.items())
+    """The exact similarity to each of the others that reaches the threshold."""
+    least = Fraction(str(threshold))
+    shared = ((row, len(one & other), max(len(one), len(other))) for row, other in others.items())
     return {row: Fraction(a, b) for row, a, b in shared if a and a * least.denominator >= b * least.numerator}
 
 
@@ -31,21 +31,20 @@ def check(sets, threshold):
         if expected[-1][0] < 0:
             kept[row] = one
     found = set_join.earlier_matches(arranged(sets), threshold, 3)
-    assert list(zip(*found, strict=True)) == [(row, float(square)) for row, square in expected]
+    assert list(zip(*found, strict=True)) == [(row, float(share)) for row, share in expected]
 
     split = len(sets) // 2
     others = dict(enumerate(sets[split:], split))
-    expected = [
-        max(similar(one, others, threshold).items(), key=lambda m: (m[1], -len(sets[m[0]])), default=(-1, 0))
-        for one in sets[:split]
-    ]
     found = set_join.closest_matches(arranged(sets), split, threshold, 3)
-    assert list(zip(*found, strict=True))[:split] == [(row, float(square)) for row, square in expected]
+    for one, row, similarity in zip(sets[:split], *found, strict=False):
+        matches = similar(one, others, threshold) or {-1: 0}
+        assert similarity == float(matches[row]) == float(max(matches.values()))
+    assert found.rows.tolist() == set_join.closest_matches(arranged(sets), split, threshold, 1).rows.tolist()
     return len(sets) - len(kept)
 
 
 @settings(derandomize=True, deadline=None, max_examples=150)
-@given(st.lists(st.sets(st.integers(0, 9)), max_size=30), st.sampled_from([0.01, 0.5, 0.6, 0.75, 0.8, 1.0]))
+@given(st.lists(st.sets(st.integers(0, 9)), max_size=30), st.sampled_from([0.01, 0.5, 0.7, 0.75, 0.8, 1.0]))
 def test_matches_equal_brute_force(sets, threshold):
     check(sets, threshold)
 

@@ -1,7 +1,7 @@
 """Find the texts that repeat an earlier one, wholly or nearly.
 
-A group is a text that is kept, and its duplicates. Their similarity to it is the cosine of their
-sets of terms. Blank texts are in no group.
+A group is a text that is kept, and its duplicates. The similarity of two texts is the share of
+the longer one's terms that the other has too. Blank texts are in no group.
 
 examples:
   termspace duplicates answers.csv

@@ -1,8 +1,8 @@
 """Rows as sets of terms, and the inverted lists of their prefixes (Bayardo, Ma and Srikant, 2007).
 
-Put each set's terms rarest first, and call the share of a set from a term onwards that term's rest. The
-squared cosine of two sets is at most the product of their rests at the first term that they share. So a set is
-listed only under the terms whose rest reaches the squared threshold, and those lists are short.
+Put each set's terms rarest first, and call the share of a set from a term onwards that term's rest. The share
+of a set that another holds is at most its rest at the first term that they have in common. So a set is listed
+only under the terms whose rest reaches the threshold, and those lists are short.
 """
 
 from typing import Any, NamedTuple

@@ -1,7 +1,7 @@
-"""Matching sets whose cosine, |a ∩ b| / √(|a|·|b|), reaches a threshold, exactly.
+"""Matching sets whose similarity, |a ∩ b| / max(|a|, |b|), reaches a threshold, exactly.
 
 Only sets in one prefix list are compared, and first by their bitmaps (Sandes, Teodoro and Melo, 2020), many at
-a time. Cosines are squared here: as a ratio of two integers, equal ones are then equal floats.
+a time.
 """
 
 from collections.abc import Iterator
@@ -25,14 +25,15 @@ _PAIRS, _FIRST, _CLOSEST = range(3)
 _MOST_PAIRS = 1 << 17
 _WORK_PER_BLOCK = 1 << 27  # Words of bitmaps compared.
 _WORK_PER_ENTRY = 1 << 10
-_CHUNK = 512
+_CHUNK = 256
+_ROUNDING = 1e-12  # In floating point, 0.7 × 10 may be a little over 7.
 
 
 class Matches(NamedTuple):
-    """For each set, the one that it matches or -1, and their squared cosine."""
+    """For each set, the one that it matches or -1, and their similarity."""
 
     rows: Int64s
-    squares: Doubles
+    similarities: Doubles
 
 
 class _ListCopy(NamedTuple):
@@ -45,7 +46,7 @@ class _ListCopy(NamedTuple):
 
 def earlier_matches(sets: TermSets, threshold: float, n_jobs: int | None) -> Matches:
     """Go through the sets in order. Each matches the first kept one that is similar enough, or else is kept."""
-    n_sets, least = len(sets.bitmaps), _least_square(threshold)
+    n_sets, least = len(sets.bitmaps), threshold - _ROUNDING
     found = _no_matches(n_sets)
 
     def kept_of(rows: Int64s) -> Int64s:
@@ -55,7 +56,7 @@ def earlier_matches(sets: TermSets, threshold: float, n_jobs: int | None) -> Mat
         # A large group of similar sets has quadratically many pairs, but few of its sets are kept.
         kept, later = kept_of(rows[: len(rows) // 2]), rows[len(rows) // 2 :]
         first = _best(_FIRST, sets, later, kept, least, n_jobs)
-        found.rows[later], found.squares[later] = first.rows[later], first.squares[later]
+        found.rows[later], found.similarities[later] = first.rows[later], first.similarities[later]
         return np.concatenate([kept, kept_of(later[found.rows[later] < 0])])
 
     kept_of(np.arange(n_sets))
@@ -63,13 +64,9 @@ def earlier_matches(sets: TermSets, threshold: float, n_jobs: int | None) -> Mat
 
 
 def closest_matches(sets: TermSets, split: int, threshold: float, n_jobs: int | None) -> Matches:
-    """Match each set before `split` to the closest from there on. Of equals, the smallest and then first wins."""
+    """Match each set before `split` to the closest from there on. Of equals, one that shares the rarest term wins."""
     rows = np.arange(len(sets.bitmaps))
-    return _best(_CLOSEST, sets, rows[:split], rows[split:], _least_square(threshold), n_jobs)
-
-
-def _least_square(threshold: float) -> float:
-    return threshold * threshold * (1 - 1e-12)  # 0.8² is a little over 16 / 25 in floating point.
+    return _best(_CLOSEST, sets, rows[:split], rows[split:], threshold - _ROUNDING, n_jobs)
 
 
 def _no_matches(n_sets: int) -> Matches:
@@ -106,7 +103,18 @@ def _best(
     map_threads(join, _blocks(sets, probes, lists), n_jobs)
     best = _no_matches(len(sets.bitmaps))
     for found in by_thread.values():
-        _merge(goal, sets, found, best)
+        is_better = (best.rows < 0) | (found.rows < best.rows)
+        if goal == _CLOSEST:
+            is_better = np.where(
+                found.similarities == best.similarities, is_better, found.similarities > best.similarities
+            )
+        is_better &= found.rows >= 0
+        best.rows[is_better], best.similarities[is_better] = (
+            found.rows[is_better],
+            found.similarities[is_better],
+        )
+    if goal == _CLOSEST:
+        best.rows[best.rows >= 0] = lists.entries[best.rows[best.rows >= 0], 0]
     return best
 
 
@@ -155,23 +163,10 @@ def _overlap(sets: TermSets, one: Integer, other: Integer, least_term: Integer, 
 
 
 @step
-def _beats(goal: int, sets: TermSets, found: Matches, row: Integer, other: Integer, square: float) -> bool:
-    """Whether `other`, with this squared cosine, would be a better match for `row` than the one found."""
-    held = found.rows[row]
-    if held < 0 or goal == _FIRST:
-        return bool(held < 0 or other < held)
-    if square != found.squares[row]:
-        return bool(square > found.squares[row])
-    return bool(
-        _size(sets, other) < _size(sets, held) or (_size(sets, other) == _size(sets, held) and other < held)
-    )
-
-
-@step
 def _within_reach(distance: Integer, size: Integer, other_size: float, least: float) -> bool:
     """Two sets that differ in `distance` terms share (size + other_size − distance) / 2."""
     twice = np.float32(size) + other_size - np.float32(distance)
-    return bool(twice * twice >= np.float32(3.9999 * least * size) * other_size)
+    return bool(twice >= np.float32(1.9999 * least) * max(np.float32(size), other_size))
 
 
 @step
@@ -209,63 +204,60 @@ def _join_lists(
     goal: int, sets: TermSets, probes: PrefixLists, lists: PrefixLists, term: int, first: int, last: int,
     least: float, copy: _ListCopy, found: Matches, pairs: Ids,
 ) -> int:  # fmt: skip
-    """`term` is that of the `first` entry. It stops when `pairs` is full."""
-    entries, sizes, distances = lists.entries, copy.sizes, copy.distances
-    n_pairs = start = reach = copied = 0
+    """`term` is that of the `first` entry. It stops when `pairs` is full.
+
+    The closest match is noted as its entry in `lists`, so that ties go to the same one on any thread.
+    """
+    n_pairs = start = copied = 0
     for probe in range(first, last):
         if probe == first or probe == probes.starts[term + 1]:
             while probe == probes.starts[term + 1]:
                 term += 1
-            # The list's entries before `reach` have a large enough rest. Both lists fall, so it only shrinks.
-            start, reach, copied = lists.starts[term], lists.starts[term + 1] - lists.starts[term], 0
+            start, copied = lists.starts[term], 0
         row, rest = np.int64(probes.entries[probe, 0]), np.int64(probes.entries[probe, 1])
-        size, end = _size(sets, row), min(reach, probe - start) if goal == _PAIRS else reach
-        base = 0
-        while base < min(end, reach):
+        size, end = _size(sets, row), (probe if goal == _PAIRS else lists.starts[term + 1]) - start
+        for base in range(0, end, _CHUNK):
             stop = min(base + _CHUNK, end)
-            _copy_list(sets, entries, start, copied, stop, copy)
+            _copy_list(sets, lists.entries, start, copied, stop, copy)
             copied = max(copied, stop)
-            while stop > base and rest * entries[start + stop - 1, 1] < least * size * sizes[stop - 1]:
-                reach = stop = stop - 1
-            any_near = _compare_bitmaps(sets.bitmaps[row], size, copy, base, stop - base, least)
-            for at in range(base, stop if any_near else base):
-                if not _within_reach(distances[at - base], size, sizes[at], least):
-                    continue
-                other = np.int64(entries[start + at, 0])
-                product = size * _size(sets, other)
-                bound = rest * entries[start + at, 1] / product
-                if goal == _PAIRS or _beats(goal, sets, found, row, other, bound):
-                    # A pair is in the list of each term that its prefixes share, and is written from the first.
-                    shared = _overlap(
-                        sets, row, other, term if goal == _PAIRS else 0, np.sqrt(least * product)
-                    )
-                    square = shared * shared / product
-                    if square >= least and goal == _PAIRS:
-                        pairs[n_pairs, 0], pairs[n_pairs, 1] = max(row, other), min(row, other)
-                        pairs[n_pairs, 2] = shared
-                        n_pairs += 1
-                        if n_pairs == len(pairs):
-                            return n_pairs
-                    elif square >= least and _beats(goal, sets, found, row, other, square):
-                        found.rows[row], found.squares[row] = other, square
-                elif goal == _CLOSEST:
-                    end = 0  # The list is in the order of these bounds.
+            if goal == _CLOSEST:  # Rests fall along a list, and no similarity is above either.
+                other_rest = lists.entries[start + base, 1] / _size(sets, lists.entries[start + base, 0])
+                if min(rest / size, other_rest) <= found.similarities[row]:
                     break
-            base += _CHUNK
+            if not _compare_bitmaps(sets.bitmaps[row], size, copy, base, stop - base, least):
+                continue
+            for at in range(base, stop):
+                if not _within_reach(copy.distances[at - base], size, copy.sizes[at], least):
+                    continue
+                other = np.int64(lists.entries[start + at, 0])
+                larger = max(size, _size(sets, other))
+                if goal == _FIRST and 0 <= found.rows[row] <= other:
+                    continue
+                if (
+                    goal == _CLOSEST
+                    and min(rest, lists.entries[start + at, 1]) / larger <= found.similarities[row]
+                ):
+                    continue
+                # A pair is in the list of each term that its prefixes share, and is written from the first.
+                shared = _overlap(sets, row, other, term if goal == _PAIRS else 0, least * larger)
+                if not shared or shared < least * larger:
+                    continue
+                if goal == _PAIRS:
+                    pairs[n_pairs, 0], pairs[n_pairs, 1] = max(row, other), min(row, other)
+                    pairs[n_pairs, 2] = shared
+                    n_pairs += 1
+                    if n_pairs == len(pairs):
+                        return n_pairs
+                elif goal == _FIRST or shared / larger > found.similarities[row]:
+                    found.rows[row] = other if goal == _FIRST else start + at
+                    found.similarities[row] = shared / larger
     return n_pairs
 
 
 @lean_kernel
 def _match_in_order(pairs: Ids, sets: TermSets, found: Matches) -> None:
     for at in range(len(pairs)):
-        later, earlier, shared = pairs[at, 0], pairs[at, 1], np.int64(pairs[at, 2])
+        later, earlier = pairs[at, 0], pairs[at, 1]
         if found.rows[later] < 0 and found.rows[earlier] < 0:
             found.rows[later] = earlier
-            found.squares[later] = shared * shared / (_size(sets, later) * _size(sets, earlier))
-
-
-@lean_kernel
-def _merge(goal: int, sets: TermSets, found: Matches, best: Matches) -> None:
-    for row in range(len(best.rows)):
-        if found.rows[row] >= 0 and _beats(goal, sets, best, row, found.rows[row], found.squares[row]):
-            best.rows[row], best.squares[row] = found.rows[row], found.squares[row]
+            found.similarities[later] = pairs[at, 2] / max(_size(sets, later), _size(sets, earlier))
