@@ -12,6 +12,7 @@ from termspace.models.topics.lda import LDA
 from termspace.report.source import LabelGroups, ReportTexts
 from termspace.report.terms import TermMatrix
 from termspace.support.arrays import Array, Doubles, Floats, Int64s
+from termspace.support.errors import Option, OptionError
 from termspace.support.ranking import Explanation, heaviest
 
 #: The most texts and characters from which topics and the map are learned.
@@ -114,7 +115,11 @@ def find_topics(
             return None
         n_topics = int(min(12, np.ceil(np.sqrt(len(distinct)) / 1.6), most // 2))
     if n_topics > most:
-        raise ValueError(f"These texts can show at most {most:,} topics, not {n_topics:,}. Ask for fewer.")
+        raise OptionError(
+            f"These texts can show at most {most:,} topics, not ",
+            Option("n_topics", n_topics),
+            ". Ask for fewer.",
+        )
     model = LDA(n_topics=n_topics, vocabulary=vocabulary, random_state=seed, n_jobs=n_jobs).fit(counts)
     known = terms.words_in(rows, damped=True)
     shares = model.transform(known) * (model.coverage(known) > 0)[:, None]

@@ -16,6 +16,7 @@ from termspace.models.sparse.bag_of_words import BagOfWords
 from termspace.report.phrases import find_phrases
 from termspace.report.source import ReportTexts
 from termspace.support.arrays import Int64s
+from termspace.support.errors import Option, OptionError
 from termspace.support.ranking import heaviest
 from termspace.text.analyzer import Analyzer
 from termspace.text.function_words import DEBRIS, function_word_terms
@@ -107,7 +108,8 @@ def report_analyzer(lang: str | None, options: dict[str, Any]) -> Analyzer:
     """The user's options over the report's own. Forms are joined by lemma, or else by stem."""
     options = _OWN_OPTIONS | options
     if options.get("chars") or options.get("recipe") or not options["words"]:
-        raise ValueError("A report shows words and phrases. Leave out chars and recipe, and keep words.")
+        name = next((name for name in ("chars", "recipe") if options.get(name)), "words")
+        raise OptionError("A report shows words and phrases. Leave out ", Option(name, options[name]), ".")
     # Function words are identified after counting, when the texts have shown which languages they are in.
     hidden = options.pop("stop_words")
     analyzer = Analyzer(lang, **options, stop_words=False if hidden is True else hidden)

@@ -16,6 +16,7 @@ from termspace.report.study import Study
 from termspace.report.terms import count_terms, report_analyzer
 from termspace.storage.atomic import PathLike, replacing
 from termspace.support.checks import check_whole
+from termspace.support.errors import Option, OptionError
 from termspace.support.progress import report_progress
 from termspace.text.inputs import Texts
 from termspace.text.languages.detect import detect_language
@@ -124,7 +125,9 @@ def write_report(
     corpus = texts if isinstance(texts, Corpus) else None
     check_output(path, corpus.paths if corpus is not None else ())
     if n_topics is not None and check_whole("n_topics", n_topics) > findings.MOST_TOPICS:
-        raise ValueError(f"A report shows at most {findings.MOST_TOPICS} topics; got {n_topics:,}.")
+        raise OptionError(
+            f"A report shows at most {findings.MOST_TOPICS} topics. Lower ", Option("n_topics"), "."
+        )
     rng = np.random.default_rng(check_whole("random_state", random_state, least=0))
     options = {"html": corpus is not None and corpus.is_html} | analyzer_options
     if lang is not None:
