@@ -48,6 +48,11 @@ def classifiers() -> None:
     ts.Classifier().fit(TEXTS, LABELS).predict(TEXTS)
 
 
+def questions() -> None:
+    ts.explore.duplicates(TEXTS)
+    ts.explore.text_map(TEXTS)
+
+
 def vectorizers() -> None:
     with suppress(MissingExtraError):
         for dtype in ("int64", "float32", "float64"):
@@ -63,5 +68,6 @@ USES: list[Callable[[], None]] = [
     topics,
     search,
     classifiers,
+    questions,
     vectorizers,
 ]

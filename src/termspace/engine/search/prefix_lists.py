@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from termspace.engine.linalg.products import read_only
 from termspace.engine.runtime.compiler import lean_kernel
 from termspace.engine.runtime.threads import map_threads, row_blocks
 from termspace.engine.sparse.row_order import sorted_rows
@@ -42,7 +43,7 @@ class PrefixLists(NamedTuple):
 def rarity_ranks(matrix: Any) -> Ids:
     """A number for each column of a CSR matrix, from the one with the fewest entries."""
     sizes = np.zeros(matrix.shape[1], np.int32)
-    _count_columns(matrix.indices, sizes)
+    _count_columns(read_only(matrix.indices, np.int32), sizes)
     ranks = np.empty_like(sizes)
     ranks[np.argsort(sizes)] = np.arange(len(ranks), dtype=np.int32)
     return ranks
