@@ -120,7 +120,7 @@ def unit_costs():
 
     chance, model = np.random.default_rng(1), ts.TfIdf(n_jobs=1)
     parts = [pa.chunked_array([generated_texts(chance) for _ in range(12)]) for _ in range(2)]
-    (seconds, left), right = timed(lambda: model._summarize(parts[0], None)), model._summarize(parts[1], None)
+    (seconds, left), right = timed(lambda: model.summarize(parts[0], None)), model.summarize(parts[1], None)
     terms, start = len(left.totals) + len(right.totals), time.perf_counter()
     sent = pickle.dumps(left + right)
     merging = time.perf_counter() - start

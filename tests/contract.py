@@ -2,6 +2,7 @@
 
 import multiprocessing
 import pickle
+import re
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -13,8 +14,10 @@ import pyarrow.parquet as pq
 import pytest
 from samples import AWKWARD, topical_texts
 from scipy.sparse import csr_array, issparse
+from sklearn import config_context
 from sklearn.base import clone
 from sklearn.compose import ColumnTransformer
+from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -130,15 +133,82 @@ class ModelContract:
         self.assert_same(self.fit(texts=corpus).transform(corpus), fitted.transform(TEXTS))
 
     def test_counts_stand_for_their_texts(self, fitted):
+        if not self.model.takes_counts:
+            pytest.skip("It needs the order of the words.")
         model = self.fit(texts=fitted.analyzer_.count(TEXTS))
         self.assert_same(model.transform(fitted.analyzer_.count(PROBES)), fitted.transform(PROBES))
 
-    def test_counts_bring_their_analyzer_and_another_is_refused(self, fitted):
-        counts = ts.Analyzer("es", strip_accents=True).count(TEXTS)
+    def test_tokens_stand_for_their_texts(self, fitted):
+        model = self.fit(texts=fitted.analyzer_.tokens(TEXTS))
+        self.assert_same(model.transform(fitted.analyzer_.tokens(PROBES)), fitted.transform(PROBES))
+
+    def test_blocks_are_the_rows_of_transform(self, fitted, small_batches):
+        blocks = list(fitted.transform_blocks(iter(TEXTS), dense))
+        assert len(blocks) > 3
+        self.assert_same(np.vstack(blocks), fitted.transform(TEXTS))
+
+    def test_it_serves_an_index(self, fitted, tmp_path):
+        for model in (fitted,) if self.model.needs_labels else (fitted, self.make()):
+            index = ts.Index(model).add(TEXTS[:200]).add(TEXTS[200:])
+            index.save(tmp_path / "index")
+            hits = ts.load(tmp_path / "index").search(TEXTS[:20], k=3)
+            assert hits == index.search(TEXTS[:20], k=3)
+            assert np.mean([LABELS[hit.id] == LABELS[n] for n in range(20) for hit in hits[n]]) > 0.7
+
+    def test_no_edit_of_an_attribute_reaches_the_model(self, fitted):
+        model = self.fit()
+        for name in [name for name in dir(model) if name.endswith("_") and not name.startswith("_")]:
+            value = getattr(model, name)
+            value = value.indices if issparse(value) else value
+            if isinstance(value, np.ndarray) and value.flags.writeable:
+                value[...] = 10**8
+            elif isinstance(value, list):
+                value.reverse()
+            elif isinstance(value, ts.Model):
+                value.n_jobs = "none"
+        self.assert_same(model.transform(PROBES), fitted.transform(PROBES))
+        assert model.explain(TEXTS[0]) == fitted.explain(TEXTS[0])
+
+    def test_options_set_after_fit_wait_for_the_next(self, fitted):
+        model = self.fit().set_params(analyzer="ru", max_features=3, vocabulary=["b", "a"])
+        for twin in (model, pickle.loads(pickle.dumps(model))):
+            self.assert_same(twin.transform(PROBES), fitted.transform(PROBES))
+
+    def test_no_file_or_pickle_holds_a_pruned_word(self, tmp_path):
+        analyzer = ts.Analyzer("es", words=(1, 2), reduce="stem")
+        model = self.fit(analyzer, texts=[f"{TEXTS[0]} zorblaxes", *TEXTS[1:]], min_df=2)
+        model.save(tmp_path / "model")
+        for content in (
+            (tmp_path / "model").read_bytes(),
+            pickle.dumps(model),
+            pickle.dumps(model.vocabulary_),
+        ):
+            assert b"tacos" in content
+            assert b"zorblax" not in content
+
+    def test_it_takes_scikit_learns_names_routing_and_error(self, fitted):
+        self.assert_same(self.make().fit(X=TEXTS, y=LABELS).transform(X=PROBES), fitted.transform(PROBES))
+        with config_context(enable_metadata_routing=True):
+            last = LogisticRegression(C=100).set_fit_request(sample_weight=True)
+            pipeline = make_pipeline(self.make(), last).fit(TEXTS, LABELS, sample_weight=np.ones(len(TEXTS)))
+            assert pipeline.score(TEXTS, LABELS) > 0.7
+        with pytest.raises(NotFittedError):
+            self.make().transform(TEXTS)
+
+    def test_a_notebook_shows_its_size_and_terms(self, fitted):
+        assert "400 texts" in fitted._repr_html_()
+        assert len(set(fitted.terms_) & set(re.findall(r"\w+", fitted._repr_html_()))) > 5
+        assert "not fitted" in self.make()._repr_html_()
+
+    @pytest.mark.parametrize("stage", ["count", "tokens"])
+    def test_counts_and_tokens_bring_their_analyzer_and_another_is_refused(self, fitted, stage):
+        if stage == "count" and not self.model.takes_counts:
+            pytest.skip("It needs the order of the words.")
+        counts = getattr(ts.Analyzer("es", strip_accents=True), stage)(TEXTS)
         assert self.fit(texts=counts).analyzer_ == counts.analyzer
-        with pytest.raises(ValueError, match="Counts were made by"):
+        with pytest.raises(ValueError, match="were made by"):
             self.fit(ts.Analyzer("ru"), texts=counts)
-        with pytest.raises(ValueError, match="Counts were made by"):
+        with pytest.raises(ValueError, match="were made by"):
             fitted.transform(counts)
 
     def test_a_language_code_stands_for_an_analyzer(self):

@@ -10,7 +10,7 @@ from contract import LABELS, TEXTS, dense
 
 import termspace as ts
 
-distributed = pytest.importorskip("distributed")
+dask, distributed = pytest.importorskip("dask"), pytest.importorskip("distributed")
 bag, frames = pytest.importorskip("dask.bag"), pytest.importorskip("dask.dataframe")
 
 ANALYZER = ts.Analyzer("es", words=(1, 2), reduce="stem")
@@ -119,3 +119,36 @@ def test_a_worker_killed_half_way_changes_nothing(client, tmp_path):
     model = ts.dask.fit(ts.TfIdf(ANALYZER), bag.from_sequence(TEXTS, npartitions=20).map(dying_once))
     assert (tmp_path / "died").exists()
     assert_same_file(model, ts.TfIdf(ANALYZER).fit(TEXTS), tmp_path)
+
+
+RESHAPES = {
+    "sort": lambda rows: rows.sort_values("user"),
+    "shuffle": lambda rows: rows.shuffle("user"),
+    "set_index": lambda rows: rows.set_index("user"),
+    "merge": lambda rows: rows.merge(frames.from_pandas(pd.DataFrame({"user": range(50)}), npartitions=8)),
+    "filtered sort": lambda rows: (ordered := rows.sort_values("user"))[ordered.user >= 0],
+}
+
+
+@pytest.mark.parametrize("reshape", RESHAPES)
+def test_texts_keep_their_labels_however_the_rows_were_moved(reshape):
+    draw = np.random.default_rng(0)
+    pets = draw.choice(["cat", "dog"], 8000)
+    table = pd.DataFrame({"user": draw.integers(0, 50, len(pets)), "text": pets, "label": pets})
+    with dask.config.set({"scheduler": "threads", "dataframe.shuffle.method": "disk"}):
+        rows = RESHAPES[reshape](frames.from_pandas(table, npartitions=12))
+        model = ts.dask.fit(ts.ClassTfIdf(), rows.text.str.upper(), rows.label)
+    assert {label: list(dict(top)) for label, top in model.top_terms().items()} == {
+        "cat": ["cat"],
+        "dog": ["dog"],
+    }
+    assert model.n_texts_ == 8000
+
+
+def test_columns_of_parquet_parts_pair_up_although_dask_fuses_them_differently(tmp_path):
+    table = pd.DataFrame({"text": TEXTS, "label": LABELS, "n": range(400)})
+    frames.from_pandas(table, npartitions=10).to_parquet(tmp_path / "parts")
+    rows = frames.read_parquet(tmp_path / "parts", filesystem="arrow")
+    with dask.config.set(scheduler="threads"):
+        model = ts.dask.fit(ts.ClassTfIdf(), rows.text, rows.label)
+    assert_same_file(model, ts.ClassTfIdf().fit(TEXTS, LABELS), tmp_path)

@@ -1,6 +1,9 @@
 import ast
+import inspect
 import subprocess
 import sys
+from collections import defaultdict
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -32,6 +35,45 @@ def test_a_folder_imports_only_from_those_before_it():
         assert not ours & set(later), module
 
 
+def dotted(module):
+    return ".".join(("termspace", *module.with_suffix("").parts)).removesuffix(".__init__")
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    names = set(map(dotted, MODULES))
+    graph = {
+        dotted(module): {name if name in names else name.rpartition(".")[0] for name in imports(module)}
+        & names
+        for module in MODULES
+    }
+    assert len(list(TopologicalSorter(graph).static_order())) == len(names)
+
+
+def test_no_folder_reaches_for_the_private_names_of_another():
+    """A private attribute of another object must be one that this folder defines."""
+    trees = {module: ast.parse((ROOT / module).read_text("utf-8")) for module in MODULES}
+    owners = defaultdict(set)
+    for module, tree in trees.items():
+        for node in ast.walk(tree):
+            if isinstance(node, ast.FunctionDef | ast.ClassDef):
+                owners[node.name].add(module.parts[0])
+            elif isinstance(getattr(node, "ctx", None), ast.Store):
+                owners[ast.unparse(node).removeprefix("self.")].add(module.parts[0])
+    reached = []
+    for module, tree in trees.items():
+        names = [name.rpartition(".")[2] for name in imports(module) if name.startswith("termspace.")]
+        names += [
+            node.attr
+            for node in ast.walk(tree)
+            if isinstance(node, ast.Attribute) and ast.unparse(node.value) not in ("self", "cls", "super()")
+        ]
+        private = [name for name in names if name.startswith("_") and not name.endswith("__")]
+        reached += [
+            (module, name) for name in private if owners[name] and module.parts[0] not in owners[name]
+        ]
+    assert reached == []
+
+
 def test_only_the_engine_compiles_or_starts_threads():
     reserved = ("numba", "llvmlite", "concurrent", "threading.Thread", "multiprocessing")
     for module in MODULES:
@@ -47,5 +89,13 @@ def test_the_main_job_imports_no_heavy_package_that_it_does_not_need():
 
 
 @pytest.mark.parametrize("name", ts.__all__)
-def test_every_public_name_exists_and_has_a_docstring(name):
-    assert getattr(ts, name).__doc__
+def test_every_public_name_explains_itself_with_each_parameter_and_an_example(name):
+    public = getattr(ts, name)
+    text = public.__doc__
+    if isinstance(public, type) and issubclass(public, Exception):
+        assert "__doc__" in vars(public)
+        assert text
+        return
+    assert ">>>" in text
+    if name not in ("Corpus", "Counts", "Hit", "Scores", "State", "Tokens", "Vocabulary"):  # Results.
+        assert [option for option in inspect.signature(public).parameters if option not in text] == []

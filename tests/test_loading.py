@@ -71,7 +71,7 @@ def test_a_well_formed_file_with_wrong_contents_is_refused(path, place, value):
 def test_a_matrix_whose_rows_reach_past_its_values_is_refused(last):
     parts = [np.ones(2), np.int32([0, 1]), np.int32([0, 1000, last])]
     with pytest.raises(ValueError, match="out of place"):
-        revive({"$type": "csr", "parts": parts, "shape": [2, 2]}, None, {})
+        revive({"$type": "csr", "parts": parts, "shape": [2, 2]}, {})
 
 
 def test_an_argument_that_is_no_function_is_not_blamed_on_the_file(path):

@@ -8,7 +8,13 @@ if TYPE_CHECKING:
     from termspace.counts.counts import Counts
     from termspace.files import Corpus, read
     from termspace.loading import load
+    from termspace.models.base.model import Model
+    from termspace.models.base.saving import register
+    from termspace.models.base.state import State
+    from termspace.models.base.streaming import StreamingModel
+    from termspace.models.base.vocabulary import Vocabulary
     from termspace.models.classes.class_tfidf import ClassTfIdf
+    from termspace.models.classes.scores import Scores
     from termspace.models.dense.dense_bag_of_words import DenseBagOfWords
     from termspace.models.sparse.bag_of_words import BagOfWords
     from termspace.models.sparse.bm25 import BM25
@@ -16,7 +22,9 @@ if TYPE_CHECKING:
     from termspace.models.topics.lda import LDA
     from termspace.models.topics.lsa import LSA
     from termspace.search.index import Hit, Index
-    from termspace.support.errors import OptionError
+    from termspace.storage.container import ModelFileError
+    from termspace.support.errors import NotFittedError, OptionError
+    from termspace.support.extras import MissingExtraError
     from termspace.support.progress import show_progress
     from termspace.text.analyzer import Analyzer
     from termspace.text.languages.detect import detect_language
@@ -24,8 +32,33 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = [
-    "BM25", "LDA", "LSA", "Analyzer", "BagOfWords", "ClassTfIdf", "Classifier", "Corpus", "Counts",
-    "DenseBagOfWords", "Hit", "Index", "OptionError", "TfIdf", "Tokens", "detect_language", "load", "read",
+    "BM25",
+    "LDA",
+    "LSA",
+    "Analyzer",
+    "BagOfWords",
+    "ClassTfIdf",
+    "Classifier",
+    "Corpus",
+    "Counts",
+    "DenseBagOfWords",
+    "Hit",
+    "Index",
+    "MissingExtraError",
+    "Model",
+    "ModelFileError",
+    "NotFittedError",
+    "OptionError",
+    "Scores",
+    "State",
+    "StreamingModel",
+    "TfIdf",
+    "Tokens",
+    "Vocabulary",
+    "detect_language",
+    "load",
+    "read",
+    "register",
     "show_progress",
 ]  # fmt: skip
 
@@ -47,6 +80,16 @@ _HOMES = {
     "Hit": "search.index",
     "Classifier": "classify.classifier",
     "load": "loading",
+    "Model": "models.base.model",
+    "State": "models.base.state",
+    "StreamingModel": "models.base.streaming",
+    "Vocabulary": "models.base.vocabulary",
+    "register": "models.base.saving",
+    "Scores": "models.classes.scores",
+    "NotFittedError": "support.errors",
+    "ModelFileError": "storage.container",
+    "MissingExtraError": "support.extras",
+    "_unpickle": "models.base.saving",
     "detect_language": "text.languages.detect",
     "OptionError": "support.errors",
     "show_progress": "support.progress",

@@ -224,3 +224,51 @@ def test_files_of_every_release_open(request):
         return ts.Classifier(analyzer, models=[ts.TfIdf(max_features=10)]).fit(TEXTS[:16], LABELS[:16])
 
     check_saved_files(request, "Classifier", make, lambda classifier: classifier.predict_proba(PROBES))
+
+
+def copied_noise():
+    """Texts whose labels are random, each three times, in three spellings that give the same terms."""
+    draw = np.random.default_rng(0)
+    texts = [" ".join(f"w{n}" for n in draw.integers(0, 3000, 8)) for _ in range(200)]
+    labels = draw.choice(["a", "b"], 200).tolist()
+    return [*texts, *map(str.upper, texts), *(f" {text} " for text in texts)], labels * 3
+
+
+def test_copies_of_a_text_do_not_raise_the_cross_validated_score():
+    assert ts.Classifier().cross_validate(*copied_noise()).accuracy < 0.6
+
+
+def test_copies_of_a_text_do_not_make_it_confident():
+    texts, labels = copied_noise()
+    unseen = [" ".join(texts[n].split()[:4] + texts[n + 1].split()[4:]) for n in range(100)]
+    assert ts.Classifier().fit(texts, labels).predict_proba(unseen).max(axis=1).mean() < 0.65
+
+
+def test_texts_that_are_all_the_same_cannot_be_cross_validated():
+    with pytest.raises(ValueError, match="same terms"):
+        ts.Classifier().cross_validate(["hi"] * 10, ["a", "b"] * 5)
+    assert ts.Classifier().fit(["hi"] * 10, list("aaaaaaabbb")).predict_proba(["hi"]).max() < 0.9
+
+
+def test_changing_its_model_or_options_does_not_change_a_classifier():
+    classifier = ts.Classifier(models=[ts.LSA(n_components=3)]).fit(TEXTS, LABELS)
+    expected = classifier.decision_function(TEXTS)
+    (
+        classifier.model_.fit(["other words"]),
+        classifier.models_[0].fit(TEXTS[:50]),
+        classifier.set_params(models=()),
+    )
+    assert np.array_equal(classifier.decision_function(TEXTS), expected)
+    with pytest.raises(ValueError, match="stacks other models"):
+        ts.DenseBagOfWords().fit(TEXTS).extend(classifier)
+
+
+def test_it_takes_scikit_learns_names_and_metadata_routing():
+    from sklearn import config_context
+    from sklearn.model_selection import cross_val_score
+    from sklearn.pipeline import make_pipeline
+
+    assert ts.Classifier().fit(X=TEXTS, y=LABELS).score(X=TEXTS, y=LABELS) > 0.9
+    with config_context(enable_metadata_routing=True):
+        for estimator in (ts.Classifier(), make_pipeline(ts.Classifier()), make_pipeline(ts.ClassTfIdf())):
+            assert cross_val_score(estimator, TEXTS, LABELS, cv=2, error_score="raise").mean() > 0.8

@@ -93,3 +93,8 @@ def test_a_fitted_vocabulary_maps_terms_to_columns_and_serves_another_model():
 
 def test_a_float32_share_means_what_it_prints():
     assert ts.BagOfWords(min_df=np.float32(0.1)).fit(["a"] * 9 + ["b"]).terms_ == ["a", "b"]
+
+
+def test_ties_in_document_frequency_go_by_count():
+    books = ["abad alma y y y que que zumo"] * 3
+    assert ts.BagOfWords(max_features=3).fit(books).terms_ == ["abad", "que", "y"]

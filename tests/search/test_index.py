@@ -1,5 +1,6 @@
 import copy
 import pickle
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -221,7 +222,7 @@ def test_counts_bring_their_analyzer_and_a_language_or_analyzer_stands_for_bm25(
         (lambda index: index.add(["a", "b"], ["x"]), "2 texts but 1 ids"),
         (lambda index: index.add(["a", "b"], ["x", None]), "id 1 is None"),
         (lambda index: index.add(["a", "b"], "xy"), r"pass \[id\]"),
-        (lambda index: index.add(["a"], pd.DataFrame({"id": [7]})), "not a table"),
+        (lambda index: index.add(["a"], pd.DataFrame({"id": [7], "n": [1]})), "a table of shape"),
         (lambda index: index.add(["a", 5]), "Row 1 is not a text"),
         (lambda index: index.add("one text"), r"\[text\]"),
         (lambda index: index.remove([0, "1"]), "'1' is not in the index"),
@@ -279,9 +280,54 @@ def test_a_saved_or_pickled_index_answers_and_grows_as_before(make, fitted, tmp_
 def test_a_loaded_index_searches_the_arrays_of_its_file(tmp_path, monkeypatch):
     ts.Index().add(TEXTS).save(tmp_path / "index")
     monkeypatch.delattr(segments, "searchable")
-    index = ts.load(tmp_path / "index")
-    assert index.search(TEXTS[9])[0].id == 9
-    assert not index._store.vectors.segments[0].searchable.weights.base.flags.owndata
+    assert ts.load(tmp_path / "index", mapped=True).search(TEXTS[9])[0].id == 9
+
+
+@pytest.mark.parametrize("others", [TEXTS[:3], TEXTS[:200][::-1], TEXTS], ids=["smaller", "same", "larger"])
+def test_a_loaded_index_outlives_a_copy_over_its_file(others, tmp_path):
+    ts.Index(keep_texts=True).add(TEXTS[:200]).save(tmp_path / "live")
+    ts.Index(keep_texts=True).add(others).save(tmp_path / "new")
+    index = ts.load(tmp_path / "live")
+    before = index.search(PROBES), index.text(150)
+    shutil.copyfile(tmp_path / "new", tmp_path / "live")
+    assert (index.search(PROBES), index.text(150)) == before
+
+
+@pytest.mark.parametrize("fitted", [False, True])
+@pytest.mark.parametrize("method", ["fit", "partial_fit"])
+def test_changing_the_model_of_an_index_does_not_change_the_index(fitted, method):
+    pets = ["cat", "dog", "eel"]
+    index = ts.Index(ts.TfIdf().fit(pets) if fitted else None).add(pets)
+    getattr(index.model_, method)(["ant", *TEXTS])
+    assert [hit.id for hit in index.search("cat")] == [0]
+
+
+def test_a_corpus_brings_its_ids(tmp_path):
+    pd.DataFrame({"key": ["a7", "b2"], "text": ["red fox", "owl"]}).to_csv(tmp_path / "t.csv", index=False)
+    assert ts.Index().add(ts.read(tmp_path / "t.csv", "text", id="key")).search("owl")[0].id == "b2"
+    assert ts.Index().add(ts.read(tmp_path / "t.csv", "text", id="key"), [5, 6]).ids_ == [5, 6]
+    assert ts.Index().add(ts.read(tmp_path / "t.csv", "text")).ids_ == [0, 1]
+    assert ts.Index().add(ts.Analyzer().tokens(["red fox", "owl"])).ids_ == [0, 1]
+
+
+def test_an_id_can_come_back_after_its_removal():
+    index = ts.Index().add(TEXTS[:50]).remove([7])
+    assert 7 not in index
+    assert index.add(["zebra"], [7]).search("zebra")[0].id == 7
+    assert (7 in index, 7 in index.remove([7]), len(index)) == (True, False, 49)
+
+
+def test_no_text_is_kept_once_keep_texts_is_false(tmp_path):
+    index = ts.Index(keep_texts=True).add(["My Card is 4111"]).set_params(keep_texts=False)
+    index.save(tmp_path / "index")
+    assert b"My Card" not in (tmp_path / "index").read_bytes() + pickle.dumps(index)
+    with pytest.raises(ValueError, match="does not hold its texts"):
+        index.text(0)
+
+
+def test_a_file_says_that_it_keeps_texts_only_if_it_does(tmp_path):
+    ts.Index().add(["a"]).set_params(keep_texts=True).add(["b"]).save(tmp_path / "index")
+    assert ts.load(tmp_path / "index").keep_texts is False
 
 
 @pytest.mark.parametrize(

@@ -26,11 +26,11 @@ def prior_shift(sizes: Int64s) -> Floats:
     return _by_column(gains).astype(np.float32)
 
 
-def probabilities(decisions: Floats, lean: Floats) -> Doubles:
-    """The calibrated ones; but a class that wins only by its `lean` is raised to just above the others."""
-    leaned, logits = by_class(decisions), by_class(decisions.astype(np.float64) - lean)
-    winners = np.arange(len(leaned)), leaned.argmax(axis=1)
-    margins = leaned[winners] - np.partition(leaned, -2, axis=1)[:, -2]
+def probabilities(decisions: Floats, shift: Floats) -> Doubles:
+    """The calibrated ones; but a class that wins only by its prior `shift` is raised to just above the others."""
+    shifted, logits = by_class(decisions), by_class(decisions.astype(np.float64) - shift)
+    winners = np.arange(len(shifted)), shifted.argmax(axis=1)
+    margins = shifted[winners] - np.partition(shifted, -2, axis=1)[:, -2]
     own, logits[winners] = logits[winners], -np.inf
     logits[winners] = np.maximum(own, logits.max(axis=1) + margins / 100)  # Still in the decisions' order.
     return _softmax(logits)

@@ -10,7 +10,8 @@ from termspace.engine.linalg.svm import MACHINES, Machines
 from termspace.engine.runtime.threads import stream_threads
 from termspace.engine.sparse.groups import narrow
 from termspace.models.sparse.tfidf import TfIdf
-from termspace.support.arrays import Floats, Ids
+from termspace.support.arrays import Floats, Ids, Int64s
+from termspace.support.progress import report_progress
 
 #: LinearSVC's C, and the count that is added to each term's. Cross-validation is flat around both.
 _COST, _SMOOTHING = 0.4, 2.0
@@ -31,36 +32,43 @@ class Linear(NamedTuple):
     bias: Floats
 
 
-def deal_folds(classes: Ids, n_folds: int, seed: int) -> Ids:
-    """Each text's fold, with each class spread evenly."""
-    shuffled = np.random.default_rng(seed).permutation(len(classes))
+def deal_folds(classes: Ids, firsts: Int64s, n_folds: int, seed: int) -> Ids:
+    """Each text's fold, with each class spread evenly.
+
+    `firsts` has the first text with the same terms as each. Copies go where it goes, or a text would be
+    tested on a model that has learned its answer.
+    """
+    distinct = np.flatnonzero(firsts == np.arange(len(firsts)))
+    shuffled = distinct[np.random.default_rng(seed).permutation(len(distinct))]
     folds = np.empty(len(classes), np.int32)
-    folds[shuffled[np.argsort(classes[shuffled], kind="stable")]] = np.arange(len(classes)) % n_folds
-    return folds
+    folds[shuffled[np.argsort(classes[shuffled], kind="stable")]] = np.arange(len(distinct)) % n_folds
+    return folds[firsts]
 
 
-def calibration_folds(classes: Ids, seed: int) -> Ids:
-    """Only as many folds as give enough texts, or cost nothing. The only text of a class is `KEPT`."""
-    sizes, n_folds = np.bincount(classes), max(_FOLDS, len(classes) // _LARGEST_FOLD)
-    n_columns = len(_targets(classes))
+def calibration_folds(classes: Ids, firsts: Int64s, seed: int) -> Ids:
+    """Only as many folds as give enough texts, or cost nothing. A class's only text is `KEPT`, with its copies."""
+    n_folds, n_columns = max(_FOLDS, len(classes) // _LARGEST_FOLD), len(_targets(classes))
     needed = min(-(-_ENOUGH_HELD_OUT * n_folds // len(classes)), max(1, _MOST_FOLD_MACHINES // n_columns))
     affordable = -(-(1 + needed) * n_columns // MACHINES) * MACHINES // n_columns - 1
-    folds = deal_folds(classes, n_folds, seed)
-    folds[(folds >= min(affordable, _FOLDS)) | (sizes[classes] == 1)] = KEPT
+    folds = deal_folds(classes, firsts, n_folds, seed)
+    sizes = np.bincount(np.unique(classes * np.int64(len(classes)) + firsts) // len(classes))
+    folds[(folds >= min(affordable, _FOLDS)) | np.isin(firsts, firsts[sizes[classes] == 1])] = KEPT
     return folds
 
 
 def fit_linear(
-    vectors: Any, classes: Ids, folds: Ids, own: TfIdf | None, seed: int, n_jobs: int | None
+    vectors: Any, classes: Ids, folds: Ids, firsts: Int64s, own: TfIdf | None, seed: int, n_jobs: int | None
 ) -> tuple[Linear, Floats]:
     """Each class against the rest. Also returns the out-of-fold decisions of the texts that have a fold.
 
     Sparse columns count by how much their frequency differs between the two sides. `own` is the model of
     the vectors, if they are the classifier's own terms.
     """
-    matrix, centre = (vectors, None) if issparse(vectors) else _centred(vectors)
+    matrix, centre = (csr_array(vectors, dtype=np.float32), None) if issparse(vectors) else _centred(vectors)
     targets, held_out, stop = _targets(classes), np.flatnonzero(folds != KEPT), Event()
-    block_weights, stretch = (_block_weights(own), _stretch(own, matrix[held_out])) if own else (1, 1)
+    block_weights, gain = (
+        (_block_weights(own), _unknown_terms_gain(own, matrix, firsts, held_out)) if own else (1, 1)
+    )
     sizes = np.bincount(classes)
     costs = _COST * len(classes) / len(sizes) / sizes[classes]
     # A problem is a column of the result, and the fold to leave out. The last fold has no texts.
@@ -84,7 +92,7 @@ def fit_linear(
         mean = np.einsum("ij->j", lengths).clip(1e-10) / len(lengths)
         machines.scale(np.divide(scales, mean[:, None], out=scales))
         machines.solve(signs, costs, lengths / mean, _TOLERANCE, seed)
-        found = machines.products(held_out) * stretch + machines.bias
+        found = machines.products(held_out) * gain + machines.bias
         for lane, (column, fold) in enumerate(problems[first : first + MACHINES]):
             if fold == whole:
                 linear.weights[:, column] = machines.weights[lane]
@@ -93,7 +101,9 @@ def fit_linear(
                 rows = folds[held_out] == fold
                 decisions[rows, column] = found[rows, lane]
 
-    list(stream_threads(solve, range(0, len(problems), MACHINES), n_jobs, stop))
+    steps = range(0, len(problems), MACHINES)
+    for done, _ in enumerate(stream_threads(solve, steps, n_jobs, stop), 1):
+        report_progress(f"Training: step {done} of {len(steps)}")
     if centre is not None:
         linear.bias[:] -= centre @ linear.weights
     return linear, decisions
@@ -107,7 +117,10 @@ def _centred(vectors: Floats) -> tuple[csr_array, Floats]:
     """Dense vectors often share a large mean, which would slow the descent."""
     centre = vectors.mean(axis=0, dtype=np.float64).astype(np.float32)
     height, width = vectors.shape
-    entries = (vectors - centre).ravel(), np.tile(np.arange(width, dtype=np.int32), height)
+    entries = (
+        (vectors - centre).astype(np.float32, copy=False).ravel(),
+        np.tile(np.arange(width, dtype=np.int32), height),
+    )
     return csr_array((*entries, narrow(np.arange(height + 1) * width)), shape=vectors.shape), centre
 
 
@@ -119,10 +132,12 @@ def _block_weights(model: TfIdf) -> Floats:
     return np.asarray(weights.min() / weights, np.float32)
 
 
-def _stretch(model: TfIdf, rows: csr_array) -> Floats:
+def _unknown_terms_gain(model: TfIdf, matrix: csr_array, firsts: Int64s, held_out: Int64s) -> Floats:
     """How much larger the rows' weights would be in new texts, whose unknown terms add nothing to the length."""
+    rows, copies = matrix[held_out], matrix[np.flatnonzero(firsts != np.arange(len(firsts)))]
     rows.data **= 2
-    shared = rows @ (model.document_frequency_ > 1).astype(np.float32)
+    holders = model.document_frequency_ - np.bincount(copies.indices, minlength=matrix.shape[1])
+    shared = rows @ (holders > 1).astype(np.float32)
     return np.asarray(1 / np.sqrt(shared.clip(1e-6)))[:, None]
 
 

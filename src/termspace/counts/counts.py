@@ -1,7 +1,6 @@
 """Count once, model many times."""
 
 from collections.abc import Iterable
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,12 +9,30 @@ from scipy.sparse import csr_array
 from termspace.counts.counting import CountedBatches
 from termspace.counts.totals import Totals
 from termspace.engine.runtime.threads import row_blocks
-from termspace.engine.sparse.counting import Block
+from termspace.engine.sparse.counting import Block, add_totals
 from termspace.support.frames import table
+from termspace.support.sharing import cached_property
 
 
 class Counts:
-    """How often each term occurs in each text. `Analyzer.count` makes it, and every model takes it."""
+    """How often each term occurs in each text. `Analyzer.count` makes it, and models take it in place of texts.
+
+    Attributes
+    ----------
+    matrix : csr_array
+        A row for each text and a column for each of `terms`. A model refuses it once it was changed.
+    terms : list of str
+        Every term of the texts, in code point order.
+    analyzer : Analyzer
+        The one that made them.
+
+    Examples
+    --------
+    >>> import termspace as ts
+    >>> counts = ts.Analyzer().count(["a cat, a dog", "a cat"])
+    >>> counts.terms, counts.matrix.toarray().tolist()
+    (['a', 'cat', 'dog'], [[2, 1, 1], [1, 1, 0]])
+    """
 
     def __init__(self, analyzer: Any, totals: Totals, matrix: csr_array) -> None:
         self.analyzer = analyzer
@@ -45,8 +62,7 @@ class Counts:
     def batches(self) -> CountedBatches:
         """The same counts, as models take them."""
         matrix, totals = self.matrix, self.totals
-        expected = (len(self), len(totals)), totals.df.sum(), totals.counts.sum()
-        if matrix.dtype.kind != "i" or (matrix.shape, matrix.nnz, matrix.data.sum()) != expected:
+        if not _agrees(matrix, totals):
             raise ValueError(
                 "The matrix of these Counts was changed, and no longer agrees with their totals. "
                 "Count the texts again, and make changes to counts.matrix.copy()."
@@ -55,9 +71,26 @@ class Counts:
         for first, last in row_blocks(matrix.indptr, 1 << 17):
             start, stop = matrix.indptr[[first, last]]
             ids, counts = (
-                np.require(part[start:stop], np.int32, "W") for part in (matrix.indices, matrix.data)
+                np.require(part[start:stop], np.int32, ["C", "W"]) for part in (matrix.indices, matrix.data)
             )
             blocks.append(
                 Block(np.subtract(matrix.indptr[first : last + 1], start, dtype=np.int64), ids, counts)
             )
         return CountedBatches(totals, blocks)
+
+
+def _agrees(matrix: csr_array, totals: Totals) -> bool:
+    """Whether the matrix still has these totals. Kernels trust its indices."""
+    offsets, ids, counts = matrix.indptr, matrix.indices, matrix.data
+    if {array.dtype.kind for array in (offsets, ids, counts)} != {"i"}:
+        return False
+    shapes = matrix.shape, offsets.shape, ids.shape, counts.shape
+    if shapes != ((totals.n_texts, len(totals)), (totals.n_texts + 1,), (matrix.nnz,), (matrix.nnz,)):
+        return False
+    if offsets[0] or (offsets[1:] < offsets[:-1]).any() or counts.min(initial=1) < 1:
+        return False
+    if len(ids) and not 0 <= ids.min() <= ids.max() < len(totals):
+        return False
+    sums = np.zeros((len(totals), 2), np.int64)
+    add_totals(np.require(ids, np.int32, ["C", "W"]), np.require(counts, np.int32, ["C", "W"]), sums)
+    return np.array_equal(sums[:, 0], totals.df) and np.array_equal(sums[:, 1], totals.counts)

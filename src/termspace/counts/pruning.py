@@ -13,6 +13,8 @@ from termspace.engine.strings import Strings
 from termspace.engine.strings.table import StringTable
 from termspace.support.arrays import Doubles, Ids, Int64s
 from termspace.support.checks import check_whole, check_words
+from termspace.support.errors import Option, OptionError, OptionTypeError
+from termspace.support.ranking import heaviest
 
 
 @dataclass(frozen=True)
@@ -28,10 +30,13 @@ class Pruning:
         """Check the numbers, and make them Python's: NumPy's narrow and unsigned ones overflow."""
         for name, value in (("min_df", self.min_df), ("max_df", self.max_df)):
             if not isinstance(value, Real) or isinstance(value, bool):
-                raise TypeError(f"{name} must be a number of texts, or a share of them; got {value!r}.")
+                raise OptionTypeError(
+                    Option(name), f" must be a number of texts, or a share of them; got {value!r}."
+                )
             if not (value >= 0 if isinstance(value, Integral) else 0 <= value <= 1):
-                raise ValueError(
-                    f"{name} must be a whole number of texts, or a share from 0.0 to 1.0; got {value}."
+                raise OptionError(
+                    Option(name),
+                    f" must be a whole number of texts, or a share from 0.0 to 1.0; got {value}.",
                 )
             if isinstance(value, np.generic):  # By its digits, so that float32(0.1) of 10 texts stays 1.
                 vars(self)[name] = int(value) if isinstance(value, Integral) else float(str(value))
@@ -54,6 +59,10 @@ class Pruning:
         least, most = (df if isinstance(df, Integral) else df * n_texts for df in (self.min_df, self.max_df))
         return least, most
 
+    def may_prune(self, n_texts: int) -> bool:
+        least, most = self.bounds(n_texts)
+        return least > 1 or most < n_texts or self.max_features is not None or self.vocabulary is not None
+
     def choose(self, parts: Iterable[Totals], n_texts: int, most_bytes: int) -> tuple[Totals, bool]:
         """The totals of the counted terms that `apply` would keep, from a range of terms at a time.
 
@@ -74,9 +83,14 @@ class Pruning:
                 kept = [self._best_of_each_kind(merge(kept)[0])]
                 size = kept[0].nbytes * 3 // 2  # Room must be left, or this would be done for every part.
             if size > most_bytes:
-                raise ValueError(
-                    f"The terms to keep do not fit in memory: there are over {sum(map(len, kept)):,}. "
-                    "Raise min_df, lower max_features, or allow more memory."
+                raise OptionError(
+                    f"The terms to keep do not fit in memory: there are over {sum(map(len, kept)):,}. Raise ",
+                    Option("min_df"),
+                    ", lower ",
+                    Option("max_features"),
+                    ", or allow more ",
+                    Option("memory"),
+                    ".",
                 )
         totals = merge(kept)[0]
         del kept
@@ -100,14 +114,15 @@ class Pruning:
         return np.flatnonzero((totals.df >= least) & (totals.df <= most))
 
     def _best(self, totals: Totals, among: Int64s, sums: Doubles) -> Int64s:
-        """Those with the largest share of the sum over their kind. Ties go in term order."""
+        """Those with the largest share of the sum over their kind. Ties go by count, then in term order."""
         limit = self.max_features
         if limit is None or len(among) <= limit:
             return among
         share = totals.df[among] / sums[totals.kinds[among]]
         cutoff = np.partition(share, -limit)[-limit]
         chosen = share > cutoff
-        chosen[np.flatnonzero(share == cutoff)[: limit - chosen.sum()]] = True
+        tied = np.flatnonzero(share == cutoff)
+        chosen[tied[heaviest(totals.counts[among[tied]], limit - int(chosen.sum()))]] = True
         return among[chosen]  # type: ignore[no-any-return]
 
     def _best_of_each_kind(self, totals: Totals) -> Totals:
@@ -119,19 +134,25 @@ class Pruning:
 
     def _nothing_left(self, n_terms: int, n_texts: int, rarest: int, commonest: int) -> ValueError:
         least, most = self.bounds(n_texts)
-        everything = f"removed all {n_terms:,}, because"
+        low, high = Option("min_df", self.min_df), Option("max_df", self.max_df)
         if least > n_texts:
-            cause = f"min_df={self.min_df} {everything} there are only {n_texts:,} texts. Lower min_df"
+            option, cause = low, f"there are only {n_texts:,} texts. Lower"
         elif least > commonest:
-            cause = f"min_df={self.min_df} {everything} none is in over {commonest:,} texts. Lower min_df"
+            option, cause = low, f"none is in over {commonest:,} texts. Lower"
         elif most < rarest:
-            cause = f"max_df={self.max_df} {everything} each is in {rarest:,} texts or more. Raise max_df"
+            option, cause = high, f"each is in {rarest:,} texts or more. Raise"
         else:
-            cause = (
-                f"min_df={self.min_df} and max_df={self.max_df} {everything} none is in at least {least:g} "
-                f"and at most {most:g} texts. Widen that range"
+            cause = f"none is in at least {least:g} and at most {most:g} texts. Widen that range."
+            return OptionError(
+                "No terms are left: ", low, " and ", high, f" removed all {n_terms:,}, because {cause}"
             )
-        return ValueError(f"No terms are left: {cause}.")
+        return OptionError(
+            "No terms are left: ",
+            option,
+            f" removed all {n_terms:,}, because {cause} ",
+            Option(option.name),
+            ".",
+        )
 
 
 def _sums_by_kind(totals: Totals) -> Doubles:
@@ -149,9 +170,13 @@ def fixed_terms(vocabulary: Any) -> list[str]:
             raise ValueError("A dict as vocabulary must number its terms from 0, with no gaps or repeats.")
         terms.sort(key=vocabulary.__getitem__)
     if not terms:
-        raise ValueError("vocabulary is empty. Give at least one term, or None to learn the terms.")
+        raise OptionError(
+            Option("vocabulary"), " is empty. Give at least one term, or leave it out to learn the terms."
+        )
     if len(set(terms)) < len(terms):
-        raise ValueError(f"vocabulary holds {Counter(terms).most_common(1)[0][0]!r} more than once.")
+        raise OptionError(
+            Option("vocabulary"), f" holds {Counter(terms).most_common(1)[0][0]!r} more than once."
+        )
     return terms
 
 

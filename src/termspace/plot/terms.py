@@ -12,7 +12,7 @@ from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D, Bbox
 from scipy.sparse import issparse
 
-from termspace.models.base.model import one_text
+from termspace.models.base.reading import one_text
 from termspace.plot.fonts import families_for
 from termspace.plot.lettering import PALETTE, axes, name_ticks, pieces, printable, title
 from termspace.plot.packing import pack

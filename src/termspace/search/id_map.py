@@ -1,27 +1,28 @@
 """The ids of an index's texts."""
 
 from collections import Counter
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
 
+from termspace.search.segments import Segments
 from termspace.support.arrays import Array, Flags, Int64s
+from termspace.support.columns import column_values
+from termspace.support.sharing import cached_property
 
 Id = str | int
+
 MOST_TEXTS = 2**31 - 1
 
 
 def listed_ids(ids: Any) -> list[Id]:
     """Any column of ids, as Python's own strings and integers."""
-    if isinstance(ids, str | bytes) or not isinstance(ids, Iterable):
+    if isinstance(ids, str | bytes | Integral):
         raise TypeError(f"ids must be a list of ids; got {ids!r:.60}. For a single one, pass [id].")
-    if hasattr(ids, "columns") and getattr(ids, "ndim", 2) == 2:
-        raise TypeError("ids must be a list of ids, and not a table. Pass one of its columns.")
-    method = next((name for name in ("to_pylist", "to_list", "tolist") if hasattr(ids, name)), None)
-    listed: list[Any] = getattr(ids, method)() if method else list(ids)
+    listed = list(ids if isinstance(ids, dict) else column_values(ids, "ids"))
     if set(map(type, listed)) <= {str, int}:
         return listed
     for place, one in enumerate(listed):
@@ -33,85 +34,114 @@ def listed_ids(ids: Any) -> list[Id]:
     return [str(one) if isinstance(one, str) else int(one) for one in listed]
 
 
-class IdMap:
-    """The id of each row. A removed text keeps its row until `compacted`."""
-
-    def __init__(self, ids: list[Id], next_id: int) -> None:
-        self.n_rows = len(ids)
-        self.next_id = next_id
-        self.n_removed = 0
-        self._ids: Array = np.array(ids, object)
-        self._present: Flags = np.ones(len(ids), np.bool_)
+class IdSegment:
+    def __init__(self, ids: Array) -> None:
+        self.ids = ids
 
     def __len__(self) -> int:
-        return self.n_rows - self.n_removed
-
-    @property
-    def ids(self) -> Array:
-        return self._ids[: self.n_rows]
-
-    @property
-    def present(self) -> Flags:
-        return self._present[: self.n_rows]
+        return len(self.ids)
 
     @cached_property
     def rows(self) -> dict[Id, int]:
-        """The row of each present id. Only those who name ids pay for it."""
-        return dict(zip(self.ids.tolist(), range(self.n_rows), strict=True))
+        """The last row of each id. Only those who name ids pay for it."""
+        return dict(zip(self.ids.tolist(), range(len(self)), strict=True))
+
+    @classmethod
+    def joined(cls, segments: Sequence[Self]) -> Self:
+        return cls(np.concatenate([segment.ids for segment in segments]))
+
+    def only(self, kept: Flags) -> Self:
+        return type(self)(self.ids[kept])
+
+
+@dataclass(frozen=True, eq=False)
+class IdMap:
+    """The id of each row. A removed text keeps its row until `compacted`."""
+
+    ids: Segments[IdSegment]
+    present: Flags
+    next_id: int = 0
+    n_removed: int = 0
+
+    @classmethod
+    def of(cls, ids: list[Id], next_id: int = 0) -> Self:
+        segments = [IdSegment(np.array(ids, object))] if ids else []
+        return cls(Segments(*segments), np.ones(len(ids), np.bool_), next_id)
+
+    def __len__(self) -> int:
+        return len(self.present) - self.n_removed
+
+    def at(self, rows: Int64s) -> Array:
+        """The ids of some rows."""
+        if len(self.ids.segments) == 1:
+            return self.ids.segments[0].ids[rows]
+        found, first = np.empty(len(rows), object), 0
+        for segment in self.ids.segments:
+            inside = (rows >= first) & (rows < first + len(segment))
+            found[inside] = segment.ids[rows[inside] - first]
+            first += len(segment)
+        return found
 
     def listed(self) -> list[Id]:
-        return list(self.ids[self.present])
+        return list(self.at(np.flatnonzero(self.present)))
+
+    def rows_of(self, ids: Sequence[Any]) -> Int64s:
+        """The row of each id, or -1 if it is not present."""
+        rows, first = np.full(len(ids), -1), 0
+        for segment in self.ids.segments if ids else ():  # An id that came back is in a later row.
+            found = np.fromiter(map(segment.rows.get, ids, [-1] * len(ids)), np.int64, len(ids))
+            rows = np.where(found < 0, rows, found + first)
+            first += len(segment)
+        return np.where(self.present[rows], rows, -1) if first else rows
+
+    def find(self, ids: list[Id]) -> Int64s:
+        """The rows of ids that must be present."""
+        rows = self.rows_of(ids)
+        if rows.min(initial=0) < 0:
+            raise ValueError(
+                f"The id {ids[rows.argmin()]!r} is not in the index. Its ids_ lists those that are."
+            )
+        return rows
 
     def check_new(self, ids: list[Id]) -> None:
         if len(set(ids)) < len(ids):
             raise ValueError(
                 f"The id {Counter(ids).most_common(1)[0][0]!r} is repeated. Each text needs its own."
             )
-        for taken in filter(self.rows.__contains__, ids) if ids and self.n_rows else ():
+        for taken in np.flatnonzero(self.rows_of(ids) >= 0):
             raise ValueError(
-                f"The id {taken!r} is already in the index. To replace its text, remove it first."
+                f"The id {ids[taken]!r} is already in the index. To replace its text, remove it first."
             )
 
-    def extend(self, ids: list[Id] | None, count: int) -> None:
-        """Enter `count` more texts, under ids that passed `check_new`, or else the next numbers."""
-        first = self.n_rows
+    def plus(self, ids: list[Id] | None, count: int) -> Self:
+        """With `count` more texts, under these ids or else the next numbers."""
         if ids is not None and len(ids) != count:
             raise ValueError(f"There are {count:,} texts but {len(ids):,} ids. Give one id for each text.")
-        if first + count > MOST_TEXTS:
+        if len(self.present) + count > MOST_TEXTS:
             raise ValueError(f"An index holds at most {MOST_TEXTS:,} texts. Split them among several.")
+        if not count:
+            return self
+        self.check_new(ids or [])
         largest = max((one for one in ids or () if isinstance(one, int)), default=-1)
-        ids = list(range(self.next_id, self.next_id + count)) if ids is None else ids
-        if first + count > len(self._ids):  # The room doubles, so adding one at a time stays linear.
-            room = 0, max(first, count)
-            self._ids, self._present = np.pad(self.ids, room), np.pad(self.present, room)
-        self._ids[first : first + count], self._present[first : first + count] = ids, True
-        self.n_rows += count
-        self.next_id = max(self.next_id + count, largest + 1)
-        if "rows" in vars(self):
-            self.rows.update(zip(ids, range(first, first + count), strict=True))
+        new = IdSegment(np.array(ids or range(self.next_id, self.next_id + count), object))
+        present = np.concatenate([self.present, np.ones(count, np.bool_)])
+        next_id = max(self.next_id + count, largest + 1)
+        return replace(self, ids=self.ids.plus(new).tidied(), present=present, next_id=next_id)
 
-    def find(self, ids: list[Id]) -> Int64s:
-        try:
-            return np.fromiter(map(self.rows.__getitem__, ids), np.int64, len(ids))
-        except KeyError as error:
-            raise ValueError(f"The id {error} is not in the index. Its ids_ lists those that are.") from None
+    def without(self, ids: list[Id]) -> Self:
+        rows, present = np.unique(self.find(ids)), self.present.copy()
+        present[rows] = False
+        return replace(self, present=present, n_removed=self.n_removed + len(rows))
 
-    def remove(self, ids: list[Id]) -> None:
-        ids = list(dict.fromkeys(ids))
-        self._present[self.find(ids)] = False
-        self.n_removed += len(ids)
-        for one in ids:
-            del self.rows[one]
+    def compacted(self) -> Self:
+        return type(self)(self.ids.compacted(self.present), np.ones(len(self), np.bool_), self.next_id)
 
-    def compacted(self) -> "IdMap":
-        return IdMap(self.listed(), self.next_id)
-
-    def to_state(self) -> dict[str, Any]:
+    def to_tree(self) -> dict[str, Any]:
         """Numbers are saved as an array, which opens faster than JSON."""
         ids: Any = self.listed()
         numbers = set(map(type, ids)) == {int} and min(ids) >= 0 and self.next_id < 2**63
         return {"ids": np.array(ids, np.int64) if numbers else ids, "next": self.next_id}
 
     @classmethod
-    def from_state(cls, state: dict[str, Any]) -> Self:
-        return cls(listed_ids(state["ids"]), int(state["next"]))
+    def from_tree(cls, tree: dict[str, Any]) -> Self:
+        return cls.of(listed_ids(tree["ids"]), int(tree["next"]))

@@ -37,6 +37,6 @@ def live_postings(model: BM25, segments: Sequence[CountSegment], present: Flags,
     # To the weighting, each posting is a text of two terms: this one, and all the others together.
     pairs = np.column_stack((repeats, lengths[holders] - repeats)).astype(np.int32).ravel()
     weights = np.empty(len(pairs), np.float32)
-    weighting = model._weighting_of(df, int(np.count_nonzero(present)), int(lengths.sum()))
+    weighting = model.weighting_of(df, int(np.count_nonzero(present)), int(lengths.sum()))
     weighting.write(np.arange(0, len(pairs) + 1, 2), owners.astype(np.int32).repeat(2), pairs, weights)
     return Postings.of_lists(offsets_of(df), holders, weights[::2], len(present))

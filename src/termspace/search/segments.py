@@ -6,14 +6,12 @@ ever a few segments, and adding a text does not touch the large ones.
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
 from typing import Any, Generic, Protocol, Self, TypeVar
 
 import numpy as np
 from scipy.sparse import csc_array, csr_array
 
 from termspace.counts.counts import Counts
-from termspace.counts.lexicon import Lexicon, Rewrites
 from termspace.counts.totals import merge
 from termspace.engine.search.dense_rows import DenseRows
 from termspace.engine.search.nearest import Searchable, searchable
@@ -21,8 +19,9 @@ from termspace.engine.search.postings import Postings
 from termspace.engine.sparse.vectors import stacked
 from termspace.engine.strings import Strings, offsets_of
 from termspace.engine.strings.table import StringTable
+from termspace.models.base.vocabulary import Vocabulary
 from termspace.support.arrays import Bytes, Flags, Int64s, Offsets
-from termspace.text.analyzer import Analyzer
+from termspace.support.sharing import cached_property
 
 _MOST_SEGMENTS = 256
 _GROWTH = 4
@@ -41,7 +40,7 @@ Segment = TypeVar("Segment", bound=Joinable)
 
 
 class Segments(Generic[Segment]):
-    """Consecutive segments of rows. It never changes, so an interrupted call leaves an index as it was."""
+    """Consecutive segments of rows. It never changes."""
 
     def __init__(self, *segments: Segment) -> None:
         self.segments = segments
@@ -101,9 +100,6 @@ class VectorSegment:
     def only(self, kept: Flags) -> Self:
         return type(self)(self.vectors[np.flatnonzero(kept)])
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return VectorSegment, (self.vectors,)
-
     def to_state(self) -> dict[str, Any]:
         return self.searchable._asdict()
 
@@ -151,14 +147,11 @@ class CountSegment:
         matrix, totals = self.counts.matrix[np.flatnonzero(kept)], self.counts.totals
         df = np.bincount(matrix.indices, minlength=len(totals))
         counts = np.bincount(matrix.indices, matrix.data, len(totals)).astype(np.int64)
-        lexicon = _behind(totals.terms[df > 0], totals.lexicon, self.counts.analyzer)
-        totals = replace(totals, n_texts=matrix.shape[0], df=df, counts=counts, lexicon=lexicon)
-        totals = totals.take(np.flatnonzero(df))
+        totals = replace(totals, n_texts=matrix.shape[0], df=df, counts=counts)
+        # A word in the table of stems may be why its text was removed.
+        totals = Vocabulary(self.counts.analyzer, totals.take(np.flatnonzero(df)), pruned=True).saved_totals()
         matrix = _renumbered(matrix, np.cumsum(df > 0, dtype=np.int32) - 1, len(totals))
         return type(self)(Counts(self.counts.analyzer, totals, matrix))
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return CountSegment, (self.counts,)
 
 
 class TextSegment:
@@ -167,8 +160,15 @@ class TextSegment:
     def __init__(self, data: Bytes, offsets: Offsets) -> None:
         self.data, self.offsets = data, offsets
 
+    @classmethod
+    def of(cls, texts: list[str]) -> Self:
+        return cls(*Strings.of(texts).to_bytes())
+
     def __len__(self) -> int:
         return len(self.offsets) - 1
+
+    def to_list(self) -> list[str]:
+        return list(map(self.__getitem__, range(len(self))))
 
     def __getitem__(self, row: int) -> str:
         return str(self.data[self.offsets[row] : self.offsets[row + 1]].data, "utf-8", "surrogatepass")
@@ -181,21 +181,6 @@ class TextSegment:
     def only(self, kept: Flags) -> Self:
         sizes = np.diff(self.offsets)
         return type(self)(self.data[kept.repeat(sizes)], offsets_of(sizes[kept]))
-
-
-def _behind(terms: Strings, lexicon: Lexicon, analyzer: Analyzer) -> Lexicon:
-    """Only the words that became these terms. One of the others may be why a text was removed."""
-    rules, steps = analyzer.rules.word_rules, {}
-    if rules is None or not lexicon.steps:
-        return Lexicon()
-    held = StringTable.of(terms)
-    for step in sorted(lexicon.steps):  # "reductions" first: the words that they take are the "spellings".
-        words, results = lexicon.steps[step].items()
-        final = rules.lower(results) if rules.cased_input and not rules.cased_output else results
-        kept = (held.find(results) >= 0) | (held.find(rules.accents(final) if rules.accents else final) >= 0)
-        steps[step] = Rewrites(words[kept], results[kept])
-        held.intern(words[kept])
-    return Lexicon(steps)
 
 
 def _renumbered(matrix: csr_array, columns: Any, width: int) -> csr_array:

@@ -43,6 +43,17 @@ def write(path: PathLike, tree: Any) -> None:
 
     Equal trees give equal bytes, so dicts come back sorted by key. Tuples come back as lists.
     """
+    parts = encode(tree)
+    with replacing(path) as draft, draft.open("wb") as file:
+        file.writelines(parts)
+
+
+def to_bytes(tree: Any) -> bytes:
+    """What `write` would put in a file."""
+    return b"".join(encode(tree))
+
+
+def encode(tree: Any) -> list[memoryview]:
     arrays: Arrays = {}
     text = json.dumps(take_arrays(tree, "", arrays), ensure_ascii=False, separators=(",", ":"))
     arrays[TREE] = np.frombuffer(text.encode("utf-8", "surrogatepass"), np.uint8)
@@ -53,9 +64,7 @@ def write(path: PathLike, tree: Any) -> None:
     body = [memoryview(table), *(array.reshape(-1).view(np.uint8).data for array in arrays.values())]
     length = (OPENING_END - 8 + len(table)).to_bytes(8, "little")
     size = OPENING_END + sum(map(len, body))
-    with replacing(path) as draft, draft.open("wb") as file:
-        file.write(opening(length, size, body))
-        file.writelines(body)
+    return [memoryview(opening(length, size, body)), *body]
 
 
 def read(path: PathLike, *, mapped: bool = False) -> Any:
@@ -69,7 +78,18 @@ def read(path: PathLike, *, mapped: bool = False) -> Any:
         else:
             file.seek(0)
             content = np.fromfile(file, np.uint8)
-    if start != opening(start[:8], size, [content[OPENING_END:].data]):
+    return decode(path, content)
+
+
+def from_bytes(content: bytes) -> Any:
+    """Undo `to_bytes`."""
+    check_opening("This pickle", content[:OPENING_END], len(content))
+    return decode("This pickle", np.frombuffer(content, np.uint8).copy())
+
+
+def decode(path: PathLike, content: NDArray[np.uint8]) -> Any:
+    start = content[:OPENING_END].tobytes()
+    if start != opening(start[:8], len(content), [content[OPENING_END:].data]):
         raise damaged(path)
     try:
         arrays = find_arrays(content)
@@ -104,26 +124,34 @@ def damaged(path: PathLike) -> ModelFileError:
     return ModelFileError(f"{path} was altered or damaged after it was saved. Copy or save it again.")
 
 
+def can_hold(node: Any) -> bool:
+    """Whether a tree may have a node of this kind."""
+    if isinstance(node, np.ndarray | np.generic):
+        return node.dtype.newbyteorder("<") in DTYPE_NAMES
+    if isinstance(node, dict):
+        return all(isinstance(key, str) for key in node)
+    return node is None or isinstance(node, str | int | float | list | tuple)
+
+
 def take_arrays(node: Any, place: str, arrays: Arrays) -> Any:
     """Copy a tree with None for each array, which goes into `arrays` under its place, as "/weights/0"."""
     if isinstance(node, np.generic):
         node = node.item()
-    if node is None or isinstance(node, str | int | float):
-        return node
-    if isinstance(node, np.ndarray) and node.dtype.newbyteorder("<") in DTYPE_NAMES:
+    if not can_hold(node):
+        kind = f"array of {node.dtype}" if isinstance(node, np.ndarray) else type(node).__name__
+        raise TypeError(
+            f"Cannot save the {kind} at {place or '/'}: a model file holds only JSON values, lists, "
+            "dicts with text keys, and arrays of numbers."
+        )
+    if isinstance(node, np.ndarray):
         arrays[place] = np.asarray(node, node.dtype.newbyteorder("<"), order="C")
         return None
-    if isinstance(node, list | tuple):
-        if set(map(type, node)) <= {str, int, float}:  # a long list of terms needs no walk
-            return node
+    # A long list of terms needs no walk.
+    if isinstance(node, list | tuple) and not set(map(type, node)) <= {str, int, float}:
         return [take_arrays(item, f"{place}/{index}", arrays) for index, item in enumerate(node)]
-    if isinstance(node, dict) and all(isinstance(key, str) for key in node):
+    if isinstance(node, dict):
         return {key: take_arrays(node[key], f"{place}/{escape(key)}", arrays) for key in sorted(node)}
-    kind = f"array of {node.dtype}" if isinstance(node, np.ndarray) else type(node).__name__
-    raise TypeError(
-        f"Cannot save the {kind} at {place or '/'}: a model file holds only JSON values, lists, "
-        "dicts with text keys, and arrays of numbers."
-    )
+    return node
 
 
 def put_arrays(tree: Any, arrays: Arrays) -> Any:

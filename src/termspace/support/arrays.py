@@ -17,3 +17,13 @@ Doubles = NDArray[np.float64]
 Array = NDArray[Any]
 #: In a kernel, NumPy's integers and Python's are the same thing.
 Integer = int | np.integer[Any]
+
+#: An imported weight must be under this, so that no sum of them overflows.
+LARGEST_WEIGHT = 1e15
+
+
+def unwritable(array: Any) -> Any:
+    """A view for users, through which they cannot change what a model has learned."""
+    view = array.view()
+    view.flags.writeable = False
+    return view

@@ -1,6 +1,8 @@
 """The errors that a program may want to tell apart."""
 
+import sys
 from collections.abc import Callable
+from functools import cache
 from typing import Any, NamedTuple
 
 
@@ -36,3 +38,20 @@ class OptionError(ValueError):
 
 class OptionTypeError(OptionError, TypeError):
     """An option has a value of the wrong type."""
+
+
+class NotFittedError(ValueError, AttributeError):
+    """A model was used before it learned anything. scikit-learn's error of this name catches it too."""
+
+    def __new__(cls, *args: Any) -> "NotFittedError":
+        # Importing scikit-learn takes a second, and whoever catches its error has done so already.
+        theirs = getattr(sys.modules.get("sklearn.exceptions"), "NotFittedError", None)
+        return super().__new__(_joint_class(theirs) if theirs else cls, *args)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return NotFittedError, self.args
+
+
+@cache
+def _joint_class(theirs: type) -> Any:
+    return type("NotFittedError", (NotFittedError, theirs), {"__module__": __name__})

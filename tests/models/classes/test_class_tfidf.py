@@ -141,8 +141,8 @@ def test_partial_fit_in_any_order_equals_one_fit(options):
 
 def test_the_totals_of_parts_add_up_as_a_tree_in_another_process():
     model = ts.ClassTfIdf(min_df=2)
-    a, b, c, d = (pickle.loads(pickle.dumps(model._summarize(TEXTS[i::4], LABELS[i::4]))) for i in range(4))
-    model._learn((d + a) + (model._summarize([], []) + c + b))
+    a, b, c, d = (pickle.loads(pickle.dumps(model.summarize(TEXTS[i::4], LABELS[i::4]))) for i in range(4))
+    model.fit_sums((d + a) + (model.summarize([], []) + c + b))
     assert_same_model(model, ts.ClassTfIdf(min_df=2).fit(TEXTS, LABELS))
 
 

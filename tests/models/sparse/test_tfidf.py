@@ -72,7 +72,15 @@ def test_arithmetic_on_a_fitted_array_cannot_change_the_model(name):
         values *= 2
 
 
-def test_a_bad_option_set_after_partial_fit_is_named():
-    model = ts.TfIdf().partial_fit(TEXTS).set_params(idf="smoth")
-    with pytest.raises(ValueError, match="Did you mean 'smooth'"):
-        model.transform(TEXTS)
+def test_partial_fit_fits_at_once_so_that_no_attribute_does():
+    model = ts.TfIdf().partial_fit(["a b", "a c"]).set_params(tf="cubic", min_df=2)
+    assert model.terms_ == ["a", "b", "c"]
+    with pytest.raises(ValueError, match="tf must be"):
+        model.partial_fit(["d"])
+
+
+def test_a_first_batch_that_leaves_no_term_is_kept():
+    model = ts.TfIdf(min_df=2).partial_fit(["a b"])
+    with pytest.raises(ts.NotFittedError, match="No terms are left: min_df=2"):
+        model.transform(["a"])
+    assert model.partial_fit(["a c"]).terms_ == ["a"]

@@ -155,11 +155,12 @@ def test_a_loaded_model_learns_more_unless_it_was_pruned(model, tmp_path):
     assert pruned.top_terms(1)[pruned.topic_sizes_.argmax()][0][0] == "moon"
 
 
-def test_the_bar_shows_only_when_asked_and_ends_full(capsys):
-    ts.LDA(n_topics=2).fit(TEXTS)
-    assert capsys.readouterr().err == ""
-    sweeps = ts.LDA(n_topics=2, progress=True).fit(TEXTS).n_iter_
-    assert f"{sweeps}/{sweeps}" in capsys.readouterr().err
+def test_the_sweeps_show_only_when_asked(capsys, monkeypatch):
+    monkeypatch.setattr("termspace.support.progress.LOG_SECONDS", 0)
+    ts.LDA(n_topics=4).fit(TEXTS)
+    assert not capsys.readouterr().err
+    model = ts.LDA(n_topics=4, progress=True).fit(TEXTS)
+    assert f"LDA: sweep {model.n_iter_} of" in capsys.readouterr().err.splitlines()[-1]
 
 
 def test_the_arguments_for_pyldavis_fit_together(model):

@@ -53,7 +53,7 @@ def test_similar_terms_are_cosines_between_scaled_term_vectors(model):
 
 @pytest.mark.parametrize("term", ["submarine", "the"])
 def test_an_unknown_term_has_no_similar_terms(model, term):
-    with pytest.raises(ValueError, match="not among the model's terms_"):
+    with pytest.raises(ValueError, match="not among the model's terms"):
         model.similar_terms(term)
 
 

@@ -116,15 +116,8 @@ def fit(model: Any, corpus: ts.Corpus, args: Namespace, *, transform: bool) -> A
 
 def blocks_of(model: Any, corpus: ts.Corpus, args: Namespace) -> Iterator[Any]:
     """The vectors, some rows at a time. The last block is empty, so that there is always one."""
-    from termspace.models.sparse.weighted import SparseModel
-
     rows = texts.Watched(corpus, "Transforming")
-    if args.scheduler:
-        yield from ts.dask.stream(model, rows)
-    elif isinstance(model, SparseModel):
-        yield from model.vocabulary_.map(lambda block: block, rows, model.weighting_, model.n_jobs)
-    else:
-        yield from map(model.transform, rows.arrow_batches())
+    yield from ts.dask.stream(model, rows) if args.scheduler else model.transform_blocks(rows)
     yield model.transform([])
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+from scipy.sparse import issparse
+
 from termspace.support.arrays import Array
 from termspace.support.frames import check_size, import_pandas, table
 from termspace.text.inputs import Texts, batches
@@ -22,6 +24,20 @@ def table_of_texts(
     return table(
         lambda: transform(listed), len(listed), columns, map(_name, listed) if index is None else index
     )
+
+
+def as_frame(library_name: str, vectors: Any, names: list[str], texts: Any, model_name: str) -> Any:
+    """What `set_output` asks for."""
+    if issparse(vectors):
+        raise ValueError(
+            f"{model_name} gives a sparse matrix, which a {library_name} frame cannot hold. "
+            'Use set_output(transform="default").'
+        )
+    library = __import__(library_name)
+    if library_name == "polars":
+        return library.DataFrame(vectors, schema=names, orient="row")
+    index = texts.index if isinstance(texts, library.Series | library.DataFrame) else None
+    return library.DataFrame(vectors, columns=names, index=index)
 
 
 def _while_they_fit(texts: Texts, width: int) -> Iterator[str]:

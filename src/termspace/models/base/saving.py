@@ -4,7 +4,8 @@ import os
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from typing import Any
+from importlib import import_module
+from typing import Any, TypeVar
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -13,42 +14,72 @@ from termspace.engine.strings import Strings
 from termspace.storage import container
 from termspace.text.analyzer import Analyzer
 
+Kind = TypeVar("Kind", bound=type)
+
 #: A dict with this key stands for an object. A user's keys are never a dict's keys, so none can clash.
 _TYPE = "$type"
-FUNCTION_OPTIONS = ("tokenizer", "reduce")
+_PLAIN = {str, int, float}
+_FUNCTION_OPTIONS = ("tokenizer", "reduce")
+_registered: dict[str, type] = {}
 
 
 class Saveable(ABC):
-    """A state is dicts and lists of JSON values, arrays, CSR arrays, Strings, Analyzers and Saveables."""
-
-    frozen: bool
+    """A tree is dicts and lists of JSON values, arrays, CSR arrays, Strings, Analyzers and Saveables."""
 
     @abstractmethod
-    def _saved_params(self) -> dict[str, Any]:
-        """The arguments of the constructor."""
+    def _saved(self) -> dict[str, Any]:
+        """The constructor's "params", the "state" as a tree or None, and whether it is "frozen"."""
 
     @abstractmethod
-    def _state(self) -> dict[str, Any]:
-        """All that was learned."""
-
-    @abstractmethod
-    def _restore(self, state: dict[str, Any]) -> None:
+    def _restore(self, tree: Any, frozen: bool) -> None:
         """Take a state back. Check the shapes and ranges that a kernel would trust."""
-
-    def _has_state(self) -> bool:
-        """False lets an unfitted model be saved as another's option."""
-        return True
 
 
 class MissingFunctionError(ValueError):
     """A saved model needs a function that its file cannot hold."""
 
 
+def register(kind: Kind) -> Kind:
+    """A class decorator that lets `save` write your own model, and `load` open it.
+
+    A file holds the name of the class and never its code. So a program that opens the file must first import
+    the module that registers the class.
+
+    Parameters
+    ----------
+    kind : type
+        A subclass of `Model`, with a name that none of termspace's has.
+
+    Examples
+    --------
+    >>> import termspace as ts
+    >>> @ts.register
+    ... class Unaccented(ts.TfIdf):
+    ...     default_options = {"strip_accents": True}
+    """
+    if not issubclass(kind, Saveable):
+        raise TypeError(f"register takes a subclass of termspace.Model; got {kind.__name__}.")
+    if kind.__name__ in import_module("termspace").__all__:
+        raise ValueError(f"termspace has its own {kind.__name__}. Give your class another name.")
+    _registered[kind.__name__] = kind
+    return kind
+
+
+def _find_class(name: str) -> Any:
+    """A registered class, or a public one of ours. Ours are imported only when a file names them."""
+    package = import_module("termspace")
+    kind = getattr(package, name) if name in package.__all__ else _registered.get(name)
+    return kind if isinstance(kind, type) and issubclass(kind, Saveable) else None
+
+
 def save(model: Saveable, path: str | os.PathLike[str]) -> None:
-    functions: dict[str, str] = {}
-    tree = flatten(model, functions, must_be_fitted=True)
+    functions: dict[str, Any] = {}
+    tree = flatten(model, functions)
+    if _registered:  # Nothing has tested a user's class, and its file must open.
+        revive(container.from_bytes(container.to_bytes(tree)), functions)
     container.write(path, tree)
-    for option, name in functions.items():
+    for option, function in functions.items():
+        name = _name_of(function)
         warnings.warn(
             f"A model file holds no code, so your {option} function {name} is not in it. "
             f"Open it with termspace.load(path, {option}={name}).",
@@ -56,39 +87,88 @@ def save(model: Saveable, path: str | os.PathLike[str]) -> None:
         )
 
 
-def flatten(node: Any, functions: dict[str, str], must_be_fitted: bool = False) -> Any:
-    """A state as JSON and arrays. `functions` gets the names of the user's functions, which are left out."""
+def pickled(model: Saveable) -> tuple[Any, ...]:
+    """The bytes of the model's file, which every later release opens, and beside them what no file holds."""
+    objects: list[Any] = []
+    return _unpickle, (container.to_bytes(flatten(model, {}, objects)), objects)
+
+
+def _unpickle(content: bytes, objects: list[Any]) -> Any:
+    return revive(container.from_bytes(content), {}, objects)
+
+
+# Pickles name this function, so its name must not follow the folders.
+_unpickle.__module__ = "termspace"
+
+
+def flatten(node: Any, functions: dict[str, Any], objects: list[Any] | None = None) -> Any:
+    """A tree as JSON and arrays. A user's functions are left out, and go into `functions` by their option.
+
+    For a pickle, these and all else that a file cannot hold go into `objects`.
+    """
+
+    def aside(value: Any) -> dict[str, Any]:
+        assert objects is not None
+        objects.append(value)
+        return {_TYPE: "object", "number": len(objects) - 1}
+
     if isinstance(node, Saveable):
-        state = node._state() if must_be_fitted or node._has_state() else None
-        name = next(kind.__name__ for kind in type(node).__mro__ if kind.__module__.startswith("termspace."))
-        node = {_TYPE: name, "params": node._saved_params(), "state": state, "frozen": node.frozen}
+        node = _flatten_model(node, None if objects is None else aside)
     elif isinstance(node, Analyzer):
         options = node.__getstate__()
-        for option in filter(lambda option: callable(options[option]), FUNCTION_OPTIONS):
-            functions[option] = getattr(options[option], "__name__", type(options[option]).__name__)
-            options[option] = {_TYPE: "function", "option": option, "name": functions[option]}
+        for option in _FUNCTION_OPTIONS if objects is None else ():
+            if callable(function := options[option]):
+                functions[option] = function
+                options[option] = {_TYPE: "function", "option": option, "name": _name_of(function)}
         node = {_TYPE: "Analyzer", "options": options, "versions": node.versions}
     elif isinstance(node, Strings):
         node = dict(zip((_TYPE, "data", "offsets"), ("Strings", *node.to_bytes()), strict=True))
     elif isinstance(node, csr_array):
         node = {_TYPE: "csr", "parts": [node.data, node.indices, node.indptr], "shape": list(node.shape)}
+    if objects is not None and not container.can_hold(node):
+        return aside(node)
     if isinstance(node, dict):
-        return {key: flatten(value, functions) for key, value in node.items()}
-    if isinstance(node, list | tuple) and not set(map(type, node)) <= {str, int, float}:
-        return [flatten(item, functions) for item in node]
+        return {key: flatten(value, functions, objects) for key, value in node.items()}
+    if isinstance(node, list | tuple) and not set(map(type, node)) <= _PLAIN:
+        return [flatten(item, functions, objects) for item in node]
     return node
 
 
-def revive(node: Any, find_class: Callable[[str], Any], functions: Mapping[str, Any]) -> Any:
-    """Undo the flattening of `save`."""
-    if isinstance(node, list) and not set(map(type, node)) <= {str, int, float}:
-        return [revive(item, find_class, functions) for item in node]
+def _flatten_model(model: Saveable, aside: Callable[[Any], Any] | None) -> dict[str, Any]:
+    kind, node = type(model), model._saved()
+    is_known = _find_class(kind.__name__) is kind
+    if aside is None:
+        if not is_known:
+            raise TypeError(
+                f"load could not open this {kind.__name__}, because a file holds no code. "
+                "Put @termspace.register above the class, or use pickle."
+            )
+        return node | {_TYPE: kind.__name__}
+    params = node["params"]
+    others = {name: value for name, value in vars(model).items() if name not in params and name != "_state"}
+    # Through JSON a tuple would come back as a list, and a NumPy number as Python's.
+    in_file = (Saveable, Analyzer, list, str, int, float, type(None))
+    params = {name: value if isinstance(value, in_file) else aside(value) for name, value in params.items()}
+    is_ours = is_known and kind.__name__ not in _registered
+    return node | {
+        _TYPE: kind.__name__ if is_ours else aside(kind),
+        "params": params,
+        "others": aside(others),
+    }
+
+
+def revive(node: Any, functions: Mapping[str, Any], objects: list[Any] | None = None) -> Any:
+    """Undo `flatten`."""
+    if isinstance(node, list) and not set(map(type, node)) <= _PLAIN:
+        return [revive(item, functions, objects) for item in node]
     if not isinstance(node, dict):
         return node
-    node = {key: revive(value, find_class, functions) for key, value in node.items()}
+    node = {key: revive(value, functions, objects) for key, value in node.items()}
     match node.get(_TYPE):
         case None:
             return node
+        case "object" if objects is not None:
+            return objects[node["number"]]
         case "Strings":
             return _checked_strings(node["data"], node["offsets"])
         case "csr":
@@ -103,11 +183,22 @@ def revive(node: Any, find_class: Callable[[str], Any], functions: Mapping[str, 
         case "Analyzer":
             return _checked_analyzer(node["options"], node["versions"])
         case name:
-            model = find_class(name)(**node["params"])
+            kind = _find_class(name) if isinstance(name, str) else objects and name
+            if not kind:
+                raise ValueError(
+                    f"it holds a {name}. If that is your own class, first import the module that registers "
+                    "it; if not, it may come from a newer termspace"
+                )
+            model = kind(**node["params"])
+            if objects is not None:
+                vars(model).update(node["others"])
             if node["state"] is not None:
-                model._restore(node["state"])
-            model.frozen = bool(node["frozen"])
+                model._restore(node["state"], bool(node["frozen"]))
             return model
+
+
+def _name_of(function: Any) -> str:
+    return str(getattr(function, "__name__", type(function).__name__))
 
 
 def _checked_matrix(parts: list[np.ndarray], shape: list[int]) -> csr_array:

@@ -1,33 +1,34 @@
 """Models that learn from sums over the texts.
 
-The summaries of two parts add up exactly. Threads, `partial_fit`, files larger than memory and clusters are
-all that one sum.
+The sums of two parts add up exactly. Threads, `partial_fit`, files larger than memory and clusters are all that
+one addition.
 """
 
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import reduce
 from operator import add
 from tempfile import TemporaryFile
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
-import numpy as np
+from scipy.sparse import csr_array
 
 from termspace.counts.counting import CountedBatches, Observer
-from termspace.counts.counts import Counts
 from termspace.counts.lexicon import Lexicon
 from termspace.counts.spilling import Spill
-from termspace.counts.totals import Totals
 from termspace.engine.runtime.threads import thread_count
-from termspace.engine.strings.ordering import sorted_order
+from termspace.engine.sparse.weighting import Weighting
 from termspace.engine.strings.table import StringTable
-from termspace.models.base.model import Input, Model, Vectors
+from termspace.models.base.estimator import takes_x_and_y
+from termspace.models.base.model import Model, Vectors
+from termspace.models.base.reading import Input, TermCounter, is_analyzed
+from termspace.models.base.state import State, Sums
 from termspace.models.base.vocabulary import Vocabulary
-from termspace.support.arrays import Ids
+from termspace.support.arrays import Doubles, Ids, Int64s, unwritable
 from termspace.support.checks import check_bytes
+from termspace.support.errors import NotFittedError, Option, OptionError
 from termspace.text.analyzer import Analyzer
-from termspace.text.diagnosis import Sample
 from termspace.text.inputs import Batches, batches
 
 #: Hash tables take three times the room of sorted totals, so past this size they are emptied into those.
@@ -37,183 +38,214 @@ _THREAD_BYTES, _PEAK_RATIO = 64 << 20, 5
 LEAST_MEMORY = 200 * 10**6
 
 
-@dataclass(frozen=True, eq=False)
-class Summary:
-    """All that a model needs to know of some texts."""
+@dataclass(frozen=True, eq=False, repr=False)
+class TermWeights(State):
+    """How to weigh the counts of a text. None leaves them as they are."""
 
-    analyzer: Analyzer
-    totals: Totals
+    weighting: Weighting | None
 
-    def __add__(self, other: Self) -> Self:
-        return replace(self, totals=self.totals + other.totals)
+    @property
+    def idf(self) -> Doubles:
+        assert self.weighting is not None
+        return unwritable(self.weighting.idf)  # type: ignore[no-any-return]
 
-    def with_terms(self, totals: Totals, places: Ids | None) -> Self:
-        """Term i becomes term `places[i]` of `totals` (-1: left out; None: i)."""
-        return replace(self, totals=totals)
+    def vectors(self, weights: csr_array) -> Any:
+        """From the weights of some texts' terms to the texts' vectors."""
+        return weights
 
-    def add_sums(self, other: Self) -> Self:
-        """Add what a subclass sums beside the totals, from a summary with the same terms."""
-        return self
+    def to_tree(self) -> dict[str, Any]:
+        weights = self.weighting and vars(self.weighting)
+        return {"vocabulary": self.vocabulary.to_state(), "weighting": weights, "whole": self.complete}
+
+    @classmethod
+    def from_tree(cls, tree: dict[str, Any]) -> Self:
+        vocabulary = Vocabulary.from_state(tree["vocabulary"])
+        weighting = None if tree["weighting"] is None else Weighting(**tree["weighting"])
+        vocabulary.check_weighting(weighting)
+        return cls(vocabulary, weighting, complete=tree["whole"])
 
 
-Sums = TypeVar("Sums", bound=Summary)
+Weights = TypeVar("Weights", bound=TermWeights)
 
 
-class Summarizer(Generic[Sums]):
-    """Makes the summary of each stretch of one stream of texts."""
+class _Waiting(NamedTuple):
+    """Batches that leave no term yet, as when they are too few for `min_df`. More may come."""
+
+    seen: Sums
+    reason: str
+
+    def earlier(self, fixed: object) -> Sums:
+        return self.seen
+
+
+class Summer:
+    """Makes the sums of each chunk of one stream of texts."""
 
     def observer(self) -> Observer | None:
-        """What watches the counts of the next stretch."""
+        """What watches the counts of the next chunk."""
         return None
 
-    def summary(self, analyzer: Analyzer, counted: CountedBatches) -> Sums:
-        return Summary(analyzer, counted.totals)  # type: ignore[return-value]
+    def sums(self, analyzer: Analyzer, counted: CountedBatches) -> Sums:
+        return Sums(analyzer, counted.totals)
 
     def close(self, n_texts: int) -> None:
         """The stream has ended."""
 
 
-class StreamingModel(Model[Vectors], Generic[Vectors, Sums]):
-    """A subclass says what it sums (`_summarizer`) and what it makes of the sums (`_set_weights`)."""
+class StreamingModel(Model[Vectors, Weights], Generic[Vectors, Weights]):
+    """A model whose state follows from sums, and so can learn in steps, within a budget, or on a cluster.
 
-    memory: int | str | None
-    #: The unpruned summary of all the texts so far. A pruned model lacks it after loading, or a budget.
-    _seen: Sums | None = None
-    #: Whether the chosen terms' summary is enough to go on learning from.
-    _whole = False
+    It takes the parameters of `Model`: analyzer, min_df, max_df, max_features, vocabulary and n_jobs. A subclass
+    writes `weigh`.
+
+    Examples
+    --------
+    >>> import termspace as ts
+    >>> model = ts.TfIdf()
+    >>> model.fit_sums(model.summarize(["a cat"]) + model.summarize(["a dog"])).n_texts_
+    2
+    """
+
+    state_class: ClassVar[type[State]] = TermWeights
+    takes_counts = True
+    memory: int | str | None = None
 
     @abstractmethod
-    def _summarizer(self, texts: Input, y: Any) -> Summarizer[Sums]:
-        """Check the options too, so that bad ones show before the work."""
+    def weigh(self, vocabulary: Vocabulary, sums: Any) -> Weights:
+        """The state for the chosen terms and their sums."""
 
-    @abstractmethod
-    def _set_weights(self, known: Sums) -> None:
-        """Work out the weights from the summary of the chosen terms."""
+    def summarize(self, texts: Input, labels: Any = None) -> Sums:
+        """The sums of some texts, even of none. They add up with `+`, and `fit_sums` takes their total."""
+        self.check_options()
+        return self._summarize(self._counter(texts), texts, labels)
 
-    @abstractmethod
-    def _vectors_of(self, counted: CountedBatches, columns: Ids | None) -> Vectors: ...
+    def fit_sums(self, sums: Sums) -> Self:
+        """Become the model of the texts that have these sums."""
+        if not self.frozen:
+            self.check_options()
+            self._state = self._state_of(sums)[0]
+        return self
 
-    def partial_fit(self, texts: Input, y: Any = None) -> Self:
+    @takes_x_and_y
+    def partial_fit(self, texts: Input, labels: Any = None) -> Self:
         """Learn from more texts, with the result of one `fit` on all. Columns may be renumbered."""
         if self.frozen:
             return self
+        self.check_options()
         if self.memory is not None:
-            raise ValueError("partial_fit must remember every term, so it cannot keep to memory. Use fit.")
-        if self._seen is None and self._vocabulary is not None:
-            raise ValueError(
-                "This model cannot learn more: it was pruned (by min_df, max_df or max_features), and no "
-                "longer holds the totals of the terms that it dropped. Fit it again on all the texts."
+            raise OptionError(
+                "partial_fit must remember every term, so it cannot keep to ", Option("memory"), "."
             )
-        more = self._summarize(texts, y, self._seen)
-        # Terms are chosen at the first use: an early batch may be too small for min_df, and is still kept.
-        self._seen, self._vocabulary = more if self._seen is None else self._seen + more, None
-        return self
+        more = self._summarize(self._counter_after(self._state, texts), texts, labels)
+
+        def plus_more(state: Any) -> Any:
+            before = state and state.earlier(self.vocabulary)
+            seen = before + more if before else more
+            try:
+                return self._state_of(seen)[0]
+            except ValueError as error:
+                return _Waiting(seen, str(error))
+
+        return self._update(plus_more)
+
+    def learn(self, texts: Input, labels: Any) -> Weights:
+        counter = self._counter(texts)
+        if self.memory is None or is_analyzed(texts):
+            return self._state_of(self._summarize(counter, texts, labels), counter)[0]
+        return self._learn_within(check_bytes("memory", self.memory, LEAST_MEMORY), counter, texts, labels)
+
+    def learn_transform(self, texts: Input, labels: Any) -> tuple[Weights, Vectors]:
+        if self.memory is not None:
+            return super().learn_transform(texts, labels)
+        counter, summer = self._counter(texts), self._summer(texts, labels)
+        counted = counter.count_to_fit(texts, observer=summer.observer())
+        summer.close(counted.totals.n_texts)
+        state, columns = self._state_of(summer.sums(counter.analyzer, counted))
+        weights = counted.matrix(columns, len(state.vocabulary), state.weighting, self.n_jobs, last_use=True)
+        return state, state.vectors(weights)
+
+    def vectorize(self, state: Weights, texts: Input) -> Vectors:
+        return state.vocabulary.matrix(texts, state.weighting, self.n_jobs)  # type: ignore[no-any-return]
+
+    def transform_blocks(self, texts: Input, then: Callable[[Vectors], Any] | None = None) -> Iterator[Any]:
+        if not self.takes_counts:
+            return super().transform_blocks(texts, then)
+        state = self._fitted()
+        finish = state.vectors if then is None else lambda weights: then(state.vectors(weights))
+        return state.vocabulary.map(finish, texts, state.weighting, self.n_jobs)
 
     @property
-    def vocabulary_(self) -> Vocabulary:
-        if self._vocabulary is None and self._seen is not None:
-            self._learn(self._seen)
-        return super().vocabulary_
+    def is_fitted(self) -> bool:
+        return isinstance(self._state, State)
 
-    def _fit(self, texts: Input, y: Any, *, transform: bool) -> Vectors | None:
-        if transform and self.memory is None:
-            summarizer = self._summarizer(texts, y)
-            analyzer, counted = self._count(texts, observer=summarizer.observer())
-            summarizer.close(counted.totals.n_texts)
-            return self._vectors_of(counted, self._learn(summarizer.summary(analyzer, counted)))
-        if transform and isinstance(texts, Iterator):
-            texts = list(texts)  # They are read twice, and take less room than their vectors.
-        sample = Sample()
-        if self.memory is None or isinstance(texts, Counts):
-            self._learn(self._summarize(texts, y, sample=sample), sample)
-        else:
-            self._fit_within(check_bytes("memory", self.memory, LEAST_MEMORY), texts, y, sample)
-        return self._transform(texts) if transform else None
+    @property
+    def n_texts_(self) -> int:
+        """The number of texts that the model has learned from."""
+        return self.vocabulary_.totals.n_texts
 
-    def _summarize(
-        self, texts: Input, y: Any, earlier: Sums | None = None, sample: Sample | None = None
-    ) -> Sums:
-        """The summary of some texts, even of none, by the analyzer and the stems of `earlier` ones."""
-        sums: list[Sums] = []
-        for summary in self._chunks(texts, y, earlier, sample, _TABLE_BYTES, self.n_jobs):
-            # Like is added to like, so that a long stream does not copy all its terms for each stretch.
-            while sums and len(sums[-1].totals) < 2 * len(summary.totals):
-                summary = sums.pop() + summary
-            sums.append(summary)
-        return reduce(add, reversed(sums))
+    @property
+    def document_frequency_(self) -> Int64s:
+        """For each of `terms_`, the number of those texts that hold it."""
+        return unwritable(self.vocabulary_.totals.df)  # type: ignore[no-any-return]
 
-    def _chunks(
-        self,
-        texts: Input,
-        y: Any,
-        earlier: Sums | None,
-        sample: Sample | None,
-        most_bytes: int,
-        n_jobs: int | None,
-    ) -> Iterator[Sums]:
-        """Count until the tables have `most_bytes`, give their summary, and go on with new tables."""
-        summarizer, n_texts, more = self._summarizer(texts, y), 0, True
-        analyzer, lexicon = (earlier.analyzer, earlier.totals.lexicon) if earlier else (None, Lexicon())
-        if not isinstance(texts, Counts):
-            texts = Batches(sample.watch(batches(texts)) if sample else batches(texts))
+    def _fitted(self) -> Weights:
+        if isinstance(state := super()._fitted(), _Waiting):
+            raise NotFittedError(state.reason)
+        return state
+
+    def _summer(self, texts: Input, labels: Any) -> Summer:
+        return Summer()
+
+    def _state_of(self, seen: Sums, counter: TermCounter | None = None) -> tuple[Weights, Ids | None]:
+        """The state for these sums, and the column of each of their terms."""
+        fixed = self.vocabulary is not None
+        (counter or TermCounter(seen.analyzer, 1, may_be_empty=fixed)).check_has_terms(seen.totals)
+        vocabulary, columns = self._choose(seen.analyzer, seen.totals)
+        state = self.weigh(vocabulary, seen.with_terms(vocabulary.totals, columns))
+        return replace(state, seen=seen, complete=columns is None), columns
+
+    def _summarize(self, counter: TermCounter, texts: Input, labels: Any) -> Sums:
+        parts: list[Sums] = []
+        for sums in self._chunks(counter, texts, labels, _TABLE_BYTES):
+            # Merge sums of similar size, so that each term is copied O(log n) times.
+            while parts and len(parts[-1].totals) < 2 * len(sums.totals):
+                sums = parts.pop() + sums
+            parts.append(sums)
+        return reduce(add, reversed(parts))
+
+    def _chunks(self, counter: TermCounter, texts: Input, labels: Any, most_bytes: int) -> Iterator[Sums]:
+        """Count until the tables have `most_bytes`, give their sums, and go on with new tables."""
+        summer, n_texts, more = self._summer(texts, labels), 0, True
+        if not is_analyzed(texts):
+            texts = Batches(batches(texts))  # type: ignore[arg-type]
         while more:
-            analyzer, counted = self._count_more(
-                texts,
-                analyzer,
-                lexicon,
-                keep_rows=False,
-                observer=summarizer.observer(),
-                most_bytes=most_bytes,
-                n_jobs=n_jobs,
-            )
+            counted = counter.count(texts, keep_rows=False, observer=summer.observer(), most_bytes=most_bytes)
             n_texts, more = n_texts + counted.totals.n_texts, counted.stopped_early
             if more:
-                lexicon = lexicon.merge(counted.totals.lexicon)
+                counter = replace(counter, lexicon=counter.lexicon.merge(counted.totals.lexicon))
             else:
-                summarizer.close(n_texts)
-            summaries = [summarizer.summary(analyzer, counted)]
+                summer.close(n_texts)
+            sums = [summer.sums(counter.analyzer, counted)]
             del counted
-            yield summaries.pop()  # Nothing of it stays here while the next stretch is counted.
+            yield sums.pop()  # Nothing of it stays here while the next chunk is counted.
 
-    def _fit_within(self, budget: int, texts: Input, y: Any, sample: Sample) -> None:
-        """Put each stretch on disk, choose the terms from all of them, then add up those terms alone."""
+    def _learn_within(self, budget: int, counter: TermCounter, texts: Input, labels: Any) -> Weights:
+        """Put each chunk on disk, choose the terms from all of them, then add up those terms alone."""
         n_jobs = min(thread_count(self.n_jobs), budget // 2 // _THREAD_BYTES)
         most_bytes = (budget - n_jobs * _THREAD_BYTES) // _PEAK_RATIO
         with TemporaryFile() as file:
             spill, places, n_texts, lexicon = Spill(file), [], 0, Lexicon()
-            for summary in self._chunks(texts, y, None, sample, most_bytes, n_jobs):
-                analyzer, n_texts = summary.analyzer, n_texts + summary.totals.n_texts
-                lexicon = lexicon.merge(summary.totals.lexicon)
-                spill.add(summary.totals)
-                places.append(spill.put(replace(summary, analyzer=None)))  # type: ignore[arg-type]
-                del summary
+            for sums in self._chunks(replace(counter, n_jobs=n_jobs), texts, labels, most_bytes):
+                n_texts, lexicon = n_texts + sums.totals.n_texts, lexicon.merge(sums.totals.lexicon)
+                spill.add(sums.totals)
+                places.append(spill.put(replace(sums, analyzer=None)))  # type: ignore[arg-type]
+                del sums
             kept, pruned = self._pruning().choose(spill.terms(), n_texts, budget // _PEAK_RATIO)
             kept, table = replace(kept, n_texts=n_texts, lexicon=lexicon), StringTable.of(kept.terms)
             parts = (part.with_terms(kept, table.find(part.totals.terms)) for part in map(spill.get, places))
-            known = reduce(lambda total, part: total.add_sums(part), parts)
-        self._learn(replace(known, analyzer=analyzer), sample)
-        if pruned:
-            self._seen, self._whole = None, False
-
-    def _learn(self, seen: Sums, sample: Sample | None = None) -> Ids | None:
-        """Become the model of this summary. Return the column of each of its terms, as `Pruning` does."""
-        self._check_has_terms(seen.analyzer, seen.totals, sample)
-        kept, columns = self._pruning().apply(seen.totals)
-        self._set_weights(seen.with_terms(kept, columns))
-        self._seen, self._vocabulary = seen, Vocabulary(seen.analyzer, kept)
-        self._whole = columns is None or self.vocabulary is not None
-        return columns
-
-    def _has_state(self) -> bool:
-        return self._seen is not None or self._vocabulary is not None
-
-    def _saved_params(self) -> dict[str, Any]:
-        return {name: value for name, value in super()._saved_params().items() if name != "memory"}
-
-    def _resume(self, known: Sums, whole: bool) -> None:
-        """Take back the summary of the chosen terms."""
-        self._vocabulary = Vocabulary(known.analyzer, known.totals)
-        if whole and self.vocabulary is not None:
-            order = sorted_order(known.totals.terms)
-            known = known.with_terms(known.totals.take(order), np.argsort(order).astype(np.int32))
-        self._seen, self._whole = known if whole else None, whole
+            known = reduce(lambda total, part: total.add_beside_totals(part), parts)
+        state = self._state_of(replace(known, analyzer=counter.analyzer), counter)[0]
+        if not pruned:
+            return state
+        vocabulary = Vocabulary(counter.analyzer, state.vocabulary.totals, pruned=True)
+        return replace(state, vocabulary=vocabulary, seen=None, complete=False)

@@ -1,26 +1,28 @@
 """One vector for each class of texts."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import cached_property
-from numbers import Real
-from typing import Any, Self
+from dataclasses import dataclass, replace
+from typing import Any, Literal, Self
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from termspace.counts.counting import CountedBatches
 from termspace.engine.linalg.products import sparse_times_dense
 from termspace.engine.sparse.vectors import unit_rows
 from termspace.engine.sparse.weighting import Weighting
-from termspace.models.base.model import MOST_PAIRS, Input
-from termspace.models.base.streaming import StreamingModel
-from termspace.models.classes.class_totals import ONE, ClassSummarizer, ClassTotals
+from termspace.models.base.estimator import takes_x_and_y
+from termspace.models.base.model import MOST_PAIRS
+from termspace.models.base.reading import Input
+from termspace.models.base.streaming import StreamingModel, TermWeights
+from termspace.models.base.vocabulary import Vocabulary
+from termspace.models.classes.class_totals import ONE, ClassSummer, ClassTotals
 from termspace.models.classes.labels import Label, LabelReader, Labels, as_array, in_order, positions
 from termspace.models.classes.scores import evaluate
-from termspace.support.arrays import Array, Doubles, Floats, Ids, Int64s
-from termspace.support.checks import check_choice, check_whole
+from termspace.support.arrays import Array, Doubles, Floats, Int64s, unwritable
+from termspace.support.checks import check_choice, check_number, check_whole
+from termspace.support.errors import Option, OptionError
 from termspace.support.ranking import Explanation, heaviest
+from termspace.support.sharing import cached_property
 from termspace.text.analyzer import Analyzer
 
 #: Added to a term's mean weight in the other classes, so that a term must be common to stand out.
@@ -29,31 +31,59 @@ _SMOOTHING = 0.001
 _MOST_DENSE_CELLS = 1 << 24
 
 
-@dataclass(frozen=True, eq=False)
-class _Classes:
+Formula = Literal["centroid", "original", "bertopic"]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ClassWeights(TermWeights):
     """The vectors of the classes, and how a text is weighed against them."""
 
-    known: ClassTotals
+    by_class: ClassTotals
     formula: str
 
-    @cached_property
-    def idf(self) -> Doubles:
-        totals = self.known.totals
-        if self.formula == "centroid":
+    @classmethod
+    def of(cls, vocabulary: Vocabulary, by_class: ClassTotals, formula: str) -> Self:
+        totals = by_class.totals
+        if formula == "centroid":
             ratio = (1 + totals.n_texts) / totals.df.clip(1)
-        elif self.formula == "original":
+        elif formula == "original":
             ratio = totals.n_texts / totals.counts.clip(1)
         else:
-            ratio = 1 + totals.counts.sum() // len(self.known.classes) / totals.counts.clip(1)
-        return np.where(totals.df > 0, np.log(ratio), 0)
+            ratio = 1 + totals.counts.sum() // max(1, len(by_class.classes)) / totals.counts.clip(1)
+        idf = np.where(totals.df > 0, np.log(ratio), 0)
+        return cls(
+            vocabulary, Weighting("log" if formula == "centroid" else "count", idf, "l2"), by_class, formula
+        )
+
+    @property
+    def known(self) -> ClassTotals:
+        return self.by_class
+
+    @property
+    def width(self) -> int:
+        return len(self.by_class.classes)
+
+    def names(self, columns: Int64s) -> list[str]:
+        return [str(self.by_class.classes[column]) for column in columns]
+
+    def to_tree(self) -> dict[str, Any]:
+        known = vars(self.by_class) | self.vocabulary.to_state()
+        return {"known": known, "formula": self.formula, "whole": self.complete}
+
+    @classmethod
+    def from_tree(cls, tree: dict[str, Any]) -> Self:
+        known = ClassTotals.from_state(tree["known"])
+        state = cls.of(Vocabulary(known.analyzer, known.totals), known, tree["formula"])
+        return replace(state, complete=tree["whole"])
 
     @cached_property
-    def weighting(self) -> Weighting:
-        return Weighting("log" if self.formula == "centroid" else "count", self.idf, "l2")
+    def users_matrix(self) -> csr_array:
+        """A copy, since kernels trust the indices of `matrix`."""
+        return self.matrix.copy()
 
     @cached_property
     def matrix(self) -> csr_array:
-        sums, sizes = self.known.sums, self.known.sizes
+        sums, sizes = self.by_class.sums, self.by_class.sizes
         classes, n_classes_of_term = sums.indices, np.diff(sums.indptr)
         if self.formula == "centroid":
             elsewhere = sums.sum(axis=1).repeat(n_classes_of_term) - sums.data
@@ -69,34 +99,62 @@ class _Classes:
         columns = unit_rows(self.matrix).T
         return columns.toarray("C") if np.prod(columns.shape) <= _MOST_DENSE_CELLS else columns.tocsr()
 
-    def cosines(self, unit_vectors: csr_array) -> Floats:
+    def vectors(self, weights: csr_array) -> Floats:
+        """The cosines of some unit vectors with the classes."""
         if isinstance(self.directions, np.ndarray):
-            return sparse_times_dense(unit_vectors, self.directions, 1).clip(-1, 1)
-        return np.asarray((unit_vectors @ self.directions).toarray().clip(-1, 1))
+            return sparse_times_dense(weights, self.directions, 1).clip(-1, 1)
+        return np.asarray((weights @ self.directions).toarray().clip(-1, 1))
 
 
-class ClassTfIdf(StreamingModel[Floats, ClassTotals]):
+class ClassTfIdf(StreamingModel[Floats, ClassWeights]):
     """A vector for each class, which weighs the terms that set it apart. `transform` gives cosines to them.
 
     Parameters
     ----------
-    formula :
-        "centroid": ln(1 + m / (r + 0.001)). Each text is a unit-length vector of 1 + ln f; m is the term's
+    analyzer : Analyzer, str or None
+        What a term is. A language code or None stands for `default_analyzer`.
+    formula : {"centroid", "original", "bertopic"}
+        "centroid" is ln(1 + m / (r + 0.001)). Each text is a unit-length vector of 1 + ln f; m is the term's
         mean weight in the class's texts, and r that in all the other texts.
-        "original": (t/w) · ln(N/F). t is the term's count in the class, w the class's total, F the term's
+        "original" is (t/w) · ln(N/F). t is the term's count in the class, w the class's total, F the term's
         count in all classes and N the number of texts.
-        "bertopic": (t/w) · ln(1 + A/F). A is the mean of w, rounded down.
+        "bertopic" is (t/w) · ln(1 + A/F). A is the mean of w, rounded down.
+    min_df, max_df : int or float
+        Keep the terms that are in at least, and at most, so many texts. A float is a share of the texts.
+    max_features : int or None
+        Keep this many terms: those in most texts for their kind (words, pairs, characters).
+    vocabulary : iterable of str or None
+        A fixed list of terms, kept in its order and never pruned.
+    memory : int, str or None
+        The most that `fit` may take, such as "2GB". The terms that do not fit wait on disk.
+    n_jobs : int or None
+        The number of threads; None is all the cores. It does not change the result.
 
-    The other parameters are those of `BagOfWords`. `min_df` and `max_df` count texts, not classes.
+    Attributes
+    ----------
+    terms_ : list of str
+        The terms that it knows.
+    classes_, class_sizes_ : ndarray
+        The labels in order, and the number of texts of each.
+    matrix_ : csr_array
+        The vector of each class.
+
+    Examples
+    --------
+    >>> import termspace as ts
+    >>> model = ts.ClassTfIdf().fit(["a cat", "the cat", "a dog"], ["feline", "feline", "canine"])
+    >>> model.top_terms(1)["feline"][0][0], model.predict(["my dog"]).tolist()
+    ('cat', ['canine'])
     """
 
-    _classes: _Classes | None = None
+    state_class = ClassWeights
+    takes_counts = needs_labels = True
 
     def __init__(
         self,
         analyzer: Analyzer | str | None = None,
         *,
-        formula: str = "centroid",
+        formula: Formula = "centroid",
         min_df: float = 1,
         max_df: float = 1.0,
         max_features: int | None = None,
@@ -104,56 +162,44 @@ class ClassTfIdf(StreamingModel[Floats, ClassTotals]):
         memory: int | str | None = None,
         n_jobs: int | None = None,
     ) -> None:
-        super().__init__(analyzer, min_df, max_df, max_features, vocabulary, n_jobs)
+        super().__init__(
+            analyzer,
+            min_df=min_df,
+            max_df=max_df,
+            max_features=max_features,
+            vocabulary=vocabulary,
+            n_jobs=n_jobs,
+        )
         self.memory = memory
         self.formula = formula
 
-    def fit(self, texts: Input, labels: Labels | None = None) -> Self:
-        """Learn from the texts in one pass, and forget any earlier ones. A Corpus brings its own labels."""
-        return super().fit(texts, labels)
-
-    def partial_fit(self, texts: Input, labels: Labels | None = None) -> Self:
-        """Learn from more texts, which may bring new classes, with the result of one `fit` on all."""
-        return super().partial_fit(texts, labels)
-
+    @takes_x_and_y
     def predict(self, texts: Input) -> Array:
         """The nearest class of each text. Of equally near ones, as for an empty text, the largest."""
-        classes, by_size = self._fitted, np.argsort(-self.class_sizes_, kind="stable")
-        nearest = self.vocabulary_.map(
-            lambda rows: classes.cosines(rows)[:, by_size].argmax(axis=1),
-            texts,
-            classes.weighting,
-            self.n_jobs,
-        )
-        return self.classes_[by_size].take(np.concatenate([np.zeros(0, np.int64), *nearest]))
+        model = self.snapshot()
+        by_size = np.argsort(-model.class_sizes_, kind="stable")
+        nearest = model.transform_blocks(texts, lambda cosines: cosines[:, by_size].argmax(axis=1))
+        return model.classes_[by_size].take(np.concatenate([np.zeros(0, np.int64), *nearest]))
 
+    @takes_x_and_y
     def score(self, texts: Input, labels: Labels | None = None) -> float:
         """The share of the texts that `predict` gets right."""
         return evaluate(self.predict(texts), labels, texts).accuracy
 
     def top_terms(self, n: int = 10) -> dict[Label, Explanation]:
         """The heaviest terms of each class."""
-        matrix, found = self.matrix_, {}
-        for row, label in enumerate(self._fitted.known.classes):
+        state, found = self.state_, {}
+        matrix = state.matrix
+        for row, label in enumerate(state.by_class.classes):
             span = slice(*matrix.indptr[row : row + 2])
             top = span.start + heaviest(matrix.data[span], n)
-            found[label] = list(
-                zip(self.vocabulary_.names(matrix.indices[top]), matrix.data[top].tolist(), strict=True)
-            )
+            names = state.vocabulary.names(matrix.indices[top])
+            found[label] = list(zip(names, matrix.data[top].tolist(), strict=True))
         return found
 
     def similarity(self, texts: Input | None = None, others: Input | None = None) -> Floats:
         """The cosine between the classes, in the order of `classes_`; or between texts, as in any model."""
-        if texts is not None:
-            return super().similarity(texts, others)
-        if self._width**2 > MOST_PAIRS:
-            raise ValueError(
-                f"{self._width:,} classes make over {MOST_PAIRS:,} cosines, the limit. Use fewer classes."
-            )
-        rows = unit_rows(self.matrix_)
-        return np.vstack(
-            [self._fitted.cosines(rows[first : first + 16]) for first in range(0, self._width, 16)]
-        )
+        return _between_classes(self.state_) if texts is None else super().similarity(texts, others)
 
     def merge(self, n_classes: int | None = None, *, threshold: float | None = None) -> dict[Label, Label]:
         """Join the closest classes, until `n_classes` are left or no two groups reach `threshold`.
@@ -162,76 +208,68 @@ class ClassTfIdf(StreamingModel[Floats, ClassTotals]):
         its largest class. The model becomes that of the new labels; returns the new label of each old one.
         """
         if (n_classes is None) == (threshold is None):
-            raise ValueError("merge needs either n_classes or threshold, and not both.")
-        if n_classes is not None:
-            check_whole("n_classes", n_classes)
-        elif not (isinstance(threshold, Real) and -1 <= threshold <= 1):
-            raise ValueError(f"threshold must be a cosine, from -1 to 1; got {threshold!r}.")
-        known = self._fitted.known
-        leaders = _group_leaders(
-            self.similarity(), known.sizes, n_classes or 1, -2 if threshold is None else threshold
-        )
-        labels = [known.classes[leader] for leader in leaders]
-        classes = in_order(labels)
-        places = positions(labels, classes)
-        self._classes = _Classes(known.with_classes(classes, places), self._fitted.formula)
-        self._seen = self._seen and self._seen.with_classes(classes, places)
-        return dict(zip(known.classes, labels, strict=True))
+            raise OptionError(
+                "merge needs either ", Option("n_classes"), " or ", Option("threshold"), ", and not both."
+            )
+        n_groups = 1 if n_classes is None else check_whole("n_classes", n_classes)
+        least = -2 if threshold is None else check_number("threshold", threshold, -1, 1)
+        renamed: dict[Label, Label] = {}
+
+        def merged(_: object) -> ClassWeights:
+            nonlocal renamed
+            state = self.state_
+            old = state.by_class
+            labels = [
+                old.classes[c] for c in _group_leaders(_between_classes(state), old.sizes, n_groups, least)
+            ]
+            renamed, classes = dict(zip(old.classes, labels, strict=True)), in_order(labels)
+            places = positions(labels, classes)
+            new = ClassWeights.of(state.vocabulary, old.with_classes(classes, places), state.formula)
+            return replace(
+                new, seen=state.seen and state.seen.with_classes(classes, places), complete=state.complete
+            )
+
+        self._update(merged)
+        return renamed
 
     @property
     def classes_(self) -> Array:
         """The labels, in order."""
-        return as_array(self._fitted.known.classes)
+        return as_array(self.state_.by_class.classes)
 
     @property
     def class_sizes_(self) -> Int64s:
         """The number of texts in each of `classes_`."""
-        return self._fitted.known.sizes
+        return unwritable(self.state_.by_class.sizes)  # type: ignore[no-any-return]
 
     @property
     def matrix_(self) -> csr_array:
         """A row for each of `classes_`, and a column for each of `terms_`."""
-        return self._fitted.matrix
+        return self.state_.users_matrix
 
-    @property
-    def _fitted(self) -> _Classes:
-        _ = self.vocabulary_
-        assert self._classes is not None
-        return self._classes
-
-    @property
-    def _width(self) -> int:
-        return len(self._fitted.known.classes)
-
-    def _names(self, columns: Int64s) -> list[str]:
-        return [str(self._fitted.known.classes[column]) for column in columns]
-
-    def _check_options(self) -> None:
+    def check_options(self) -> None:
+        super().check_options()
         check_choice("formula", self.formula, ("centroid", "original", "bertopic"))
 
-    def _summarizer(self, texts: Input, y: Any) -> ClassSummarizer:
-        self._check_options()
-        return ClassSummarizer(LabelReader(y, texts), self.n_jobs, unit_length=self.formula == "centroid")
+    def weigh(self, vocabulary: Vocabulary, sums: ClassTotals) -> ClassWeights:
+        sums.check_kind(unit_length=self.formula == "centroid")
+        return ClassWeights.of(vocabulary, sums, self.formula)
 
-    def _set_weights(self, known: ClassTotals) -> None:
-        known.check_kind(unit_length=self.formula == "centroid")
-        self._classes = _Classes(known, self.formula)
+    def vectorize(self, state: ClassWeights, texts: Input) -> Floats:
+        parts = state.vocabulary.map(state.vectors, texts, state.weighting, self.n_jobs)
+        return np.vstack([np.zeros((0, state.width), np.float32), *parts])
 
-    def _vectors_of(self, counted: CountedBatches, columns: Ids | None) -> Floats:
-        classes = self._fitted
-        return classes.cosines(counted.matrix(columns, len(self.vocabulary_), classes.weighting, self.n_jobs))
+    def _summer(self, texts: Input, labels: Any) -> ClassSummer:
+        return ClassSummer(LabelReader(labels, texts), self.n_jobs, unit_length=self.formula == "centroid")
 
-    def _transform(self, texts: Input) -> Floats:
-        parts = self.vocabulary_.map(self._fitted.cosines, texts, self._fitted.weighting, self.n_jobs)
-        return np.vstack([np.zeros((0, self._width), np.float32), *parts])
 
-    def _state(self) -> dict[str, Any]:
-        classes = self._fitted
-        return {"known": classes.known.to_state(), "formula": classes.formula, "whole": self._whole}
-
-    def _restore(self, state: dict[str, Any]) -> None:
-        self._classes = _Classes(ClassTotals.from_state(state["known"]), state["formula"])
-        self._resume(self._classes.known, state["whole"])
+def _between_classes(state: ClassWeights) -> Floats:
+    if state.width**2 > MOST_PAIRS:
+        raise ValueError(
+            f"{state.width:,} classes make over {MOST_PAIRS:,} cosines, the limit. Use fewer classes."
+        )
+    rows = unit_rows(state.matrix)
+    return np.vstack([state.vectors(rows[first : first + 16]) for first in range(0, state.width, 16)])
 
 
 def tree_of(cosines: Array, *, ordered: bool = False) -> Doubles:

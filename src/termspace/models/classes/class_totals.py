@@ -17,9 +17,11 @@ from termspace.engine.runtime.threads import map_threads
 from termspace.engine.sparse.counting import Block
 from termspace.engine.sparse.groups import GroupSums, moved
 from termspace.engine.sparse.weighting import Weighting
-from termspace.models.base.streaming import Summarizer, Summary
+from termspace.models.base.state import Sums
+from termspace.models.base.streaming import Summer
 from termspace.models.classes.labels import Label, LabelReader, in_order, positions
 from termspace.support.arrays import Ids, Int64s
+from termspace.support.errors import Option, OptionError
 from termspace.text.analyzer import Analyzer
 
 #: Unit-length vectors are summed as whole multiples of 1 / ONE, because sums of floats depend on their order.
@@ -28,7 +30,7 @@ _UNIT_LENGTH = Weighting("log", None, "l2")
 
 
 @dataclass(frozen=True, eq=False)
-class ClassTotals(Summary):
+class ClassTotals(Sums):
     classes: list[Label]
     #: The number of texts in each class.
     sizes: Int64s
@@ -39,16 +41,18 @@ class ClassTotals(Summary):
     def __add__(self, other: "ClassTotals") -> "ClassTotals":
         self.check_kind(unit_length=other.unit_length)
         totals, places = merge([self.totals, other.totals])
-        return self.with_terms(totals, places[0]).add_sums(other.with_terms(totals, places[1]))
+        return self.with_terms(totals, places[0]).add_beside_totals(other.with_terms(totals, places[1]))
 
-    def add_sums(self, other: Self) -> Self:
+    def add_beside_totals(self, other: Self) -> Self:
         classes = in_order(self.classes + other.classes)
         left, right = (side.with_classes(classes, positions(side.classes, classes)) for side in (self, other))
         return replace(left, sizes=left.sizes + right.sizes, sums=left.sums + right.sums)
 
     def check_kind(self, *, unit_length: bool) -> None:
         if unit_length != self.unit_length:
-            raise ValueError("formula was changed after the first texts. Set it back, or fit again on all.")
+            raise OptionError(
+                Option("formula"), " was changed after the first texts. Set it back, or fit again on all."
+            )
 
     def with_terms(self, totals: Totals, places: Ids | None) -> Self:
         return replace(
@@ -63,9 +67,6 @@ class ClassTotals(Summary):
         sums.sum_duplicates()
         return replace(self, classes=classes, sizes=sizes, sums=sums)
 
-    def to_state(self) -> dict[str, Any]:
-        return vars(self) | {"totals": self.totals.to_state()}
-
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
         known = replace(cls(**state), totals=Totals.from_state(state["totals"]))
@@ -76,7 +77,7 @@ class ClassTotals(Summary):
         return known
 
 
-class ClassSummarizer(Summarizer[ClassTotals]):
+class ClassSummer(Summer):
     """Adds up counts by class while they stream by."""
 
     def __init__(self, labels: LabelReader, n_jobs: int | None, *, unit_length: bool) -> None:
@@ -101,7 +102,7 @@ class ClassSummarizer(Summarizer[ClassTotals]):
 
         return watch
 
-    def summary(self, analyzer: Analyzer, counted: CountedBatches) -> ClassTotals:
+    def sums(self, analyzer: Analyzer, counted: CountedBatches) -> ClassTotals:
         totals, found = counted.totals, self._labels.classes
         classes = in_order(found)
         order = positions(classes, found)

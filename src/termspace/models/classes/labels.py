@@ -1,6 +1,6 @@
 """Whatever holds the labels, as the numbers of their classes."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from numbers import Real
 from operator import length_hint
@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 
 from termspace.support.arrays import Array, Ids
+from termspace.support.columns import column_values
+from termspace.support.errors import Option, OptionError
 from termspace.text.inputs import is_missing
 
 Label = str | int
@@ -91,19 +93,14 @@ def as_text(label: Any) -> str:
 
 def label_column(labels: Any) -> Iterable[Any]:
     if labels is None:
-        raise ValueError(
-            "There are no labels. Pass one for each text, or name their column: read(path, label=...)."
+        raise OptionError(
+            "There are no labels. Give one for each text, or name their column with ",
+            Option("label"),
+            " when reading a file.",
         )
-    if isinstance(labels, str | bytes | Mapping | set | frozenset) or not np.iterable(labels):
+    if isinstance(labels, set | frozenset):
         raise TypeError(f"Expected a list or a column of labels, got {type(labels).__name__}.")
-    if len(shape := getattr(labels, "shape", ())) > 1:
-        if shape[1:] != (1,):
-            raise ValueError(
-                f"Expected one label for each text, got a table of shape {shape}. Pass one column."
-            )
-        labels = np.asarray(labels)[:, 0]
-    convert = next(filter(None, (getattr(labels, name, None) for name in ("to_pylist", "tolist"))), None)
-    return convert() if convert else labels  # type: ignore[no-any-return]
+    return column_values(labels, "labels")
 
 
 def _plain(label: Any) -> Label:

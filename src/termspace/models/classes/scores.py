@@ -6,16 +6,38 @@ from typing import Any
 import numpy as np
 
 from termspace.models.classes.labels import Label, Labels, check_lengths, in_order, positions, read_labels
-from termspace.support.arrays import Array, Doubles, Int64s
+from termspace.support.arrays import Doubles, Int64s
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Scores:
-    """Each array follows `classes`: those among the labels or the predictions. Prints as a table."""
+    """How well some predictions match their labels. It prints as a table.
+
+    Attributes
+    ----------
+    classes : list
+        Those among the labels or the predictions. Each array follows their order.
+    accuracy, baseline, macro_f1 : float
+        The share that is right; that of always answering the largest class; and the mean of `f1`.
+    precision, recall, f1, support : ndarray
+        For each class.
+    confusion : ndarray
+        A row for each true class and a column for each predicted one.
+
+    Examples
+    --------
+    >>> import termspace as ts
+    >>> ts.Scores.of(["a", "a", "b"], ["a", "b", "b"]).recall.tolist()
+    [1.0, 0.5]
+    """
 
     classes: list[Label]
-    #: A row for each true class and a column for each predicted one.
     confusion: Int64s
+
+    @classmethod
+    def of(cls, predictions: Labels, labels: Labels) -> "Scores":
+        """Compare predictions with the right labels."""
+        return evaluate(predictions, labels)
 
     @property
     def accuracy(self) -> float:
@@ -59,7 +81,7 @@ class Scores:
         return np.asarray(self.confusion.diagonal() / totals.clip(1))
 
 
-def evaluate(predictions: Array, labels: Labels | None, texts: Any = None) -> Scores:
+def evaluate(predictions: Labels, labels: Labels | None, texts: Any = None) -> Scores:
     """Compare predictions with labels. None takes the labels of a Corpus."""
     (true_classes, true), (guessed_classes, guessed) = read_labels(labels, texts), read_labels(predictions)
     check_lengths(len(guessed), len(true))

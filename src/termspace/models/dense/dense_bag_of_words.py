@@ -1,21 +1,28 @@
 """Embeddings whose every dimension is a word or an emoji."""
 
+import copy
 import os
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from termspace.engine.linalg.keyword_rows import normalize_rows
-from termspace.models.base.model import Input, Model, one_text
+from termspace.models.base.model import Model
+from termspace.models.base.reading import Input, one_text
+from termspace.models.base.state import Sums
 from termspace.models.dense.keywords import Pool
 from termspace.models.dense.layer import Layer
 from termspace.models.dense.learning import learn_layer
 from termspace.models.dense.selection import LinearClassifier, classifier_layer, separating
 from termspace.models.dense.stack import Stack
-from termspace.models.sparse.tfidf import TfIdf
-from termspace.support.arrays import Floats, Int64s
+from termspace.models.sparse.tfidf import Norm, TfIdf
+from termspace.support.arrays import Floats
 from termspace.support.checks import check_choice, check_flag, check_seed, check_whole, check_words
+from termspace.support.errors import Option, OptionError, OptionTypeError
+from termspace.support.progress import report_progress
 from termspace.support.ranking import Explanation, heaviest
 from termspace.text.analyzer import Analyzer
 
@@ -25,7 +32,7 @@ KEYWORDS = 2048
 MOST_KEYWORDS = 20_000
 
 
-class DenseBagOfWords(Model[Floats]):
+class DenseBagOfWords(Model[Floats, Stack]):
     """u = W·x + w₀: x is a text's unit-length TF-IDF vector, and each row of W scores one keyword or emoji.
 
     A row is learned with no labels, from the texts that hold its keyword, and gives no weight to that keyword
@@ -33,16 +40,42 @@ class DenseBagOfWords(Model[Floats]):
 
     Parameters
     ----------
-    keywords : how many words to choose (None: up to 2,048), or a list of them.
-    emoji : also give a dimension to each emoji that is frequent enough.
-    distance : divide each score by the length of its row of W.
-    norm : then scale each text's vector: "l2", "l1" or None.
-    random_state : the seed of the sampling, and of the search for W's main axes.
+    analyzer : Analyzer, str or None
+        What a term is. A language code or None stands for `default_analyzer`.
+    keywords : int, list of str or None
+        How many words to choose (None: up to 2,048), or the words.
+    emoji : bool
+        Also give a dimension to each emoji that is frequent enough.
+    distance : bool
+        Divide each score by the length of its row of W.
+    norm : {"l2", "l1", None}
+        Then scale each text's vector.
+    random_state : int or None
+        The seed. With the same one, the result is the same on any number of threads.
+    min_df, max_df, max_features, vocabulary
+        As in `Model`. They choose the terms of x, and not the keywords.
+    n_jobs : int or None
+        The number of threads; None is all the cores. It does not change the result.
 
-    The other parameters are those of `BagOfWords`. They choose the terms of x, and not the keywords.
+    Attributes
+    ----------
+    terms_ : list of str
+        The terms that it knows.
+    weights_, intercept_ : ndarray
+        W and w₀.
+    tfidf_ : TfIdf
+        The model that gives x.
+
+    Examples
+    --------
+    >>> import termspace as ts
+    >>> texts = ["cat purr", "cat purr meow", "dog bark", "dog bark growl"] * 5
+    >>> ts.DenseBagOfWords(keywords=["cat", "dog"]).fit(texts).explain("meow", n=1)[0][0]
+    'cat'
     """
 
-    _stack: Stack
+    state_class = Stack
+    takes_counts = True
 
     def __init__(
         self,
@@ -51,7 +84,7 @@ class DenseBagOfWords(Model[Floats]):
         keywords: int | Iterable[str] | None = None,
         emoji: bool = True,
         distance: bool = False,
-        norm: str | None = "l2",
+        norm: Norm = "l2",
         random_state: int | None = 0,
         min_df: float = 2,
         max_df: float = 1.0,
@@ -59,7 +92,14 @@ class DenseBagOfWords(Model[Floats]):
         vocabulary: Iterable[str] | None = None,
         n_jobs: int | None = None,
     ) -> None:
-        super().__init__(analyzer, min_df, max_df, max_features, vocabulary, n_jobs)
+        super().__init__(
+            analyzer,
+            min_df=min_df,
+            max_df=max_df,
+            max_features=max_features,
+            vocabulary=vocabulary,
+            n_jobs=n_jobs,
+        )
         self.keywords = keywords
         self.emoji = emoji
         self.distance = distance
@@ -75,7 +115,7 @@ class DenseBagOfWords(Model[Floats]):
         """
         from termspace.models.pretrained.cache import cached_layer
 
-        return cls._frozen(**options)._set_weights(cached_layer(lang, n_words, encoder))
+        return cls._unfitted(**options)._frozen_with(cached_layer(lang, n_words, encoder))
 
     @classmethod
     def from_vectors(
@@ -87,8 +127,8 @@ class DenseBagOfWords(Model[Floats]):
         """
         from termspace.models.pretrained.word_vectors import read_vectors
 
-        model = cls._frozen(**options).set_params(analyzer=analyzer)
-        return model._set_weights(read_vectors(path, model._own_analyzer(), limit))
+        model = cls._unfitted(**options).set_params(analyzer=analyzer)
+        return model._frozen_with(read_vectors(path, model.analyzer_for([]), limit))
 
     @classmethod
     def from_evomsa(
@@ -101,41 +141,42 @@ class DenseBagOfWords(Model[Floats]):
         from termspace.models.pretrained.evomsa_files import read_weights
 
         paths = [weights_path] if isinstance(weights_path, str | os.PathLike) else list(weights_path)
-        return cls._frozen(**options)._set_weights(
-            read_weights(paths, TfIdf.from_evomsa(vocabulary_path, lang))
-        )
+        model, tfidf = cls._unfitted(**options), TfIdf.from_evomsa(vocabulary_path, lang)
+        names, weights, intercepts = read_weights(paths, len(tfidf.vocabulary_))
+        return model._frozen_with(Layer(tfidf, names, weights, intercepts))
 
     @property
     def tfidf_(self) -> TfIdf:
         """The model that gives x."""
-        return self._fitted.layers[0].tfidf
+        return copy.copy(self.state_.layers[0].tfidf)
 
     @property
     def terms_(self) -> list[str]:
         """The columns of `weights_`. After `extend`, the terms of each model follow those of the last."""
-        return [term for layer in self._fitted.layers for term in layer.tfidf.terms_]
+        return [term for layer in self.state_.layers for term in layer.tfidf.terms_]
 
     @property
     def weights_(self) -> Floats:
         """W: a row for each dimension, and a column for each of `terms_`. It is built anew at each use."""
-        return self._fitted.weights()
+        return self.state_.weights()
 
     @property
     def intercept_(self) -> Floats:
         """w₀."""
-        return self._fitted.gather("intercept")
+        return self.state_.gather("intercept")
 
     def explain(self, text: str, n: int = 10, *, negative: bool = False) -> Explanation:
         """The dimensions that a text is most about, as (name, score); or, if `negative`, least about."""
-        scores = self._transform(one_text(text))[0]
+        model = self.snapshot()
+        scores = model.transform(one_text(text))[0]
         signed = -scores if check_flag("negative", negative) else scores
         top = heaviest(signed, n)
         top = top[signed[top] > 0]
-        return list(zip(self._names(top), scores[top].tolist(), strict=True))
+        return list(zip(model.state_.names(top), scores[top].tolist(), strict=True))
 
     def similar_terms(self, word: str, n: int = 10) -> Explanation:
         """The words that move a text's vector most as `word` does, with their cosines."""
-        return self._fitted.term_vectors.nearest(word, n)
+        return self.state_.term_vectors.nearest(word, n)
 
     def select(
         self,
@@ -152,38 +193,47 @@ class DenseBagOfWords(Model[Floats]):
         """
         if (names is None) == (texts is None):
             raise ValueError("select takes either names, or texts= and labels=.")
-        if texts is None:
-            columns = self._fitted.find(check_words("names", names))
-        else:
-            columns = separating(self._transform, texts, labels, p, n)
-        return self._set_weights(self._fitted.take(columns))
+        wanted = None if names is None else check_words("names", names)
+        if texts is not None:
+            model = self.snapshot()
+            wanted = model.state_.names(separating(model.transform, texts, labels, p, n))
+        return self._update(lambda _: self.state_.only(wanted or []))
 
     def extend(self, other: "DenseBagOfWords | LinearClassifier") -> Self:
         """Append, in place, another dense model's dimensions or a trained `Classifier`'s classes.
 
         A name that is taken gets a number, as in "queso (2)".
         """
-        more = other._fitted if isinstance(other, DenseBagOfWords) else Stack.of(classifier_layer(other))
-        return self._set_weights(self._fitted + more)
+        more = other.state_ if isinstance(other, DenseBagOfWords) else Stack.of(classifier_layer(other))
+        return self._update(lambda _: self.state_ + more)
 
-    def _fit(self, texts: Input, y: Any, *, transform: bool) -> Floats | None:
-        self._check_options()
+    def learn(self, texts: Input, labels: Any) -> Stack:
+        return Stack.of(self._learn(texts)[0])
+
+    def learn_transform(self, texts: Input, labels: Any) -> tuple[Stack, Floats]:
+        layer, matrix = self._learn(texts)
+        state = Stack.of(layer)
+        return state, self._scaled(state, layer.scores_of([layer.project(matrix, self.n_jobs)]))
+
+    def vectorize(self, state: Stack, texts: Input) -> Floats:
+        self._check_scaling()
+        return self._scaled(state, state.scores(texts, self.n_jobs))
+
+    def _learn(self, texts: Input) -> tuple[Layer, csr_array]:
         analyzer, counted = self._count(texts)
         pool = Pool.of(counted.totals, analyzer, self._checked_keywords(), self.emoji)
-        kept, columns = self._pruning().apply(counted.totals)
-        tfidf = TfIdf(analyzer, tf="log")._frozen_with(kept)
-        matrix = counted.matrix(columns, len(kept), tfidf.weighting_, self.n_jobs)
-        layer = learn_layer(tfidf, matrix, counted, pool, self.random_state, self.n_jobs)
-        self._set_weights(layer)
-        return self._scaled(layer.scores_of([layer.project(matrix, self.n_jobs)])) if transform else None
+        vocabulary, columns = self._choose(analyzer, counted.totals)
+        tfidf = TfIdf(analyzer, tf="log")
+        weights = replace(tfidf.weigh(vocabulary, Sums(analyzer, vocabulary.totals)), frozen=True)
+        matrix = counted.matrix(columns, len(vocabulary), weights.weighting, self.n_jobs)
+        report_progress(f"Learning {len(pool.terms):,} keywords")
+        return learn_layer(
+            tfidf.with_state(weights), matrix, counted, pool, self.random_state, self.n_jobs
+        ), matrix
 
-    def _transform(self, texts: Input) -> Floats:
-        self._check_scaling()
-        return self._scaled(self._fitted.scores(texts, self.n_jobs))
-
-    def _scaled(self, scores: Floats) -> Floats:
+    def _scaled(self, state: Stack, scores: Floats) -> Floats:
         if self.distance:
-            lengths = self._fitted.gather("lengths")
+            lengths = state.gather("lengths")
             scores /= np.where(lengths > 0, lengths, 1)
         if self.norm:
             normalize_rows(scores, self.norm == "l2")
@@ -192,7 +242,9 @@ class DenseBagOfWords(Model[Floats]):
     def _checked_keywords(self) -> int | list[str]:
         keywords: Any = KEYWORDS if self.keywords is None else self.keywords
         if isinstance(keywords, Iterator):
-            raise TypeError("keywords must be a list, and not an iterator that one fit would use up.")
+            raise OptionTypeError(
+                Option("keywords"), " must be a list, and not an iterator that one fit would use up."
+            )
         if hasattr(keywords, "__iter__"):
             listed = check_words("keywords", keywords)
             keywords = (
@@ -202,10 +254,17 @@ class DenseBagOfWords(Model[Floats]):
         if count > MOST_KEYWORDS:
             raise ValueError(f"{count:,} keywords are more than the limit of {MOST_KEYWORDS:,}.")
         if not check_flag("emoji", self.emoji) and not count:
-            raise ValueError("With no keywords and emoji=False there would be no dimensions.")
+            raise OptionError(
+                "With no ",
+                Option("keywords"),
+                " and ",
+                Option("emoji", False),
+                " there would be no dimensions.",
+            )
         return keywords if isinstance(keywords, list) else count
 
-    def _check_options(self) -> None:
+    def check_options(self) -> None:
+        super().check_options()
         self._checked_keywords()
         self._check_scaling()
         check_seed(self.random_state)
@@ -215,35 +274,14 @@ class DenseBagOfWords(Model[Floats]):
         check_choice("norm", self.norm, ("l2", "l1", None))
 
     @classmethod
-    def _frozen(cls, *, distance: bool = False, norm: str | None = "l2", n_jobs: int | None = None) -> Self:
+    def _unfitted(cls, *, distance: bool = False, norm: Norm = "l2", n_jobs: int | None = None) -> Self:
         model = cls(distance=distance, norm=norm, n_jobs=n_jobs)
-        model._check_options()
-        model.frozen = True
+        model.check_options()
         return model
 
-    def _set_weights(self, weights: Layer | Stack) -> Self:
-        self._stack = weights if isinstance(weights, Stack) else Stack.of(weights)
-        self._vocabulary = self._stack.layers[0].tfidf.vocabulary_
-        return self
-
-    @property
-    def _fitted(self) -> Stack:
-        _ = self.vocabulary_
-        return self._stack
-
-    @property
-    def _width(self) -> int:
-        return len(self._fitted.names)
-
-    def _names(self, columns: Int64s) -> list[str]:
-        return list(map(self._fitted.names.__getitem__, columns.tolist()))
+    def _frozen_with(self, layer: Layer) -> Self:
+        return self.with_state(replace(Stack.of(layer), frozen=True))
 
     def _saved_params(self) -> dict[str, Any]:
         keywords = self._checked_keywords() if hasattr(self.keywords, "__iter__") else self.keywords
         return super()._saved_params() | {"keywords": keywords}
-
-    def _state(self) -> dict[str, Any]:
-        return self._fitted.to_state()
-
-    def _restore(self, state: dict[str, Any]) -> None:
-        self._set_weights(Stack.from_state(state))

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
-from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -11,12 +10,10 @@ from scipy.sparse import csr_array
 from termspace.engine.linalg.keyword_rows import subtract_product
 from termspace.engine.linalg.products import sparse_times_dense
 from termspace.engine.strings import Strings
-from termspace.models.base.model import Input
+from termspace.models.base.reading import Input
 from termspace.models.sparse.tfidf import TfIdf
 from termspace.support.arrays import Flags, Floats, Int64s
-
-#: An imported weight must be under this, so that no sum of them overflows.
-LARGEST_WEIGHT = 1e15
+from termspace.support.sharing import cached_property
 
 
 class Projected(NamedTuple):
@@ -66,7 +63,8 @@ class Layer:
 
     def scores(self, texts: Input, n_jobs: int | None) -> Floats:
         """A row for each text. One with no known term says nothing, so its row is zero."""
-        return self.scores_of(self.tfidf.vocabulary_.map(self.project, texts, self.tfidf.weighting_, n_jobs))
+        state = self.tfidf.state_
+        return self.scores_of(state.vocabulary.map(self.project, texts, state.weighting, n_jobs))
 
     def project(self, matrix: csr_array, n_jobs: int | None = 1) -> Projected:
         along = sparse_times_dense(matrix, self.terms, n_jobs)

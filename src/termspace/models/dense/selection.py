@@ -7,7 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 from scipy.sparse import csr_array
 
-from termspace.models.base.model import Input
+from termspace.models.base.reading import Input
 from termspace.models.classes.labels import check_lengths, read_labels
 from termspace.models.dense.layer import Layer
 from termspace.support.arrays import Doubles, Floats, Ids, Int64s
@@ -28,13 +28,16 @@ class LinearClassifier(Protocol):
     def intercept_(self) -> Any: ...
     @property
     def model_(self) -> Any: ...
+    @property
+    def models_(self) -> Any: ...
 
 
 def classifier_layer(classifier: LinearClassifier) -> Layer:
     """A dimension for each class, whose score is the classifier's decision function."""
     if not hasattr(type(classifier), "model_"):
         raise TypeError(f"extend takes a DenseBagOfWords or a Classifier; got {type(classifier).__name__}.")
-    if getattr(classifier, "models", None):
+    classifier = copy.copy(classifier)
+    if classifier.models_:
         raise ValueError(
             "This Classifier stacks other models, so its classes are not weights on terms alone. "
             "Train one without models= to extend with."
@@ -43,7 +46,7 @@ def classifier_layer(classifier: LinearClassifier) -> Layer:
     if len(weights) == 1:
         weights, intercept = np.vstack([-weights, weights]), np.hstack([-intercept, intercept])
     names = list(map(str, classifier.classes_))
-    return Layer(copy.copy(classifier.model_), names, np.ascontiguousarray(weights.T), intercept)
+    return Layer(classifier.model_, names, np.ascontiguousarray(weights.T), intercept)
 
 
 def separating(

@@ -1,19 +1,20 @@
 """A dense model's named columns, which may come from several layers."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
-from functools import cached_property
 from itertools import count
 from typing import Any, Self
 
 import numpy as np
 
 from termspace.engine.strings import Strings, offsets_of
-from termspace.models.base.model import Input
+from termspace.models.base.reading import Input, rereadable
+from termspace.models.base.state import State
 from termspace.models.dense.layer import Layer
 from termspace.models.dense.similar import TermVectors
 from termspace.support.arrays import Floats, Int64s
+from termspace.support.sharing import cached_property
 
 
 def distinct(names: Iterable[str]) -> list[str]:
@@ -27,28 +28,32 @@ def distinct(names: Iterable[str]) -> list[str]:
     return list(taken)
 
 
-@dataclass(frozen=True, eq=False)
-class Stack:
+@dataclass(frozen=True, eq=False, repr=False)
+class Stack(State):
     """With the layers' dimensions laid side by side, column i is number `order[i]` of them."""
 
     layers: list[Layer]
     order: Int64s
-    names: list[str]
+    column_names: list[str]
 
     @classmethod
     def of(cls, layer: Layer) -> Self:
-        return cls([layer], np.arange(len(layer.names)), distinct(layer.names))
+        return cls(layer.tfidf.vocabulary_, [layer], np.arange(len(layer.names)), distinct(layer.names))
 
     def __add__(self, other: "Stack") -> "Stack":
         order = np.concatenate([self.order, other.order + len(self.order)])
-        return Stack(self.layers + other.layers, order, distinct(self.names + other.names))
+        names = distinct(self.column_names + other.column_names)
+        return replace(self, layers=self.layers + other.layers, order=order, column_names=names)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Stack, (self.layers, self.order, self.names)
+    @property
+    def width(self) -> int:
+        return len(self.column_names)
+
+    def names(self, columns: Int64s) -> list[str]:
+        return list(map(self.column_names.__getitem__, columns.tolist()))
 
     def scores(self, texts: Input, n_jobs: int | None) -> Floats:
-        if len(self.layers) > 1 and isinstance(texts, Iterator):
-            texts = list(texts)
+        texts = rereadable(texts) if len(self.layers) > 1 else texts
         return self._arranged([layer.scores(texts, n_jobs) for layer in self.layers])
 
     def gather(self, attribute: str) -> Floats:
@@ -65,33 +70,32 @@ class Stack:
     def term_vectors(self) -> TermVectors:
         return TermVectors(self.layers[0])
 
-    def find(self, names: list[str]) -> Int64s:
-        columns = {name: column for column, name in enumerate(self.names)}
+    def only(self, names: list[str]) -> "Stack":
+        columns = {name: column for column, name in enumerate(self.column_names)}
         if not names:
             raise ValueError("names is empty. Give at least one dimension to keep.")
         for name in names:
             if name not in columns:
-                close = get_close_matches(name.lower(), self.names, 1)
+                close = get_close_matches(name.lower(), self.column_names, 1)
                 hint = f"Did you mean {close[0]!r}?" if close else "get_feature_names_out() lists them."
                 raise ValueError(f"No dimension is named {name!r}. {hint}")
-        return np.array([columns[name] for name in dict.fromkeys(names)])
-
-    def take(self, columns: Int64s) -> "Stack":
-        kept, order = np.unique(self.order[columns], return_inverse=True)
+        names = list(dict.fromkeys(names))
+        kept, order = np.unique(self.order[[columns[name] for name in names]], return_inverse=True)
         starts = offsets_of(np.array([len(layer.names) for layer in self.layers]))
         parts = zip(self.layers, np.split(kept, np.searchsorted(kept, starts[1:-1])), starts, strict=False)
         layers = [layer.take(own - start) for layer, own, start in parts if len(own)]
-        return Stack(layers, order, [self.names[column] for column in columns])
+        return Stack(layers[0].tfidf.vocabulary_, layers, order, names, frozen=self.frozen)
 
-    def to_state(self) -> dict[str, Any]:
+    def to_tree(self) -> dict[str, Any]:
         layers = [layer.to_state() for layer in self.layers]
-        return {"layers": layers, "order": self.order, "names": Strings.of(self.names)}
+        return {"layers": layers, "order": self.order, "names": Strings.of(self.column_names)}
 
     @classmethod
-    def from_state(cls, state: dict[str, Any]) -> Self:
-        stack = cls(list(map(Layer.from_state, state["layers"])), state["order"], state["names"].to_list())
+    def from_tree(cls, tree: dict[str, Any]) -> Self:
+        layers = list(map(Layer.from_state, tree["layers"]))
+        stack = cls(layers[0].tfidf.vocabulary_, layers, tree["order"], tree["names"].to_list())
         width = sum(len(layer.names) for layer in stack.layers)
-        if len(stack.names) != width or not np.array_equal(np.sort(stack.order), np.arange(width)):
+        if len(stack.column_names) != width or not np.array_equal(np.sort(stack.order), np.arange(width)):
             raise ValueError("its dimensions and their names differ in number")
         return stack
 

@@ -10,7 +10,6 @@ import xxhash
 from termspace.models.base.saving import flatten, revive
 from termspace.models.dense.layer import Layer
 from termspace.models.pretrained.distilling import distil
-from termspace.models.sparse.tfidf import TfIdf
 from termspace.storage import container
 from termspace.support.checks import check_whole
 from termspace.support.user_cache import user_cache_folder
@@ -35,7 +34,7 @@ def cached_layer(lang: str, n_words: int, encoder: str | os.PathLike[str]) -> La
         revision = edition = asked or _REVISIONS.get(name)
     file = f"dense-{_RECIPE}-{lang}-{n_words}-{xxhash.xxh64_hexdigest(ascii((name, edition)).encode())}.layer"
     with suppress(OSError, container.ModelFileError):  # Not built yet, or damaged since.
-        return Layer.from_state(revive(container.read(user_cache_folder() / file), lambda _: TfIdf, {}))
+        return Layer.from_state(revive(container.read(user_cache_folder() / file), {}))
     layer = distil(lang, n_words, name, revision)
     try:
         user_cache_folder().mkdir(parents=True, exist_ok=True)

@@ -43,7 +43,7 @@ def distil(lang: str, n_words: int, encoder: str, revision: str | None) -> Layer
     targets = (unit_rows(meanings) * weights.astype(np.float32)[:, None])[origins]
     terms = _term_vectors(counts.matrix.astype(np.float32), totals.kinds, targets)
     names, dimensions = _keywords(words[:_CANDIDATES], meanings, shares[:_CANDIDATES], analyzer)
-    counter = TfIdf(analyzer, idf=None)._frozen_with(totals)  # The idf is in the vectors.
+    counter = TfIdf(analyzer, idf=None).frozen_with(totals)  # The idf is in the vectors.
     return Layer(counter, names, terms, np.zeros(len(names), np.float32), dimensions)
 
 

@@ -10,9 +10,7 @@ import numpy as np
 from termspace.counts.totals import Totals
 from termspace.engine.strings import Strings
 from termspace.files.streams import open_text
-from termspace.models.dense.layer import LARGEST_WEIGHT, Layer
-from termspace.models.sparse.tfidf import TfIdf
-from termspace.support.arrays import Floats
+from termspace.support.arrays import LARGEST_WEIGHT, Floats
 
 _VOCABULARY = 'an EvoMSA vocabulary, {"update_calls": texts, "dict": {token: texts that hold it}}'
 _WEIGHTS = 'an EvoMSA model, {"coef": [weights], "intercept": number, "labels": [others, name]}'
@@ -36,15 +34,13 @@ def read_vocabulary(path: str | os.PathLike[str]) -> Totals:
     return Totals(Strings.of(terms), n_texts, df, df, np.clip(kinds, -16, 16).astype(np.int8))
 
 
-def read_weights(paths: list[str | os.PathLike[str]], tfidf: TfIdf) -> Layer:
-    """A dimension for each line of the files."""
+def read_weights(paths: list[str | os.PathLike[str]], n_terms: int) -> tuple[list[str], Floats, Floats]:
+    """The name, the column of weights and the intercept of each line of the files."""
     models = []
     for path in paths:
         with open_text(path, "utf-8") as file:
             found = [
-                _linear(
-                    _parse(line, path, number, _WEIGHTS), len(tfidf.vocabulary_), f"Line {number} of {path}"
-                )
+                _linear(_parse(line, path, number, _WEIGHTS), n_terms, f"Line {number} of {path}")
                 for number, line in enumerate(file, 1)
                 if line.strip()
             ]
@@ -54,7 +50,7 @@ def read_weights(paths: list[str | os.PathLike[str]], tfidf: TfIdf) -> Layer:
     if not models:
         raise ValueError("weights_path is an empty list. Give at least one file of weights.")
     names, weights, intercepts = zip(*models, strict=True)
-    return Layer(tfidf, list(names), np.stack(weights, axis=1), np.array(intercepts, np.float32))
+    return list(names), np.stack(weights, axis=1), np.array(intercepts, np.float32)
 
 
 def _linear(model: Any, n_terms: int, where: str) -> tuple[str, Floats, float]:

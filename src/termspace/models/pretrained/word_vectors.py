@@ -11,9 +11,9 @@ import numpy as np
 from termspace.counts.totals import Totals
 from termspace.engine.strings import Strings
 from termspace.files.streams import Source
-from termspace.models.dense.layer import LARGEST_WEIGHT, Layer
+from termspace.models.dense.layer import Layer
 from termspace.models.sparse.tfidf import TfIdf
-from termspace.support.arrays import Floats
+from termspace.support.arrays import LARGEST_WEIGHT, Floats
 from termspace.support.checks import check_whole
 from termspace.text.analyzer import Analyzer
 
@@ -33,7 +33,7 @@ def read_vectors(path: str | os.PathLike[str], analyzer: Analyzer, limit: int | 
     words, vectors = _read(path, None if limit is None else check_whole("limit", limit))
     rows = _rows_by_term(words, analyzer)
     terms = sorted(rows)
-    counter = TfIdf(analyzer, idf=None, norm=None)._frozen_with(Totals.unseen(Strings.of(terms), 1))
+    counter = TfIdf(analyzer, idf=None, norm=None).frozen_with(Totals.unseen(Strings.of(terms), 1))
     names = [f"dimension {number}" for number in range(vectors.shape[1])]
     return Layer(counter, names, vectors[[rows[term] for term in terms]], np.zeros(len(names), np.float32))
 

@@ -2,17 +2,24 @@
 
 import os
 from collections.abc import Iterable
-from typing import Self
+from dataclasses import replace
+from typing import Literal, Self
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from termspace.counts.totals import Totals
 from termspace.engine.sparse.weighting import Weighting
-from termspace.models.base.streaming import Summary
-from termspace.models.sparse.weighted import IdfModel
+from termspace.models.base.state import Sums
+from termspace.models.base.streaming import StreamingModel, TermWeights
+from termspace.models.base.vocabulary import Vocabulary
 from termspace.support.arrays import Doubles, Int64s
 from termspace.support.checks import check_choice
 from termspace.text.analyzer import Analyzer
+
+Tf = Literal["count", "binary", "log", "max", "length"]
+Idf = Literal["smooth", "plain", "shifted"] | None
+Norm = Literal["l2", "l1"] | None
 
 
 def inverse_frequency(formula: str | None, df: Int64s, n_texts: int) -> Doubles:
@@ -27,27 +34,56 @@ def inverse_frequency(formula: str | None, df: Int64s, n_texts: int) -> Doubles:
     return weights
 
 
-class TfIdf(IdfModel):
+class TfIdf(StreamingModel[csr_array, TermWeights]):
     """tf · idf for each term of a text, with the row then scaled by `norm`.
 
     f is the term's count in the text, N the number of texts, and df the number that hold the term.
 
     Parameters
     ----------
-    tf : "count" f; "binary" 1; "log" 1 + ln f; "max" f / the text's largest f; "length" f / its sum of f.
-    idf : "smooth" ln((1+N)/(1+df)) + 1; "plain" ln(N/df); "shifted" max(0, ln(N/(1+df))); None 1.
-    norm : "l2", "l1" or None.
+    analyzer : Analyzer, str or None
+        What a term is. A language code or None stands for `default_analyzer`.
+    tf : {"count", "binary", "log", "max", "length"}
+        f; 1; 1 + ln f; f / the text's largest f; f / its sum of f.
+    idf : {"smooth", "plain", "shifted", None}
+        ln((1+N)/(1+df)) + 1; ln(N/df); max(0, ln(N/(1+df))); 1.
+    norm : {"l2", "l1", None}
+        How each row is scaled.
+    min_df, max_df : int or float
+        Keep the terms that are in at least, and at most, so many texts. A float is a share of the texts.
+    max_features : int or None
+        Keep this many terms: those in most texts for their kind (words, pairs, characters).
+    vocabulary : iterable of str or None
+        A fixed list of terms, kept in its order and never pruned.
+    memory : int, str or None
+        The most that `fit` may take, such as "2GB". The terms that do not fit wait on disk.
+    n_jobs : int or None
+        The number of threads; None is all the cores. It does not change the result.
 
-    The other parameters are those of `BagOfWords`.
+    Attributes
+    ----------
+    terms_ : list of str
+        The terms that it knows.
+    idf_ : ndarray
+        The idf of each term.
+    n_texts_, document_frequency_ : int, ndarray
+        The number of texts that it learned from, and how many of them hold each term.
+
+    Examples
+    --------
+    >>> import termspace as ts
+    >>> model = ts.TfIdf().fit(["a cat", "a dog"])
+    >>> [(term, round(weight, 2)) for term, weight in model.explain("A cat!")]
+    [('cat', 0.81), ('a', 0.58)]
     """
 
     def __init__(
         self,
         analyzer: Analyzer | str | None = None,
         *,
-        tf: str = "count",
-        idf: str | None = "smooth",
-        norm: str | None = "l2",
+        tf: Tf = "count",
+        idf: Idf = "smooth",
+        norm: Norm = "l2",
         min_df: float = 1,
         max_df: float = 1.0,
         max_features: int | None = None,
@@ -55,7 +91,14 @@ class TfIdf(IdfModel):
         memory: int | str | None = None,
         n_jobs: int | None = None,
     ) -> None:
-        super().__init__(analyzer, min_df, max_df, max_features, vocabulary, n_jobs)
+        super().__init__(
+            analyzer,
+            min_df=min_df,
+            max_df=max_df,
+            max_features=max_features,
+            vocabulary=vocabulary,
+            n_jobs=n_jobs,
+        )
         self.memory = memory
         self.tf = tf
         self.idf = idf
@@ -67,24 +110,31 @@ class TfIdf(IdfModel):
         from termspace.models.pretrained.frequencies import language_totals
 
         analyzer, totals = language_totals(lang)
-        return cls(analyzer, tf="log", idf="plain", max_features=2**17)._frozen_with(totals)
+        return cls(analyzer, tf="log", idf="plain", max_features=2**17).frozen_with(totals)
 
     @classmethod
     def from_evomsa(cls, path: str | os.PathLike[str], lang: str) -> Self:
         """A frozen model that gives the vectors of EvoMSA's `BoW`, from its vocabulary file."""
         from termspace.models.pretrained.evomsa_files import read_vocabulary
 
-        return cls(Analyzer(lang, recipe="b4msa"), idf="plain")._frozen_with(read_vocabulary(path))
+        return cls(Analyzer(lang, recipe="b4msa"), idf="plain").frozen_with(read_vocabulary(path))
 
-    def _frozen_with(self, totals: Totals) -> Self:
-        self._learn(Summary(self._own_analyzer(), totals))
-        self._seen, self._whole, self.frozen = None, False, True
-        return self
+    def frozen_with(self, totals: Totals) -> Self:
+        """A frozen copy, as if fitted on texts with these totals."""
+        state = self._state_of(Sums(self.analyzer_for([]), totals))[0]
+        return self.with_state(replace(state, frozen=True, seen=None, complete=False))
 
-    def _check_options(self) -> None:
+    @property
+    def idf_(self) -> Doubles:
+        """The idf of each of `terms_`."""
+        return self.state_.idf
+
+    def check_options(self) -> None:
+        super().check_options()
         check_choice("tf", self.tf, ("count", "binary", "log", "max", "length"))
         check_choice("idf", self.idf, ("smooth", "plain", "shifted", None))
         check_choice("norm", self.norm, ("l2", "l1", None))
 
-    def _weighting_for(self, totals: Totals) -> Weighting:
-        return Weighting(self.tf, inverse_frequency(self.idf, totals.df, totals.n_texts), self.norm)
+    def weigh(self, vocabulary: Vocabulary, sums: Sums) -> TermWeights:
+        idf = inverse_frequency(self.idf, sums.totals.df, sums.totals.n_texts)
+        return TermWeights(vocabulary, Weighting(self.tf, idf, self.norm))

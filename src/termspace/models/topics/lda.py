@@ -1,23 +1,27 @@
 """Latent Dirichlet allocation."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from itertools import count
 from typing import Any, Literal, Self
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from termspace.counts.lexicon import Lexicon
 from termspace.counts.totals import Totals, merge
 from termspace.engine.lda.learning import Learner, TopicCounts
 from termspace.engine.lda.scores import completion, npmi
 from termspace.engine.lda.shares import topic_shares
-from termspace.engine.strings.ordering import sorted_order
-from termspace.models.base.model import Input
+from termspace.models.base.estimator import takes_x_and_y
+from termspace.models.base.reading import Input
+from termspace.models.base.state import Sums
 from termspace.models.base.vocabulary import Vocabulary
-from termspace.models.topics.topical import TopicalModel
+from termspace.models.topics.topical import TopicalModel, TopicTable
 from termspace.support.arrays import Doubles, Floats, Int64s
 from termspace.support.checks import check_flag, check_number, check_seed, check_whole
+from termspace.support.errors import Option, OptionError
+from termspace.support.progress import report_progress, show_progress
 from termspace.support.ranking import Explanation, heaviest
 from termspace.text.analyzer import Analyzer
 
@@ -25,31 +29,98 @@ MOST_TOPICS = 3000
 _USUAL_TOPICS = 20
 
 
-class LDA(TopicalModel):
+@dataclass(frozen=True, eq=False, repr=False)
+class Topics(TopicTable):
+    """`table` has each topic's probability for each term."""
+
+    sampled: TopicCounts
+    n_iter: int
+    converged: bool
+
+    @classmethod
+    def of(cls, vocabulary: Vocabulary, sampled: TopicCounts, n_iter: int, converged: bool) -> Self:
+        table = sampled.counts + np.float32(sampled.eta)
+        table /= table.sum(axis=0, dtype=np.float64).astype(np.float32)
+        return cls(vocabulary, table, sampled, n_iter, converged)
+
+    def leaders(self, n: int) -> list[Int64s]:
+        """The likeliest of the terms that each topic holds."""
+        tops = (heaviest(weights, n) for weights in self.table.T)
+        return [terms[self.sampled.counts[terms, topic] > 0] for topic, terms in enumerate(tops)]
+
+    def shares(self, counts: csr_array, n_jobs: int | None) -> Floats:
+        return topic_shares(counts, self.table, self.sampled.alpha, n_jobs)
+
+    def to_tree(self) -> dict[str, Any]:
+        return {
+            "vocabulary": self.vocabulary.to_state(),
+            "topics": self.sampled._asdict(),
+            "whole": self.complete,
+            "n_iter": self.n_iter,
+            "converged": self.converged,
+        }
+
+    @classmethod
+    def from_tree(cls, tree: dict[str, Any]) -> Self:
+        vocabulary, sampled = Vocabulary.from_state(tree["vocabulary"]), TopicCounts(**tree["topics"])
+        if sampled.counts.shape != (len(vocabulary), *sampled.alpha.shape) or sampled.alpha.ndim != 1:
+            raise ValueError("its terms, topics and priors differ in number")
+        return replace(cls.of(vocabulary, sampled, tree["n_iter"], tree["converged"]), complete=tree["whole"])
+
+
+class LDA(TopicalModel[Topics]):
     """TopicCounts as distributions over terms, and each text as its shares of them (Blei, Ng and Jordan, 2003).
 
     Parameters
     ----------
-    n_topics : the number of topics. They are numbered from about the largest to the smallest.
-    alpha, eta : the Dirichlet priors of a text's shares and of a topic's terms. None learns them.
-    max_iter : the most sweeps of the sampler over the tokens.
-    tol : it has converged when a sweep changes the log-likelihood per token by less. 0 never stops early.
-    progress : show a bar on standard error.
-    min_df : "auto" drops the terms of under 5 texts, or 2, if there are enough others. Or as in `BagOfWords`.
-    max_df : "auto" drops function words, and terms of over half the texts. Or as in `BagOfWords`.
+    analyzer : Analyzer, str or None
+        What a term is. A language code or None stands for `default_analyzer`.
+    n_topics : int
+        The number of topics. They are numbered from about the largest to the smallest.
+    alpha, eta : float or None
+        The Dirichlet priors of a text's shares and of a topic's terms. None learns them.
+    max_iter : int
+        The most sweeps of the sampler over the tokens.
+    tol : float
+        It has converged when a sweep changes the log-likelihood per token by less. 0 never stops early.
+    progress : bool
+        Show the sweeps on standard error, as within `show_progress`.
+    min_df : int, float or "auto"
+        "auto" drops the terms of under 5 texts, or 2, if there are enough others. Or as in `Model`.
+    max_df : int, float or "auto"
+        "auto" drops function words, and the terms of over half the texts. Or as in `Model`.
+    max_features : int or None
+        Keep this many terms: those in most texts for their kind (words, pairs, characters).
+    vocabulary : iterable of str or None
+        A fixed list of terms, kept in its order and never pruned.
+    random_state : int or None
+        The seed. With the same one, the result is the same on any number of threads.
+    n_jobs : int or None
+        The number of threads; None is all the cores. It does not change the result.
 
     Attributes
     ----------
-    components_ : topics × terms, each row summing to 1.
-    n_iter_, converged_ : the sweeps of the last fit, and whether it stopped by `tol`.
+    terms_ : list of str
+        The terms that it knows.
+    components_ : ndarray
+        Topics × terms, each row summing to 1.
+    topic_sizes_, alpha_, eta_ : ndarray, ndarray, float
+        Each topic's share of the tokens, and the priors.
+    n_iter_, converged_ : int, bool
+        The sweeps of the last fit, and whether it stopped by `tol`.
+
+    Examples
+    --------
+    >>> import termspace as ts
+    >>> texts = ["cat purr", "cat purr meow", "dog bark", "dog bark growl"] * 5
+    >>> model = ts.LDA(n_topics=2).fit(texts)
+    >>> sorted(sorted(dict(top)) for top in model.top_terms(2).values())
+    [['bark', 'dog'], ['cat', 'purr']]
     """
 
+    state_class = Topics
+    takes_counts = True
     _floors = (5, 2)
-    #: The unpruned totals of all the texts so far. A file of a pruned model lacks them.
-    _seen: Totals | None = None
-    _topics: TopicCounts
-    n_iter_: int
-    converged_: bool
 
     def __init__(
         self,
@@ -68,7 +139,14 @@ class LDA(TopicalModel):
         random_state: int | None = 0,
         n_jobs: int | None = None,
     ) -> None:
-        super().__init__(analyzer, min_df, max_df, max_features, vocabulary, n_jobs)
+        super().__init__(
+            analyzer,
+            min_df=min_df,
+            max_df=max_df,
+            max_features=max_features,
+            vocabulary=vocabulary,
+            n_jobs=n_jobs,
+        )
         self.n_topics = n_topics
         self.alpha = alpha
         self.eta = eta
@@ -80,103 +158,114 @@ class LDA(TopicalModel):
     @property
     def alpha_(self) -> Doubles:
         """The prior of a text's shares, one value a topic. Scaled to sum to 1, it is an empty text's row."""
-        _ = self.vocabulary_
-        return self._topics.alpha
+        return np.array(self.state_.sampled.alpha)
 
     @property
     def eta_(self) -> float:
         """The prior of a topic's terms."""
-        _ = self.vocabulary_
-        return self._topics.eta
+        return self.state_.sampled.eta
+
+    @property
+    def n_iter_(self) -> int:
+        """The sweeps of the last fit."""
+        return self.state_.n_iter
+
+    @property
+    def converged_(self) -> bool:
+        """Whether the last fit stopped by `tol`."""
+        return self.state_.converged
 
     @property
     def topic_sizes_(self) -> Doubles:
         """Each topic's share of the tokens that the model has learned from."""
-        _ = self.vocabulary_
-        sizes: Doubles = self._topics.counts.sum(axis=0, dtype=np.float64)
+        sizes: Doubles = self.state_.sampled.counts.sum(axis=0, dtype=np.float64)
         return sizes / float(sizes.sum())
 
     def top_terms(self, n: int = 10) -> dict[int, Explanation]:
         """The likeliest of the terms that each topic holds, with their probabilities."""
+        state = self.state_
         return {
-            topic: self._named(terms, self._table[:, topic]) for topic, terms in enumerate(self._leaders(n))
+            topic: state.named(terms, state.table[:, topic]) for topic, terms in enumerate(state.leaders(n))
         }
 
     def typical_texts(self, texts: Input, n: int = 3) -> dict[int, list[tuple[int, float]]]:
         """The texts with the most of each topic, as (position in `texts`, share). Repeats count once."""
-        counts = self._counts(texts)
-        shares = self._shares(counts)
-        _, first = np.unique(shares.view(f"V{shares.itemsize * self._width}").ravel(), return_index=True)
+        state, counts = self._counts(texts)
+        shares = state.shares(counts, self.n_jobs)
+        _, first = np.unique(shares.view(f"V{shares.itemsize * state.width}").ravel(), return_index=True)
         rows = np.sort(first[np.diff(counts.indptr)[first] > 0])
         return {
             topic: [(int(row), float(shares[row, topic])) for row in rows[heaviest(shares[rows, topic], n)]]
-            for topic in range(self._width)
+            for topic in range(state.width)
         }
 
     def coherence(self, texts: Input, n: int = 10) -> Doubles:
         """The NPMI of each topic's top n terms in these texts: from −1, never together, to 1, never apart."""
-        leaders, counts = self._leaders(check_whole("n", n, least=2)), self._counts(texts)
+        check_whole("n", n, least=2)
+        state, counts = self._counts(texts)
         if not counts.nnz:
             raise ValueError("These texts hold none of the model's terms, so they cannot show its coherence.")
-        return npmi(counts, leaders)
+        return npmi(counts, state.leaders(n))
 
     def perplexity(self, texts: Input) -> float:
         """Per word, of half of each text given its other half. Lower is better. For held-out texts."""
-        parts = self.vocabulary_.map(
-            lambda counts: completion(counts, self._table, self.alpha_), texts, None, self.n_jobs
+        state = self.state_
+        parts = state.vocabulary.map(
+            lambda counts: completion(counts, state.table, state.sampled.alpha), texts, None, self.n_jobs
         )
         log_probability, tokens = np.sum([(0, 0), *parts], axis=0)
         if not tokens:
             raise ValueError("These texts hold too few of the model's terms to have a perplexity.")
         return float(np.exp(-log_probability / tokens))
 
-    def score(self, texts: Input, y: Any = None) -> float:
+    @takes_x_and_y
+    def score(self, texts: Input, labels: Any = None) -> float:
         """The log-probability per word that is behind `perplexity`, for scikit-learn's searches."""
         return float(-np.log(self.perplexity(texts)))
 
     def to_pyldavis(self, texts: Input) -> dict[str, Any]:
         """The arguments of `pyLDAvis.prepare`."""
-        counts = self._counts(texts)
+        state, counts = self._counts(texts)
         return {
-            "topic_term_dists": self.components_.astype(np.float64),
-            "doc_topic_dists": self._shares(counts).astype(np.float64),
+            "topic_term_dists": state.table.T.astype(np.float64),
+            "doc_topic_dists": state.shares(counts, self.n_jobs).astype(np.float64),
             "doc_lengths": counts.sum(axis=1),
-            "vocab": self.terms_,
+            "vocab": state.vocabulary.terms,
             "term_frequency": counts.sum(axis=0),
         }
 
-    def partial_fit(self, texts: Input, y: Any = None) -> Self:
-        """Learn from more texts. TopicCounts keep their numbers, and terms may be renumbered."""
-        self._check_options()
-        known = self._vocabulary
-        seen = self._seen if self.vocabulary is None or known is None else known.totals
-        if known is not None and seen is None:
-            raise ValueError(
-                "This model cannot learn new terms: it was pruned, and its file does not hold the totals of "
-                "those that it dropped. To go on with the terms it has, set_params(vocabulary=model.terms_)."
-            )
-        if known is not None and self._width != self.n_topics:
-            raise ValueError(f"This model has {self._width} topics, not n_topics={self.n_topics}. Call fit.")
-        analyzer, counted = self._count_more(
-            texts,
-            None if known is None else known.analyzer,
-            seen.lexicon if seen else Lexicon(),
-            keep_rows=True,
-        )
-        if not len(counted.totals):
-            return self
-        parts = [counted.totals] if seen is None else [counted.totals, seen.take(sorted_order(seen.terms))]
-        totals, (places, *_) = merge(parts)
-        kept, columns = self._choose_terms(analyzer, totals)
-        counts = counted.matrix(places if columns is None else columns[places], len(kept), None, self.n_jobs)
-        if counts.nnz:
-            self._learn(Vocabulary(analyzer, kept), counts, known)
-        self._seen = totals if self._has_state() else None
-        return self
+    @takes_x_and_y
+    def partial_fit(self, texts: Input, labels: Any = None) -> Self:
+        """Learn from more texts. Topics keep their numbers, and terms may be renumbered."""
+        self.check_options()
+        counted = self._counter_after(self._state, texts).counts(texts)
 
-    def _check_options(self) -> None:
+        def plus_more(state: Topics | None) -> Topics | None:
+            if state and state.width != self.n_topics:
+                raise OptionError(
+                    f"This model has {state.width} topics, not ",
+                    Option("n_topics", self.n_topics),
+                    ". Call fit.",
+                )
+            earlier = [state.earlier(self.vocabulary).totals] if state else []
+            if not len(counted.totals):
+                return state
+            totals, (places, *_) = merge([counted.totals, *earlier])
+            vocabulary, columns = self._choose(counted.analyzer, totals)
+            places = places if columns is None else columns[places]
+            counts = counted.batches().matrix(places, len(vocabulary), None, self.n_jobs)
+            if not counts.nnz:
+                return state and replace(state, seen=Sums(counted.analyzer, totals))
+            return self._sample(vocabulary, counts, totals, state)
+
+        return self._update(plus_more)
+
+    def check_options(self) -> None:
+        super().check_options()
         if check_whole("n_topics", self.n_topics) > MOST_TOPICS:
-            raise ValueError(f"n_topics={self.n_topics} is more than the limit of {MOST_TOPICS:,}.")
+            raise OptionError(
+                Option("n_topics", self.n_topics), f" is more than the limit of {MOST_TOPICS:,}."
+            )
         for name, prior in (("alpha", self.alpha), ("eta", self.eta)):
             if prior is not None:
                 check_number(name, prior, 1e-6, 1e6)
@@ -185,87 +274,55 @@ class LDA(TopicalModel):
         check_flag("progress", self.progress)
         check_seed(self.random_state)
 
-    def _fit(self, texts: Input, y: Any, *, transform: bool) -> Floats | None:
-        self._check_options()
+    def learn(self, texts: Input, labels: Any) -> Topics:
+        return self._learn(texts)[0]
+
+    def learn_transform(self, texts: Input, labels: Any) -> tuple[Topics, Floats]:
+        state, counts = self._learn(texts)
+        return state, state.shares(counts, self.n_jobs)
+
+    def vectorize(self, state: Topics, texts: Input) -> Floats:
+        return state.shares(state.vocabulary.matrix(texts, None, self.n_jobs), self.n_jobs)
+
+    def _counts(self, texts: Input) -> tuple[Topics, csr_array]:
+        state = self.state_
+        return state, state.vocabulary.matrix(texts, None, self.n_jobs)
+
+    def _learn(self, texts: Input) -> tuple[Topics, csr_array]:
         analyzer, counted = self._count(texts)
-        kept, columns = self._choose_terms(analyzer, counted.totals)
-        counts = counted.matrix(columns, len(kept), None, self.n_jobs)
+        vocabulary, columns = self._choose(analyzer, counted.totals)
+        counts = counted.matrix(columns, len(vocabulary), None, self.n_jobs)
         if not counts.nnz:
             raise ValueError("These texts hold no term of the vocabulary, so there is nothing to learn.")
         # The default is no request, and so works on any data. Its surplus topics stay about empty.
         if self.n_topics > min(counts.shape) and self.n_topics != _USUAL_TOPICS:
-            raise ValueError(
-                f"n_topics={self.n_topics} is more than the data has: these {kept.n_texts:,} texts and "
-                f"{len(kept):,} terms have at most {min(counts.shape):,}. Lower n_topics."
+            raise OptionError(
+                Option("n_topics", self.n_topics),
+                f" is more than the data has: these {counts.shape[0]:,} texts and {len(vocabulary):,} terms "
+                f"have at most {min(counts.shape):,}. Lower it.",
             )
-        self._learn(Vocabulary(analyzer, kept), counts, None)
-        self._seen = counted.totals
-        return self._shares(counts) if transform else None
+        return self._sample(vocabulary, counts, counted.totals, None), counts
 
-    def _learn(self, vocabulary: Vocabulary, counts: csr_array, known: Vocabulary | None) -> None:
-        """Learn topics over `vocabulary`, on top of the present ones if their terms are given as `known`."""
+    def _sample(
+        self, vocabulary: Vocabulary, counts: csr_array, seen: Totals, before: Topics | None
+    ) -> Topics:
+        """Learn topics over `vocabulary`, on top of those from `before`."""
         earlier = np.zeros((len(vocabulary), self.n_topics), np.float32)
-        if known is not None:
-            rows = known.find(vocabulary.totals.terms)
-            earlier[rows >= 0] = self._topics.counts[rows[rows >= 0]]
-        seed = check_seed(self.random_state)
+        if before:
+            rows = before.vocabulary.find(vocabulary.totals.terms)
+            earlier[rows >= 0] = before.sampled.counts[rows[rows >= 0]]
+        seed, sweeps = check_seed(self.random_state), count(1)
         rng = np.random.default_rng(None if seed is None else [seed, vocabulary.totals.n_texts])
-        with _bar(self.max_iter, shown=self.progress) as tick:
-            learner = Learner(self.alpha, self.eta, self.max_iter, self.tol, rng, self.n_jobs, tick)
-            topics = learner.learn(counts, earlier)
-        if known is not None and self.alpha is None:
+
+        def tick() -> None:
+            report_progress(f"LDA: sweep {next(sweeps)} of at most {self.max_iter}")
+
+        learner = Learner(self.alpha, self.eta, self.max_iter, self.tol, rng, self.n_jobs, tick)
+        with show_progress() if self.progress else nullcontext():
+            sampled = learner.learn(counts, earlier)
+        if before and self.alpha is None:
             # A batch moves the prior by its share of all the tokens.
-            share = counts.sum() / topics.counts.sum(dtype=np.float64)
-            topics = topics._replace(alpha=share * topics.alpha + (1 - share) * self.alpha_)
-        self.n_iter_, self.converged_ = learner.sweeps, learner.converged
-        self._adopt(vocabulary, topics)
-
-    def _adopt(self, vocabulary: Vocabulary, topics: TopicCounts) -> None:
-        table = topics.counts + np.float32(topics.eta)
-        table /= table.sum(axis=0, dtype=np.float64).astype(np.float32)
-        self._topics, self._table, self._vocabulary = topics, table, vocabulary
-
-    def _leaders(self, n: int) -> list[Int64s]:
-        tops = (heaviest(weights, n) for weights in self.components_)
-        return [terms[self._topics.counts[terms, topic] > 0] for topic, terms in enumerate(tops)]
-
-    def _counts(self, texts: Input) -> csr_array:
-        return self.vocabulary_.matrix(texts, None, self.n_jobs)
-
-    def _shares(self, counts: csr_array) -> Floats:
-        return topic_shares(counts, self._table, self.alpha_, self.n_jobs)
-
-    def _transform(self, texts: Input) -> Floats:
-        return self._shares(self._counts(texts))
-
-    def _state(self) -> dict[str, Any]:
-        return {
-            "vocabulary": self.vocabulary_.to_state(),
-            "topics": self._topics._asdict(),
-            "whole": self._seen is not None
-            and len(self._seen) == len(self.vocabulary_)
-            and self.vocabulary is None,
-            "n_iter": self.n_iter_,
-            "converged": self.converged_,
-        }
-
-    def _restore(self, state: dict[str, Any]) -> None:
-        vocabulary, topics = Vocabulary.from_state(state["vocabulary"]), TopicCounts(**state["topics"])
-        if topics.counts.shape != (len(vocabulary), *topics.alpha.shape) or topics.alpha.ndim != 1:
-            raise ValueError("its terms, topics and priors differ in number")
-        self._adopt(vocabulary, topics)
-        self._seen = vocabulary.totals if state["whole"] else None
-        self.n_iter_, self.converged_ = state["n_iter"], state["converged"]
-
-
-@contextmanager
-def _bar(sweeps: int, *, shown: bool) -> Iterator[Callable[[], object]]:
-    """Yield what to call after each sweep."""
-    if not shown:
-        yield lambda: None
-        return
-    from tqdm import tqdm
-
-    with tqdm(total=sweeps, desc="LDA", unit=" sweeps") as bar:
-        yield bar.update
-        bar.total = bar.n  # It ends full when it converges early.
+            share = counts.sum() / sampled.counts.sum(dtype=np.float64)
+            sampled = sampled._replace(alpha=share * sampled.alpha + (1 - share) * before.sampled.alpha)
+        state = Topics.of(vocabulary, sampled, learner.sweeps, learner.converged)
+        return replace(state, seen=Sums(vocabulary.analyzer, seen), complete=not vocabulary.pruned)

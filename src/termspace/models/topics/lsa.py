@@ -1,56 +1,100 @@
 """Latent semantic analysis."""
 
 from collections.abc import Iterable
-from typing import Any, Literal
+from dataclasses import dataclass
+from typing import Any, Literal, Self
 
 import numpy as np
 
 from termspace.engine.linalg.products import sparse_times_dense
 from termspace.engine.linalg.svd import truncated_svd
 from termspace.engine.sparse.weighting import Weighting
-from termspace.models.base.model import Input, one_text
 from termspace.models.base.overlaps import term_in
-from termspace.models.base.vocabulary import Vocabulary
-from termspace.models.sparse.tfidf import TfIdf, inverse_frequency
-from termspace.models.topics.topical import TopicalModel
+from termspace.models.base.reading import Input, one_text
+from termspace.models.sparse.tfidf import Idf, Tf, TfIdf, inverse_frequency
+from termspace.models.topics.topical import TopicalModel, TopicTable
 from termspace.support.arrays import Doubles, Floats, Int64s
 from termspace.support.checks import check_choice, check_seed, check_whole
+from termspace.support.errors import Option, OptionError
+from termspace.support.progress import report_progress
 from termspace.support.ranking import Explanation, heaviest
 from termspace.text.analyzer import Analyzer
 
 _USUAL_COMPONENTS = 100
 
 
-class LSA(TopicalModel):
+@dataclass(frozen=True, eq=False, repr=False)
+class Axes(TopicTable):
+    weighting: Weighting
+    #: Three rows: the singular values, the variance along each axis, and its share of all.
+    axes: Doubles
+
+    def to_tree(self) -> dict[str, Any]:
+        return super().to_tree() | {"weighting": vars(self.weighting)}
+
+    @classmethod
+    def from_tree(cls, tree: dict[str, Any]) -> Self:
+        state = super().from_tree(tree | {"weighting": Weighting(**tree["weighting"])})
+        state.vocabulary.check_weighting(state.weighting)
+        if state.table.shape[0] != len(state.vocabulary) or state.axes.shape != (3, state.width):
+            raise ValueError("its terms and their weights differ in number")
+        return state
+
+
+class LSA(TopicalModel[Axes]):
     """The truncated SVD, X ≈ U·S·Vᵀ, of the TF-IDF matrix with rows of unit length. A text x becomes x·V.
 
     Parameters
     ----------
-    n_components : the number of axes. None is 100, or as many as the data has.
-    tf, idf : as in `TfIdf`.
-    min_df : "auto" drops the terms of a single text, if there are enough others. Or as in `BagOfWords`.
-    max_df : "auto" drops function words, and terms of over half the texts. Or as in `BagOfWords`.
+    analyzer : Analyzer, str or None
+        What a term is. A language code or None stands for `default_analyzer`.
+    n_components : int or None
+        The number of axes. None is 100, or as many as the data has.
+    tf, idf : str
+        As in `TfIdf`.
+    min_df : int, float or "auto"
+        "auto" drops the terms of a single text, if there are enough others. Or as in `Model`.
+    max_df : int, float or "auto"
+        "auto" drops function words, and the terms of over half the texts. Or as in `Model`.
+    max_features : int or None
+        Keep this many terms: those in most texts for their kind (words, pairs, characters).
+    vocabulary : iterable of str or None
+        A fixed list of terms, kept in its order and never pruned.
+    random_state : int or None
+        The seed. With the same one, the result is the same on any number of threads.
+    n_jobs : int or None
+        The number of threads; None is all the cores. It does not change the result.
 
     Attributes
     ----------
-    components_ : Vᵀ. The largest weight of each row is positive.
-    singular_values_ : S, largest first.
-    explained_variance_, explained_variance_ratio_ : of X along each axis, and as a share of all of X's.
+    terms_ : list of str
+        The terms that it knows.
+    components_ : ndarray
+        Vᵀ. The largest weight of each row is positive.
+    singular_values_ : ndarray
+        S, largest first.
+    explained_variance_, explained_variance_ratio_ : ndarray
+        Of X along each axis, and as a share of all of X's.
+
+    Examples
+    --------
+    >>> import termspace as ts
+    >>> texts = ["cat purr", "cat purr meow", "dog bark", "dog bark growl"] * 5
+    >>> ts.LSA(n_components=3).fit(texts).similar_terms("cat", n=1)[0][0]
+    'purr'
     """
 
+    state_class = Axes
+    takes_counts = True
     _floors = (2,)
-    _weighting = Weighting()
-    singular_values_: Doubles
-    explained_variance_: Doubles
-    explained_variance_ratio_: Doubles
 
     def __init__(
         self,
         analyzer: Analyzer | str | None = None,
         *,
         n_components: int | None = None,
-        tf: str = "log",
-        idf: str | None = "smooth",
+        tf: Tf = "log",
+        idf: Idf = "smooth",
         min_df: float | Literal["auto"] = "auto",
         max_df: float | Literal["auto"] = "auto",
         max_features: int | None = None,
@@ -58,90 +102,112 @@ class LSA(TopicalModel):
         random_state: int | None = 0,
         n_jobs: int | None = None,
     ) -> None:
-        super().__init__(analyzer, min_df, max_df, max_features, vocabulary, n_jobs)
+        super().__init__(
+            analyzer,
+            min_df=min_df,
+            max_df=max_df,
+            max_features=max_features,
+            vocabulary=vocabulary,
+            n_jobs=n_jobs,
+        )
         self.n_components = n_components
         self.tf = tf
         self.idf = idf
         self.random_state = random_state
 
-    def top_terms(self, n: int = 10, end: str = "both") -> dict[int, Explanation]:
+    def top_terms(
+        self, n: int = 10, end: Literal["both", "positive", "negative"] = "both"
+    ) -> dict[int, Explanation]:
         """The terms at the "positive" or "negative" end of each axis, or half from each, heaviest first."""
         check_choice("end", end, ("both", "positive", "negative"))
-        return {axis: self._named(_ends(row, n, end), row) for axis, row in enumerate(self.components_)}
+        state = self.state_
+        return {axis: state.named(_ends(row, n, end), row) for axis, row in enumerate(state.table.T)}
 
     def similar_terms(self, word: str, n: int = 10) -> Explanation:
         """The terms that are used most like this one, with the cosine between their rows of V·S."""
-        _, column = term_in(self.vocabulary_, word)
+        state = self.state_
+        _, column = term_in(state.vocabulary, word)
         if column < 0:
-            raise ValueError(
-                f"{word!r} is not among the model's terms_: its texts lack it, or min_df or max_df dropped it."
+            raise OptionError(
+                f"{word!r} is not among the model's terms: its texts lack it, or ",
+                Option("min_df"),
+                " or ",
+                Option("max_df"),
+                " dropped it.",
             )
-        squares = (self.singular_values_**2).astype(np.float32)
-        lengths = np.sqrt(np.einsum("ij,ij,j->i", self._table, self._table, squares))
+        squares = (state.axes[0] ** 2).astype(np.float32)
+        lengths = np.sqrt(np.einsum("ij,ij,j->i", state.table, state.table, squares))
         # A term that lies outside the axes has only rounding error for a direction.
         lengths[lengths < 1e-5 * lengths.max()] = np.inf
-        cosines = np.clip(self._table @ (self._table[column] * squares) / lengths / lengths[column], -1, 1)
+        cosines = np.clip(state.table @ (state.table[column] * squares) / lengths / lengths[column], -1, 1)
         nearest = heaviest(cosines, check_whole("n", n, least=0) + 1)
-        return self._named(nearest[(nearest != column) & (cosines[nearest] != 0)][:n], cosines)
+        return state.named(nearest[(nearest != column) & (cosines[nearest] != 0)][:n], cosines)
 
     def explain(self, text: str, n: int = 10) -> Explanation:
         """The axes along which a text lies farthest, to either end, as (name, coordinate)."""
-        vector = self._transform(one_text(text))[0]
+        model = self.snapshot()
+        vector = model.transform(one_text(text))[0]
         axes = heaviest(np.abs(vector), n)
         axes = axes[vector[axes] != 0]
-        return list(zip(self._names(axes), vector[axes].tolist(), strict=True))
+        return list(zip(model.state_.names(axes), vector[axes].tolist(), strict=True))
 
-    def _check_options(self) -> None:
-        TfIdf(tf=self.tf, idf=self.idf)._check_options()
+    def check_options(self) -> None:
+        super().check_options()
+        TfIdf(tf=self.tf, idf=self.idf).check_options()
         if self.n_components is not None:
             check_whole("n_components", self.n_components)
         check_seed(self.random_state)
 
-    def _fit(self, texts: Input, y: Any, *, transform: bool) -> Floats:
-        self._check_options()
+    @property
+    def singular_values_(self) -> Doubles:
+        """S, largest first."""
+        return np.array(self.state_.axes[0])
+
+    @property
+    def explained_variance_(self) -> Doubles:
+        """The variance of X along each axis."""
+        return np.array(self.state_.axes[1])
+
+    @property
+    def explained_variance_ratio_(self) -> Doubles:
+        """That variance, as a share of all of X's."""
+        return np.array(self.state_.axes[2])
+
+    def learn(self, texts: Input, labels: Any) -> Axes:
+        return self.learn_transform(texts, labels)[0]
+
+    def learn_transform(self, texts: Input, labels: Any) -> tuple[Axes, Floats]:
         asked, seed = int(self.n_components or 0), self.random_state
         analyzer, counted = self._count(texts)
-        kept, columns = self._choose_terms(analyzer, counted.totals)
+        vocabulary, columns = self._choose(analyzer, counted.totals)
+        kept = vocabulary.totals
         weighting = Weighting(self.tf, inverse_frequency(self.idf, kept.df, kept.n_texts), "l2")
         matrix = counted.matrix(columns, len(kept), weighting, self.n_jobs)
         if not matrix.data.any():
-            raise ValueError("No term has any weight in these texts. Check vocabulary, and idf.")
+            raise OptionError(
+                "No term has any weight in these texts. Check ",
+                Option("vocabulary"),
+                " and ",
+                Option("idf"),
+                ".",
+            )
         most = min(matrix.shape)
         if asked <= most:
+            report_progress(f"Finding the axes of {kept.n_texts:,} texts")
             values, table = truncated_svd(matrix, min(asked or _USUAL_COMPONENTS, most), seed, self.n_jobs)
             most = len(values)
         if asked > most:
-            raise ValueError(
-                f"n_components={asked} is more than the data has: these {kept.n_texts:,} texts and "
-                f"{len(kept):,} terms have at most {most:,}. Lower n_components, or leave it as None."
+            raise OptionError(
+                Option("n_components", asked),
+                f" is more than the data has: these {kept.n_texts:,} texts and {len(kept):,} terms have at "
+                f"most {most:,}. Lower it, or leave it out.",
             )
         vectors = sparse_times_dense(matrix, table, self.n_jobs)
-        self.singular_values_ = values
-        self.explained_variance_, self.explained_variance_ratio_ = _explained(matrix, vectors)
-        self._table, self._weighting, self._vocabulary = table, weighting, Vocabulary(analyzer, kept)
-        return vectors
+        return Axes(vocabulary, table, weighting, np.stack([values, *_explained(matrix, vectors)])), vectors
 
-    def _transform(self, texts: Input) -> Floats:
-        matrix = self.vocabulary_.matrix(texts, self._weighting, self.n_jobs)
-        return sparse_times_dense(matrix, self._table, self.n_jobs)
-
-    def _state(self) -> dict[str, Any]:
-        return {
-            "vocabulary": self.vocabulary_.to_state(),
-            "weighting": vars(self._weighting),
-            "table": self._table,
-            "axes": np.stack(
-                [self.singular_values_, self.explained_variance_, self.explained_variance_ratio_]
-            ),
-        }
-
-    def _restore(self, state: dict[str, Any]) -> None:
-        self._vocabulary = Vocabulary.from_state(state["vocabulary"])
-        self._table, self._weighting = state["table"], Weighting(**state["weighting"])
-        self.singular_values_, self.explained_variance_, self.explained_variance_ratio_ = state["axes"]
-        terms, axes = len(self._vocabulary), len(self.singular_values_)
-        if self._table.shape != (terms, axes) or state["weighting"]["idf"].shape != (terms,):
-            raise ValueError("its terms and their weights differ in number")
+    def vectorize(self, state: Axes, texts: Input) -> Floats:
+        matrix = state.vocabulary.matrix(texts, state.weighting, self.n_jobs)
+        return sparse_times_dense(matrix, state.table, self.n_jobs)
 
 
 def _ends(weights: Floats, n: int, end: str) -> Int64s:

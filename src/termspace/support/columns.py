@@ -1,0 +1,19 @@
+"""Whatever holds one value for each text, as Python's own values."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+
+def column_values(column: Any, name: str) -> Iterable[Any]:
+    """A list, array, column or one-column table as a list. Any other iterable comes back unread."""
+    if isinstance(column, str | bytes | Mapping) or not np.iterable(column):
+        raise TypeError(f"Expected a list or a column of {name}, got {type(column).__name__}.")
+    if len(shape := getattr(column, "shape", ())) > 1:
+        if shape[1:] != (1,):
+            raise ValueError(f"Expected one column of {name}, got a table of shape {shape}. Pass one column.")
+        column = np.asarray(column)[:, 0]
+    converters = (getattr(column, method, None) for method in ("to_pylist", "to_list", "tolist"))
+    convert = next(filter(None, converters), None)
+    return convert() if convert else column  # type: ignore[no-any-return]
