@@ -4,11 +4,13 @@ import argparse
 import random
 import re
 from collections import Counter
+from itertools import islice
 from pathlib import Path
 
 import pyarrow.parquet as pq
 import simplemma
 
+from termspace import Analyzer
 from termspace.text.languages.reducers import reducer
 from termspace.text.languages.spelling import speller
 
@@ -44,6 +46,13 @@ def word_counts(path):
     return counts
 
 
+def changed_by_accents(counts, reduce):
+    """Return the share of the 1,000 commonest accented words whose term changes when typed without accents."""
+    bare, analyzer = Analyzer("es", strip_accents=True), Analyzer("es", strip_accents=True, reduce=reduce)
+    accented = list(islice((word for word, _ in counts.most_common() if bare(word) != [word]), 1000))
+    return sum(analyzer(word) != analyzer(bare(word)[0]) for word in accented) / len(accented)
+
+
 def mistype(word, alphabet, rng):
     """Drop, add, replace or swap a letter, at random."""
     while True:
@@ -73,7 +82,11 @@ def main(corpora):
         # The even rows were read while the rules were chosen, and the odd ones were not.
         for name, part in [("held-out half", sentences[1::2]), ("all", sentences)]:
             count, ours, theirs = lemma_accuracy(part, lang)
-            print(f"| {lang} | {name} | {count:,} | {ours:.2%} | {theirs:.1%} |")
+            print(f"| {lang} | {name} | {count:,} | {ours:.1%} | {theirs:.1%} |")
+    print("\n| with strip_accents | terms that depend on accents |\n|---|--:|")
+    reviews = word_counts(corpora / "reviews_es_muchocine.parquet")
+    for reduce in ("stem", "lemma"):
+        print(f"| {reduce} | {changed_by_accents(reviews, reduce):.1%} |")
     print("\n| spelling | typos mended | clean words changed |\n|---|--:|--:|")
     for lang, names in CLEAN_TEXT.items():
         for name in names:

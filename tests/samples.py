@@ -8,7 +8,7 @@ TOPICS = {
     "space": "orbit rocket launch moon satellite planet crew mission engine telescope 🚀 🌙",
     "книги": "книга автор роман глава читать герой сюжет страница перевод библиотека 📚 ❤",
 }
-COMMON = "de la el the and of muy que и не"
+COMMON = "de la el the and of muy que и на"
 #: One of each kind of thing that trips a vectorizer up.
 AWKWARD = [
     "El envío llegó TARDE, pero la atención fue buena.",

@@ -38,7 +38,7 @@ class TestTerms:
         outcome = run(f"terms {options} --json", str(ANSWERS))
         ends = {term.split()[end] for term in column(outcome.json, "term") for end in (0, -1)}
         assert len(ends) > 15
-        assert not ends & {"de", "la", "el", "en", "muy", "no", "y"}
+        assert not ends & {"de", "la", "el", "en", "muy", "y"}
         assert "Spanish (es)" in outcome.err
 
     def test_the_remains_of_an_address_are_left_out_as_in_the_report(self, run):

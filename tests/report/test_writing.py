@@ -92,7 +92,7 @@ def test_function_words_and_remains_of_links_lead_nothing(report):
     )
     shown = {node.text() for node in page.tree.css("[data-term] bdi")}
     assert "pedido" in shown
-    assert not shown & {"de", "la", "no", "muy", "pero", "https", "t", "co", "t co", "rt", "amp", "@tienda"}
+    assert not shown & {"de", "la", "muy", "pero", "https", "t", "co", "t co", "rt", "amp", "@tienda"}
 
 
 def test_a_mix_of_languages_hides_the_function_words_of_each(report):

@@ -13,16 +13,29 @@ def kept(texts, **options):
 @pytest.mark.parametrize(
     ("text", "subjects"),
     [
-        ("The war is not over, but a man may die of it", "war man die"),
-        ("El trabajo no es muy bueno, pero la comida sí", "trabajo bueno comida"),
-        ("C'est le prix qui ne va pas, mais j'ai un colis", "prix colis"),
-        ("Der Preis ist nicht gut und die Lieferung auch", "preis gut lieferung"),
-        ("Это не книга, а фильм, и он был о море", "книга фильм море"),
-        ("Kahvi ja se ovat pöydällä, mutta se ei ole kakku", "kahvi pöydällä kakku"),
+        ("The war is not over, but a man may die of it", "war not man die"),
+        ("El trabajo no es muy bueno, pero la comida sí", "trabajo no bueno comida sí"),
+        ("C'est le prix qui ne va pas, mais j'ai un colis", "prix ne pas colis"),
+        ("Der Preis ist nicht gut und die Lieferung auch", "preis nicht gut lieferung"),
+        ("Это не книга, а фильм, и он был о море", "не книга фильм море"),
+        ("Kahvi ja se ovat pöydällä, mutta se ei ole kakku", "kahvi pöydällä ei kakku"),
     ],
 )
 def test_the_language_is_found_and_only_its_function_words_go(text, subjects):
     assert kept([text]) == set(subjects.split())
+
+
+def test_a_negation_stays_as_a_stem_in_any_case_and_before_a_word():
+    assert kept(["sino sin la nada"], lang="es", reduce="stem") == {"sin", "nad"}
+    assert kept(["It is NOT the end"], lowercase=False) == {"NOT", "end"}
+    assert kept(["it is not good"], words=(1, 2)) == {"not", "good", "not good"}
+    assert kept(["c'est le prix, il n'est pas à nous"]) == {"prix", "n'est", "pas"}
+    assert "不是" in kept(["我的酒店不是好的"])
+
+
+def test_a_negation_of_a_rarer_language_does_not_keep_a_function_word():
+    texts = ["o livro está no carro com ela e não em casa"] * 20 + ["the book is not in the car with her"] * 5
+    assert kept(texts) == {"livro", "carro", "não", "casa", "book", "not", "car"}
 
 
 def test_the_names_of_html_entities_go_unless_they_are_words():

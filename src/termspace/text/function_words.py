@@ -13,7 +13,7 @@ from termspace.support.arrays import Flags
 from termspace.text.analyzer import Analyzer
 from termspace.text.languages.detect import languages_in
 from termspace.text.languages.stop_words import function_words, negations
-from termspace.text.languages.word_lists import words_of
+from termspace.text.languages.word_lists import word_lists, words_of
 
 #: What is left of addresses and of HTML in texts that were cleaned badly.
 DEBRIS = {
@@ -28,31 +28,44 @@ _PARTICLES = words_of("particles", "zh") | _HIRAGANA
 
 
 def function_word_terms(analyzer: Analyzer, totals: Totals) -> Flags:
-    """Which terms are such words, lone letters, or phrases that start or end with one."""
+    """Which terms are such words, lone letters, or phrases that start or end with one. No negation is."""
     languages = languages_in(totals, analyzer.lang)
-    words = {word for lang in languages for word in function_words(lang) | negations(lang)}
-    words = words or _short_and_frequent(totals)
+    words: set[str] = set()
+    negating: set[str] = set()
+    for lang in languages:  # Where two differ, the commoner decides: "no" is "in the" in Portuguese.
+        negating |= negations(lang) - words
+        words |= function_words(lang) - negating
+    if not languages:
+        words, negating = _short_and_frequent(totals), set(words_of("negations", *word_lists("negations")))
     if analyzer.reduce or analyzer.strip_accents or analyzer.recipe:
         # What the analyzer removes is not among the terms, and its stem may be another word's too.
-        changed = analyzer.count(sorted(words.difference(analyzer.stop_list)), n_jobs=1).totals
-        words = set(changed.terms[changed.kinds == 1].to_list())
+        words, negating = _terms(words.difference(analyzer.stop_list), analyzer), _terms(negating, analyzer)
     if languages:
         words |= DEBRIS - {"com"} if analyzer.reduce else DEBRIS  # It is the stem of "comida".
     if has_long_tail(totals):
         words |= _lone_letters(totals, whole_words=bool(analyzer.segment or analyzer.tokenizer))
+    words -= negating
     if not analyzer.lowercase:
-        words |= {cased for word in words for cased in (word.capitalize(), word.upper())}
-    fillers = StringTable.of(Strings.of(list(words))).find(totals.terms) >= 0
+        words, negating = _in_any_case(words), _in_any_case(negating)
+    flags = StringTable.of(Strings.of(list(words))).find(totals.terms) >= 0
     phrases = np.flatnonzero(totals.kinds > 1)
-    fillers[phrases] |= np.array(
-        [_has_weak_end(phrase, words) for phrase in totals.terms[phrases].to_list()], np.bool_
-    )
-    return fillers
+    weak = [text not in negating and _has_weak_end(text, words) for text in totals.terms[phrases].to_list()]
+    flags[phrases] |= np.array(weak, np.bool_)
+    return flags
 
 
 def has_long_tail(totals: Totals) -> bool:
     """Whether the terms are those of running text, where many occur once, and not a closed set of tags."""
     return bool(totals.n_texts >= 50 and np.count_nonzero(totals.df == 1) >= len(totals) / 4)
+
+
+def _terms(words: set[str], analyzer: Analyzer) -> set[str]:
+    totals = analyzer.count(sorted(words), n_jobs=1).totals
+    return set(totals.terms[totals.kinds == 1].to_list())
+
+
+def _in_any_case(words: set[str]) -> set[str]:
+    return {cased for word in words for cased in (word, word.capitalize(), word.upper())}
 
 
 def _lone_letters(totals: Totals, *, whole_words: bool) -> set[str]:

@@ -5,7 +5,9 @@ import stopwordsiso
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from termspace.text.languages.stop_words import split_elision, stop_list
+from termspace import Analyzer
+from termspace.text.languages.stop_words import function_words, listed_languages, split_elision, stop_list
+from termspace.text.languages.word_lists import words_of
 
 # language: (removed, kept)
 WORDS = {
@@ -35,6 +37,31 @@ def test_our_lists_hold_function_words_and_keep_negations_nouns_and_opinions(lan
 def test_lists_are_written_as_words_are(lang):
     for word in stop_list(lang):
         assert [word] == unicodedata.normalize("NFC", word.lower().replace("’", "'")).split()
+
+
+@pytest.mark.parametrize("lang", listed_languages())
+def test_every_language_with_a_list_has_negations_and_none_is_removed(lang):
+    negations = words_of("negations", lang)
+    assert negations
+    assert not negations & (stop_list(lang) | function_words(lang))
+    text = " ".join(sorted(negations))
+    assert Analyzer(lang, stop_words=True, tokenizer=str.split)(text) == Analyzer(lang, tokenizer=str.split)(
+        text
+    )
+
+
+@pytest.mark.parametrize(
+    ("lang", "text"),
+    [
+        ("pl", "nie nigdy bez"),
+        ("id", "tidak bukan"),
+        ("tr", "değil yok"),
+        ("el", "δεν ΟΧΙ"),
+        ("hi", "नहीं"),
+    ],
+)
+def test_a_published_list_keeps_negations(lang, text):
+    assert Analyzer(lang, stop_words=True)(text) == text.lower().split()
 
 
 def test_other_languages_take_the_published_list():

@@ -75,8 +75,10 @@ class Spellings:
 
     def __init__(self, words: Iterable[str], strip: CharMapper) -> None:
         accented = Strings.of([word.lower() for word in words if not word.isascii()])
+        bare = strip(accented)
         self._bare = StringTable()
-        numbers = self._bare.intern(strip(accented))
+        changed = StringTable.of(bare).find(accented) < 0
+        accented, numbers = accented[changed], self._bare.intern(bare[changed])
         self._words = accented[np.argsort(numbers, kind="stable")]
         self._offsets = offsets_of(np.bincount(numbers))
 

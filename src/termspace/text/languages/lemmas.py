@@ -84,17 +84,17 @@ def _with_accents(
     look_up, false_lemmas = lemma_table(code).get, words_of("false_lemmas", code)
     listed = filed_under(code, listed_languages())
     common = _negations(code) | (function_words(listed) if listed else frozenset())
-    find, infinitives = _lemma_finder(code), _INFINITIVES.get(code, ())
+    corrections, infinitives = _corrections(code), _INFINITIVES.get(code, ())
 
     def merit(form: str) -> tuple[bool, ...]:
         """A function word, then a word in its own right, then a form of anything but a verb: líneas is línea."""
-        entry = _corrections(code).get(form) or look_up(form) or look_up(form.capitalize())
-        if entry is None or entry in false_lemmas:
+        in_lower_case = corrections.get(form) or look_up(form)
+        lemma = in_lower_case or look_up(form.capitalize())
+        if lemma is None or lemma in false_lemmas:
             return ()
         if form in common:
             return (True,)
-        lemma = find(form, form)
-        return False, look_up(form) is not None, lemma == form, not lemma.endswith(infinitives)
+        return False, bool(in_lower_case), lemma == form, not lemma.endswith(infinitives)
 
     best = {bare: max(bare, *forms, key=merit) for bare, forms in _spellings(code, strip).of(words).items()}
     restored = list(map(best.get, words, words))

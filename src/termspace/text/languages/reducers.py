@@ -37,8 +37,11 @@ def reducer(name: str, lang: str | None, strip: CharMapper | None = None) -> Red
         stem_words = for_bare_words(stem_words, code, strip) if strip else stem_words
 
     def stem(words: list[str], originals: list[str]) -> list[str]:
-        stems = stem_words([word if len(word) <= LONGEST_WORD else "" for word in words])
-        return [stem or word for stem, word in zip(stems, words, strict=True)]
+        has_long = max(map(len, words), default=0) > LONGEST_WORD
+        stems = stem_words(
+            [word if len(word) <= LONGEST_WORD else "" for word in words] if has_long else words
+        )
+        return stems if all(stems) else [stem or word for stem, word in zip(stems, words, strict=True)]
 
     return stem
 
