@@ -21,7 +21,7 @@ Rewrite = Callable[[list[str]], list[str]]
 # Once bare, the i of these endings may as well end the root: comió and cambio, marié and marie.
 _LOOSE_I = ("es", "fr")
 _TURKISH_FRONT_VOWELS = re.compile(r"[ou][^aı]*e[^aı]*$")
-_TURKISH_DOTLESS_I = re.compile(r"(?<=[aı])[^eou]*i[^e]*$")
+_TURKISH_BACK_VOWELS = re.compile(r"a[^e]*$")
 _TURKISH_CUT_SHORT = re.compile(r"[^m]?[aeiıouöü]")
 _TURKISH_PAST = re.compile(r"(?<=..m[iıuü])s")
 _TURKISH_SOFT_G = re.compile(r"(?<=[aeiıouöü])g(?=[aeiıuü])")
@@ -63,8 +63,8 @@ def _with_harmony(word: str, dotless_i: bool) -> str:
     """Suffixes chain too freely to be listed, but their vowels agree with the root's: gunler is günler."""
     if _TURKISH_FRONT_VOWELS.search(word):
         word = word.replace("o", "ö").replace("u", "ü")
-    elif dotless_i and (back := _TURKISH_DOTLESS_I.search(word)):
-        word = word[: back.start()] + back[0].replace("i", "ı")
+    elif dotless_i and _TURKISH_BACK_VOWELS.search(word):
+        word = word.replace("i", "ı").replace("dakı", "daki")  # -ki agrees with no vowel
     if "m" in word:
         word = _TURKISH_PAST.sub("ş", word)
     return _TURKISH_SOFT_G.sub("ğ", word) if "g" in word else word
