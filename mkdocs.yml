@@ -1,7 +1,9 @@
 # pip install ".[docs,all]" && mkdocs serve
 site_name: termspace
 strict: true
-theme: readthedocs
+theme:
+  name: readthedocs
+  highlightjs: false  # It would be fetched from another site.
 use_directory_urls: false
 hooks: [docs/pages.py]
 exclude_docs: |
@@ -27,4 +29,5 @@ plugins:
             show_bases: false
             show_root_full_path: false
             show_root_heading: true
+            show_signature_annotations: true
             show_source: false

@@ -552,3 +552,15 @@ def test_a_pickle_holds_no_word_that_was_pruned(name):
 def test_every_public_name_of_their_module_is_here():
     assert set(ours.__all__) == {*theirs.__all__, "from_sklearn"}
     assert all(getattr(ours, name) is getattr(theirs, name) for name in set(theirs.__all__) - set(NAMES))
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_metadata_is_routed_past_it_as_in_scikit_learn(name):
+    def job(library):
+        with sklearn.config_context(enable_metadata_routing=True):
+            last = LogisticRegression().set_fit_request(sample_weight=True)
+            pipeline = clone(make_pipeline(getattr(library, name)(), last))
+            pipeline.fit(X=TEXTS, y=LABELS, sample_weight=[label == LABELS[0] for label in LABELS])
+            return list(pipeline.predict(X=OTHERS)), str(pipeline[0].get_metadata_routing())
+
+    assert set(succeed(job)[0]) == {LABELS[0]}
