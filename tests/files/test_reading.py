@@ -1,3 +1,4 @@
+import csv
 import gc
 import gzip
 import io
@@ -11,15 +12,6 @@ import pyarrow.parquet as pq
 import pytest
 
 from termspace.files import read, streams
-
-
-@pytest.fixture
-def saved(tmp_path):
-    def save(content, name="answers.csv"):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return tmp_path / name
-
-    return save
 
 
 def test_the_only_column_of_prose_is_chosen_and_named(saved):
@@ -135,3 +127,37 @@ print("pandas" in sys.modules)
 """
     output = subprocess.check_output([sys.executable, "-c", script, *paths], text=True)
     assert output.split() == ["16000", "True"] * 4 + ["False"]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["好,东西很不错", "不好,送货太慢了", "一般,价钱还可以"] * 3,
+        ["yes,it came on time", "no,it was a week late", "maybe,I do not recall"],
+        ["2021-03-01 09:00:00,120 the job started", "2021-03-01 09:00:01,455 the job ended"],
+        ["My list, week one", "1, buy some milk", "2, call the bank"],
+        ["fine;but a little slow", "bad;and far too dear"],
+    ],
+)
+def test_a_text_file_is_not_split_at_its_punctuation(saved, lines):
+    assert list(read(saved("\n".join(lines), "a.txt"))) == lines
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("tweets.js", 'window.part0 = [\n  {\n    "id": "1",\n    "text": "hi"\n  }\n]', "is not a table"),
+        ("a.csv", "<!DOCTYPE html>\n<p>Please sign in</p>\n", "is a web page"),
+        ("a.csv", "id, text\n1, slow, dear\n2, fine\n3, a, b, c\n", "Line 2 .* has 3 fields"),
+        ("a.csv", "Survey\nid,text\n1,slow,dear\n2,fine\n3,a,b,c\n", "Line 3 .* has 3 fields"),
+    ],
+)
+def test_a_file_that_does_not_parse_is_not_read_as_lines(saved, name, content, message):
+    with pytest.raises(ValueError, match=message):
+        list(read(saved(content, name)))
+
+
+def test_reading_a_long_field_leaves_the_limit_of_the_csv_module_alone(saved):
+    text = 'a 5" screen ' * 20_000
+    assert list(read(saved(f"id,text\n1,{text}\n"), "text")) == [text]
+    assert csv.field_size_limit() == 131_072

@@ -4,7 +4,10 @@ import json
 import openpyxl
 import pyarrow.parquet as pq
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
+from termspace.files import read
 from termspace.files.writing import check_output, write_table
 
 FORMULAS = ["=1+1", "+SUM(A1)", "-2+3", "@tienda hola", "\t=1", "\r=1", " =1", "\n=1", "＝1"]
@@ -26,11 +29,44 @@ def read_delimited(path, separator=","):
         return list(csv.reader(file, delimiter=separator))
 
 
-@pytest.mark.parametrize(("name", "separator"), [("a.csv", ","), ("a.TSV", "\t")])
-def test_only_what_a_spreadsheet_would_run_gets_an_apostrophe(tmp_path, name, separator):
-    write_table(tmp_path / name, {"=name": FORMULAS + PLAIN})
-    cells = [cell for (cell,) in read_delimited(tmp_path / name, separator)]
-    assert cells == ["'=name", *(f"'{text}" for text in FORMULAS), *PLAIN]
+def test_only_what_a_spreadsheet_would_run_gets_an_apostrophe(tmp_path):
+    write_table(tmp_path / "a.csv", {"text": ["=1+1", "@tienda hola", " -2+3", "bien;=1+1;", *PLAIN]})
+    cells = [cell for (cell,) in read_delimited(tmp_path / "a.csv")]
+    assert cells == ["text", "'=1+1", "'@tienda hola", " '-2+3", "bien;'=1+1;", *PLAIN]
+
+
+def test_ids_and_labels_that_could_call_nothing_are_unchanged(tmp_path):
+    ids = ["+52 55 0", "+", "-", "-x7", "+1 (555) 010-0", "@ana", "+/-"]
+    write_table(tmp_path / "a.csv", {"id": [*ids, "+SUM(A1)", "-cmd|x!y", "=A1"]})
+    cells = [cell for (cell,) in read_delimited(tmp_path / "a.csv")]
+    assert cells == ["id", *ids, "'+SUM(A1)", "'-cmd|x!y", "'=A1"]
+
+
+cells = st.lists(st.sampled_from([*";,\t\n\r\"' a1", "=f()", "-f()", "＠f()"]), max_size=7).map("".join)
+
+
+@settings(derandomize=True, deadline=None, max_examples=300)
+@given(st.lists(st.tuples(cells, cells), min_size=1, max_size=4), st.sampled_from(["a.csv", "a.tsv"]))
+def test_no_cell_runs_at_any_separator_and_every_value_reads_back(tmp_path_factory, rows, name):
+    path = tmp_path_factory.getbasetemp() / name
+    ids, texts = map(list, zip(*rows, strict=True))
+    write_table(path, {"id": ids, "text": texts, "row": list(range(len(rows)))})
+    for separator in ",;\t":
+        for row in read_delimited(path, separator):
+            assert not any(cell.lstrip().startswith(("=", "-", "＠")) for cell in row)
+    corpus = read(path, "text", id="id")
+    assert (list(corpus), corpus.ids) == (texts, [id or None for id in ids])
+
+
+def test_an_apostrophe_in_a_file_from_elsewhere_stays(tmp_path):
+    (tmp_path / "a.csv").write_text("id,text\n1,'=1+1\n")
+    assert list(read(tmp_path / "a.csv", "text")) == ["'=1+1"]
+
+
+@pytest.mark.parametrize("name", ["a.json", "a.jsonl"])
+def test_json_has_null_for_a_number_that_is_not_finite(tmp_path, name):
+    write_table(tmp_path / name, {"score": [float("nan")], "scores": [[float("inf"), 0.5]]})
+    assert '{"score": null, "scores": [null, 0.5]}' in (tmp_path / name).read_text()
 
 
 def test_a_csv_tells_excel_its_encoding_and_keeps_numbers_and_lists_readable(tmp_path):

@@ -12,7 +12,6 @@ SETTING = re.compile(rf"""(?<![\w"/-])({"|".join(NAMES)})=(\(\d+, \d+\)|"\w+"|'\
 UNDERSCORED = "|".join(name for name in NAMES if "_" in name)
 BARE_NAME = re.compile(rf"""((?<![\w"/-])({UNDERSCORED})(?![\w"/]|\.\w)|^({"|".join(NAMES)})(?= must ))""")
 PHRASES = {
-    "text= or --text": "--text",
     ", or leave it as None": ", or leave it out",
     "that a model's save() wrote": "from `termspace vectorize`, `index` or `train`",
     "If they came from a generator, it was used up": "Check that the file has rows below its header",

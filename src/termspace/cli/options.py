@@ -60,6 +60,13 @@ def add_input(parser: ArgumentParser, *, label: str = "", id: bool = False, inst
         group.add_argument("--id", metavar="COLUMN", help="ids to carry to the output")
     group.add_argument("--sheet", metavar="NAME", help="the sheet of a workbook")
     group.add_argument("--encoding", metavar="NAME", help="such as cp1252 (default: detected)")
+    group.add_argument("--separator", metavar="MARK", help="such as ';', tab or none (default: detected)")
+    group.add_argument(
+        "--header",
+        type=line_or_none,
+        metavar="LINE",
+        help="the line of column names, or none (default: detected)",
+    )
     parser.set_defaults(label=None, id=None)
 
 
@@ -149,6 +156,13 @@ def refuse(args: Namespace, names: Iterable[str], because: str) -> None:
     """An option that would be ignored is an error."""
     if ignored := given(args, names):
         raise ValueError(f"{', '.join(map(flag, ignored))} would be ignored: {because}. Leave that out.")
+
+
+def line_or_none(text: str) -> int:
+    """False for "none", which is not the None of an option left out."""
+    if text != "none" and not (text.isdecimal() and int(text)):
+        raise argparse.ArgumentTypeError(f'expected a line, counted from 1, or none, got "{text}"')
+    return text != "none" and int(text)
 
 
 def span(text: str) -> tuple[int, ...]:

@@ -1,6 +1,5 @@
 """A command's result: a table for people, JSON for programs, or a file."""
 
-import json
 import re
 import shutil
 import sys
@@ -14,7 +13,8 @@ from termspace.cli.terminal import counted, harmless, note
 from termspace.support.progress import clear_progress
 from termspace.support.shortening import shortened
 
-Columns = dict[str, list[Any]]
+#: A name and the values of each column.
+ResultTable = dict[str, list[Any]]
 
 GAP = "  "
 WIDEST_CELL, NARROWEST_LAST = 60, 30
@@ -42,7 +42,7 @@ def check(
             table_writer(path)
 
 
-def columns(names: Sequence[str], rows: Sequence[Sequence[Any]]) -> Columns:
+def columns(names: Sequence[str], rows: Sequence[Sequence[Any]]) -> ResultTable:
     return {name: [row[place] for row in rows] for place, name in enumerate(names)}
 
 
@@ -53,7 +53,9 @@ def by_first(row: Sequence[Any]) -> list[str]:
     ]
 
 
-def deliver(args: Namespace, result: Columns, for_people: Callable[[], Columns] | None = None) -> None:
+def deliver(
+    args: Namespace, result: ResultTable, for_people: Callable[[], ResultTable] | None = None
+) -> None:
     """--output and --json get the whole `result`. People get it too, unless there is a shorter form."""
     from termspace.files.writing import records
 
@@ -65,7 +67,7 @@ def deliver(args: Namespace, result: Columns, for_people: Callable[[], Columns] 
         print_table(for_people() if for_people else result)
 
 
-def write(path: str, table: Columns) -> None:
+def write(path: str, table: ResultTable) -> None:
     from termspace.files.writing import write_table
 
     with unwinding():
@@ -74,13 +76,15 @@ def write(path: str, table: Columns) -> None:
 
 
 def print_json(value: Any) -> None:
+    from termspace.files.writing import as_json
+
     clear_progress()
     is_utf8 = (sys.stdout.encoding or "").lower() == "utf-8"
-    text = json.dumps(value, ensure_ascii=not is_utf8, default=str)
+    text = as_json(value, ensure_ascii=not is_utf8)
     print(NOT_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", text))
 
 
-def print_table(columns: Columns) -> None:
+def print_table(columns: ResultTable) -> None:
     """Numbers go to the right. On a terminal the last column, which holds the prose, is wrapped to fit."""
     from wcwidth import wrap
 

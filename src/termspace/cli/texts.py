@@ -7,16 +7,39 @@ from collections.abc import Iterator
 from typing import Any
 
 import termspace as ts
-from termspace.cli.options import refuse
+from termspace.cli.options import given, refuse
 from termspace.cli.terminal import counted, note
 from termspace.support.progress import report_progress
+from termspace.support.shortening import shortened
+
+FILE_OPTIONS = ("encoding", "sheet", "separator", "header")
+NAMED_AT_MOST = 5
 
 
 def read(args: Namespace) -> ts.Corpus:
-    corpus = ts.read(args.files, args.text, args.label, args.id, encoding=args.encoding, sheet=args.sheet)
+    """Open the input, and say what was guessed and what is left out."""
+    corpus = ts.read(args.files, args.text, args.label, args.id, **given(args, FILE_OPTIONS))
+    if args.encoding is None and corpus.encoding and not corpus.encoding.startswith("utf"):
+        note(f"Reading {corpus.name} as {corpus.encoding}. --encoding chooses another.")
     if corpus.text_column_guessed:
         note(f'Reading the column "{corpus.text_column}". --text chooses another.')
+    if left_out := [path.name for path in corpus.skipped_files]:
+        note(f"Leaving out {counted(len(left_out), 'file')}, hidden or not .txt or .html: {some(left_out)}")
+    corpus.on_skip(note_skipped)
     return corpus
+
+
+def note_skipped(lines: dict[int, str]) -> None:
+    places = [
+        ("the last row" if line < 0 else f"line {line}") + ' ("' + shortened(text, 40, mark="...") + '")'
+        for line, text in lines.items()
+    ]
+    note(f"Skipping {some(places)}. --header gives the line of column names, and keeps the rows below it.")
+
+
+def some(items: list[str]) -> str:
+    more = len(items) - NAMED_AT_MOST
+    return ", ".join(items[:NAMED_AT_MOST]) + f" and {more:,} more" * (more > 0)
 
 
 class Watched:
@@ -66,7 +89,7 @@ def typed_or_read(args: Namespace, what: str) -> tuple[list[str], list[Any] | No
     if bool(args.typed) == bool(args.files):
         raise ValueError(f"Give either a {what} or --file.")
     if args.typed:
-        refuse(args, ("text", "id", "sheet", "encoding"), "that is for --file")
+        refuse(args, ("text", "id", *FILE_OPTIONS), "that is for --file")
         return [" ".join(args.typed)], None, []
     corpus = read(args)
     return list(Watched(corpus)), ids(corpus), corpus.paths

@@ -1,7 +1,7 @@
 """The texts of a file, with their labels and ids."""
 
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -9,30 +9,77 @@ from typing import Any
 
 import pyarrow as pa
 
-from termspace.files.streams import BLOCK_BYTES
+from termspace.files.streams import BLOCK_BYTES, InputFile
 from termspace.files.table import Column, Table, strings, to_list
 
 
 @dataclass(eq=False, repr=False)
 class Corpus:
-    """What `read` returns. Iterating yields its texts, read from the file each time; a blank one is "".
+    """The texts of a file or folder, as `read` returns them. Every model takes one.
 
-    `len()`, `labels` and `ids` take one pass over the file, the first time that they are used.
+    Iterating yields the texts, read from the file each time; a blank one is "". `len()`, `labels`, `ids` and
+    `skipped_lines` take one pass over the file, the first time that they are used.
+
+    Attributes
+    ----------
+    name : str
+        What messages call the file.
+    text_column_guessed : bool
+        Whether no name was given, and the column was one of several or has a name that could be a text.
+    is_html : bool
+        Whether the texts are HTML files, and so need `Analyzer(html=True)`.
+    has_columns : bool
+        False for plain text and folders.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile, termspace as ts
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "answers.csv")
+    ...     _ = path.write_text("May survey\\nid,answer,shop\\n1,The soup was cold,North\\n2,,South\\n")
+    ...     corpus = ts.read(path, label="shop", id="id")
+    ...     list(corpus), corpus.labels, corpus.ids, corpus.skipped_lines
+    (['The soup was cold', ''], ['North', 'South'], ['1', '2'], {1: 'May survey'})
     """
 
     name: str
-    paths: list[Path]
-    """The files that are read; none for standard input."""
+    _files: list[InputFile]
     _table: Table
     _text: int
     _label: int | None = None
     _id: int | None = None
     text_column_guessed: bool = False
-    """Whether no name was given, and the column was one of several or has a name that could be a text."""
     is_html: bool = False
-    """Whether the texts are HTML files, and so need `Analyzer(html=True)`."""
     has_columns: bool = True
     _length: int | None = field(default=None, init=False)
+
+    @cached_property
+    def paths(self) -> list[Path]:
+        """The files that are read; none for standard input."""
+        return [file.path for file in self._files if not file.is_spooled]
+
+    @property
+    def encoding(self) -> str | None:
+        """The encoding of a file of text, such as "utf-8"; None for workbooks, Parquet and folders."""
+        return self._files[0].encoding if self._table.has_encoding else None
+
+    @property
+    def skipped_files(self) -> list[Path]:
+        """The files of a folder or glob that are not read, being hidden or neither .txt nor .html."""
+        return list(self._table.skipped_files)
+
+    @property
+    def skipped_lines(self) -> dict[int, str]:
+        """Titles and further header rows by their line, counted from 1, and a last row of totals as -1."""
+        if self._table.may_end_in_totals:
+            len(self)
+        return dict(self._table.skipped_lines)
+
+    def on_skip(self, listener: Callable[[dict[int, str]], object]) -> None:
+        """Give `listener` the `skipped_lines` as they are found, which takes no pass of its own."""
+        self._table.on_skip = listener
+        if self._table.skipped_lines:
+            listener(dict(self._table.skipped_lines))
 
     @property
     def columns(self) -> list[str]:
@@ -62,17 +109,18 @@ class Corpus:
         """`ids` one by one, without holding them all."""
         rows = 0
         for (column,) in () if self._id is None else self._table.batches([self._id]):
-            yield from self._single_values(column, self._id or 0, rows, trim=self.has_columns)
+            yield from self._single_values(column, self._id or 0, rows)
             rows += len(column)
 
     @property
     def has_ids(self) -> bool:
+        """Whether there are `ids`, without reading them."""
         return self._id is not None
 
     @property
     def checks_utf8(self) -> bool:
         """Whether reading refuses bad UTF-8, so that models need not look for it again."""
-        return getattr(self._table, "checks_utf8", False)
+        return self._table.checks_utf8
 
     def arrow_batches(self) -> Iterator[Any]:
         """The texts as Arrow arrays of strings, a few MB each. A blank text may be null."""
@@ -100,7 +148,7 @@ class Corpus:
         values: dict[int | None, list[Any]] = {place: [] for place in places}
         for batch in self._table.batches(places) if places else ():
             for place, column in zip(places, batch, strict=True):
-                values[place] += self._single_values(column, place, len(values[place]), trim=self.has_columns)
+                values[place] += self._single_values(column, place, len(values[place]))
         if places:
             self._length = len(values[places[0]])
         return values
@@ -111,18 +159,20 @@ class Corpus:
         values = self._single_values(column, self._text, first_row, trim=False)
         return strings([None if value is None else str(value) for value in values])
 
-    def _single_values(self, column: Column, place: int, first_row: int, *, trim: bool) -> list[Any]:
+    def _single_values(self, column: Column, place: int, first_row: int, *, trim: bool = True) -> list[Any]:
         """Python values, with None for a missing one."""
         values = to_list(column)
         kinds = set(map(type, values))
-        if kinds & {list, dict}:
-            row = next(row for row, value in enumerate(values, first_row + 1) if type(value) in (list, dict))
+        if unfit := kinds & {list, dict, bytes}:
+            row = next(row for row, value in enumerate(values, first_row + 1) if type(value) in unfit)
+            held = "bytes that are not text" if bytes in unfit else "several values"
             raise ValueError(
-                f'Row {row} of {self.name} has several values in the column "{self._table.names[place]}". '
-                "Choose a column with one value in each row."
+                f'Row {row} of {self.name} has {held} in the column "{self._table.names[place]}". '
+                "Choose a column with one text or number in each row."
             )
         if float in kinds:
             values = [value if value == value else None for value in values]  # NaN
         if trim and str in kinds:
-            values = [value.strip() or None if type(value) is str else value for value in values]
+            tidy = str.strip if self._table.trims_values else str
+            values = [tidy(value) or None if type(value) is str else value for value in values]
         return values

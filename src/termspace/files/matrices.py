@@ -1,6 +1,7 @@
 """Writing vectors: as one matrix, or as Parquet parts while they are made."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,9 @@ import numpy as np
 import pyarrow as pa
 from scipy.sparse import issparse, save_npz
 
+from termspace.engine.sparse.vectors import stacked
 from termspace.files.table import strings
+from termspace.storage.atomic import replacing_together
 
 #: Every name under which vectors are written.
 MATRIX_NAMES = ("matrix.npz", "matrix.npy", "matrix.mtx", "matrix.parquet")
@@ -17,19 +20,23 @@ ROW_GROUP_BYTES = 16 << 20
 ROW_GROUPS_IN_A_PART = 8
 
 
-def write_numpy(folder: Path, matrix: Any) -> None:
-    """matrix.npz, or matrix.npy if it is dense. Compressing would take many times as long as making it."""
-    if issparse(matrix):
-        save_npz(folder / "matrix.npz", matrix, compressed=False)
+def replacing_vectors(folder: Path, others: Iterable[str]) -> AbstractContextManager[Path]:
+    """An empty folder, whose files take the place of any earlier vectors and of `others`, all or none."""
+    return replacing_together(folder, stale=(*MATRIX_NAMES, *others))
+
+
+def write_matrix(folder: Path, blocks: Sequence[Any], *, market: bool) -> None:
+    """Blocks of rows as matrix.mtx, or else as matrix.npz, or matrix.npy if they are dense."""
+    matrix = stacked(blocks)
+    if market:
+        from scipy.io import mmwrite
+
+        with (folder / "matrix.mtx").open("wb") as file:  # Given a path, mmwrite does not notice a full disk.
+            mmwrite(file, matrix, symmetry="general")
+    elif issparse(matrix):
+        save_npz(folder / "matrix.npz", matrix, compressed=False)  # compressing takes longer than counting
     else:
         np.save(folder / "matrix.npy", matrix)
-
-
-def write_market(folder: Path, matrix: Any) -> None:
-    from scipy.io import mmwrite
-
-    with (folder / "matrix.mtx").open("wb") as file:  # Given a path, mmwrite does not notice a full disk.
-        mmwrite(file, matrix, symmetry="general")
 
 
 def write_parts(folder: Path, blocks: Iterable[Any], ids: Iterator[Any] | None) -> None:

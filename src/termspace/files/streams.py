@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import IO, TypeVar
 
 from termspace.engine.runtime.memory import keep_freed_memory
+from termspace.support.errors import Option, OptionError
 
 Parsed = TypeVar("Parsed")
 
@@ -25,14 +26,14 @@ MAX_ROW_BYTES = 512 << 20
 
 
 class BrokenLineError(ValueError):
-    """A fault in a block, `offset` bytes in. `Source.parse` turns that into a line of the file."""
+    """A fault in a block, `offset` bytes in. `InputFile.parse` turns that into a line of the file."""
 
-    def __init__(self, offset: int, cause: str) -> None:
-        super().__init__(cause)
+    def __init__(self, offset: int, *cause: str | Option) -> None:
+        super().__init__(*cause)
         self.offset = offset
 
 
-class Source:
+class InputFile:
     """A file that can be read again and again, and what to call it in messages."""
 
     def __init__(self, path: str | os.PathLike[str], encoding: str | None = None) -> None:
@@ -43,14 +44,14 @@ class Source:
         self.is_spooled = False
 
     @classmethod
-    def spool(cls, stream: IO[bytes], name: str, encoding: str | None) -> "Source":
-        """Keep what can be read only once in a private temporary file, for as long as the source lives."""
+    def spool(cls, stream: IO[bytes], name: str, encoding: str | None) -> "InputFile":
+        """Keep what can be read only once in a private temporary file, for as long as the result lives."""
         with tempfile.NamedTemporaryFile(prefix="termspace-", delete=False) as copy:
-            source = cls(copy.name, encoding)
-            weakref.finalize(source, source.path.unlink, missing_ok=True)
+            spooled = cls(copy.name, encoding)
+            weakref.finalize(spooled, spooled.path.unlink, missing_ok=True)
             shutil.copyfileobj(stream, copy, BLOCK_BYTES)
-        source.name, source.is_spooled = name, True
-        return source
+        spooled.name, spooled.is_spooled = name, True
+        return spooled
 
     @contextmanager
     def open_bytes(self) -> Iterator[io.BufferedIOBase]:
@@ -68,7 +69,7 @@ class Source:
             with self.open_bytes() as file:
                 yield io.TextIOWrapper(file, encoding, errors, newline="")  # type: ignore[type-var]
         except UnicodeError as error:
-            raise ValueError(f"{self.name} {self.undecodable()}") from error
+            raise self.undecodable(self.name) from error
 
     @cached_property
     def head(self) -> bytes:
@@ -83,21 +84,31 @@ class Source:
 
     @cached_property
     def encoding(self) -> str:
-        with self.open_bytes() as file:
-            name = self.given_encoding or detect_encoding(file)
+        name = self.given_encoding or self.detect_encoding()
         if name is None:
-            raise ValueError(
-                f"{self.name} does not look like text, a workbook or Parquet. Save it as CSV; "
-                "or, if it is text, give its encoding."
-            )
+            cause = f"{self.name} does not look like text, a workbook or Parquet."
+            raise OptionError(f"{cause} Save it as CSV; or, if it is text, give ", Option("encoding"), ".")
         try:
             "".encode(name)
         except LookupError:
-            raise ValueError(f'There is no encoding "{name}". Try utf-8, cp1252 or utf-16.') from None
+            raise OptionError(Option("encoding", name), " is unknown. Try utf-8, cp1252 or utf-16.") from None
         return codecs.lookup(name).name.removesuffix("-sig")
 
-    def undecodable(self) -> str:
-        return f"is not valid {self.encoding}. Mend it, or give the file's encoding, such as cp1252."
+    def detect_encoding(self) -> str | None:
+        import chardet
+
+        with self.open_bytes() as file:
+            # Plain ASCII says nothing of what follows it, so the sample is the first block with more in it.
+            blocks = islice(iter(lambda: file.read(HEAD_BYTES), b""), 128)
+            sample = next((b for b in blocks if not b.isascii() or b"\0" in b or b"\x1b$" in b), b"")
+        found = chardet.detect(sample, prefer_superset=True, compat_names=False, max_bytes=HEAD_BYTES - 1)
+        return found["encoding"]
+
+    def undecodable(self, place: str) -> OptionError:
+        cause = f"{place} is not valid {self.encoding}."
+        return OptionError(
+            f"{cause} Mend it, or give the file's own, such as ", Option("encoding", "cp1252"), "."
+        )
 
     @contextmanager
     def open_utf8(self) -> Iterator[Callable[[int], bytes]]:
@@ -144,7 +155,6 @@ class Source:
 
     def locate(self, error: BrokenLineError | UnicodeDecodeError, position: int) -> ValueError:
         """Name the line of an error. Lines are counted only now, so that reading does not pay for it."""
-        is_broken = isinstance(error, BrokenLineError)
         position += error.offset if isinstance(error, BrokenLineError) else error.start
         line, before = 1, b""
         with self.open_utf8() as read:
@@ -152,45 +162,21 @@ class Source:
                 line += block.count(b"\n") + block.count(b"\r") - (before + block).count(b"\r\n")
                 position -= len(block)
                 before = block[-1:]
-        return ValueError(f"Line {line} of {self.name} {error if is_broken else self.undecodable()}")
+        place = f"Line {line} of {self.name}"
+        if isinstance(error, UnicodeDecodeError):
+            return self.undecodable(place)
+        return (OptionError if len(error.args) > 1 else ValueError)(
+            f"{place} {error.args[0]}", *error.args[1:]
+        )
 
 
 @contextmanager
-def open_text(path: str | os.PathLike[str], encoding: str | None = None) -> Iterator[IO[str]]:
+def open_text(
+    path: str | os.PathLike[str], encoding: str | None = None, errors: str = "strict"
+) -> Iterator[IO[str]]:
     """Open a text file, gzipped or not. Its encoding is detected unless it is given."""
-    with Source(path, encoding).open_text() as file:
+    with InputFile(path, encoding).open_text(errors) as file:
         yield file
-
-
-def detect_encoding(file: io.BufferedIOBase) -> str | None:
-    """Judge by the first bytes that are not plain ASCII."""
-    blocks = islice(iter(lambda: file.read(HEAD_BYTES), b""), 128)
-    sample = next((block for block in blocks if not block.isascii() or is_wide_or_escaped(block)), b"")
-    if is_utf8(sample):
-        return "utf-8"
-    import chardet
-
-    return chardet.detect(sample, prefer_superset=True, compat_names=False, max_bytes=HEAD_BYTES - 1)[
-        "encoding"
-    ]
-
-
-def is_utf8(sample: bytes) -> bool:
-    """Text that is mostly UTF-8 is UTF-8 with a fault: chardet would name a code page, and garble all of it."""
-    text = sample.decode(errors="ignore")
-    sound = len(text) - len(text.encode("ascii", "ignore"))
-    return sound >= len(sample) - len(text.encode()) and not is_wide_or_escaped(sample)
-
-
-def is_in_code_page(sample: bytes) -> bool:
-    has_mark = sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE))
-    return not (has_mark or is_utf8(sample) or is_wide_or_escaped(sample))
-
-
-def is_wide_or_escaped(sample: bytes) -> bool:
-    """UTF-16 and ISO-2022 can pass for ASCII."""
-    start = sample[:4096]
-    return start.count(0) > 3 + len(start) // 50 or b"\x1b$B" in start
 
 
 def last_line_end(data: bytes) -> int:

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import math
 import os
 import re
 import warnings
@@ -10,14 +11,10 @@ from io import BytesIO
 from pathlib import Path
 from typing import Any
 
+from termspace.files.formulas import escaped
 from termspace.storage.atomic import PathLike, check_writable, replacing
 from termspace.support.extras import require
 
-#: A name and the values of each column.
-Columns = dict[str, list[Any]]
-
-FORMULA = re.compile(r"[\t\r]|\s*[-+=@－＋＝＠]")
-SIGNED_NUMBER = re.compile(r"[-+][0-9]+([.,][0-9]+)?")
 LINE_BREAK = re.compile("[\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
 SHEET_ROWS, SHEET_COLUMNS, CELL_CHARACTERS, CELL_DIGITS = 1_048_576, 16_384, 32_767, 15
 
@@ -50,7 +47,7 @@ def write_lines(path: Path, values: Iterable[Any]) -> None:
     path.write_bytes("\n".join([*lines, ""]).encode(errors="backslashreplace"))
 
 
-def table_writer(path: PathLike) -> Callable[[Path, Columns], None]:
+def table_writer(path: PathLike) -> Callable[[Path, dict[str, list[Any]]], None]:
     suffix = Path(path).suffix.lower()
     if suffix not in WRITERS:
         raise ValueError(f"Cannot tell the format of {path}. End its name with one of {', '.join(WRITERS)}.")
@@ -59,41 +56,50 @@ def table_writer(path: PathLike) -> Callable[[Path, Columns], None]:
     return WRITERS[suffix]
 
 
-def write_table(path: PathLike, columns: Columns) -> None:
+def write_table(path: PathLike, columns: dict[str, list[Any]]) -> None:
     with replacing(path) as draft:
         table_writer(path)(draft, columns)
 
 
-def records(columns: Columns) -> Iterator[dict[str, Any]]:
+def records(columns: dict[str, list[Any]]) -> Iterator[dict[str, Any]]:
     return (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
 
 
-def flat_rows(columns: Columns) -> Iterator[list[Any]]:
+def finite(value: Any) -> Any:
+    """The value with None for each NaN and infinity in it: neither JSON nor a sheet has such numbers."""
+    if isinstance(value, dict):
+        return {key: finite(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(finite, value))
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def as_json(value: Any, *, ensure_ascii: bool = False) -> str:
+    return json.dumps(finite(value), ensure_ascii=ensure_ascii, default=str)
+
+
+def flat_rows(columns: dict[str, list[Any]]) -> Iterator[list[Any]]:
     """The header and the rows, for formats whose cells hold no lists."""
     yield list(columns)
     for row in zip(*columns.values(), strict=True):
-        yield [", ".join(map(str, cell)) if isinstance(cell, list) else cell for cell in row]
+        yield [", ".join(map(str, cell)) if isinstance(cell, list) else finite(cell) for cell in row]
 
 
-def write_delimited(path: Path, columns: Columns) -> None:
+def write_delimited(path: Path, columns: dict[str, list[Any]]) -> None:
     # Without the byte-order mark, Excel takes UTF-8 for the local code page.
     with path.open("w", encoding="utf-8-sig", errors="backslashreplace", newline="") as file:
         separator = "\t" if path.suffix.lower() == ".tsv" else ","
         writer = csv.writer(file, delimiter=separator, quoting=csv.QUOTE_NONNUMERIC)
-        writer.writerows(map(inert, row) for row in flat_rows(columns))
-
-
-def inert(cell: Any) -> Any:
-    """An apostrophe keeps a spreadsheet from running a text as a formula."""
-    is_formula = isinstance(cell, str) and FORMULA.match(cell) and not SIGNED_NUMBER.fullmatch(cell)
-    return f"'{cell}" if is_formula else cell
+        for row in flat_rows(columns):
+            cells = zip(columns, row, strict=True)
+            writer.writerow(escaped(cell, separator, is_prose=name == "text") for name, cell in cells)
 
 
 def xlsxwriter() -> Any:
     return require("xlsxwriter", extra="excel", needed_for="Writing a workbook")
 
 
-def write_workbook(path: Path, columns: Columns) -> None:
+def write_workbook(path: Path, columns: dict[str, list[Any]]) -> None:
     if max(map(len, columns.values())) >= SHEET_ROWS or len(columns) > SHEET_COLUMNS:
         raise ValueError(
             f"A sheet holds at most {SHEET_ROWS:,} rows and {SHEET_COLUMNS:,} columns. Write CSV or Parquet."
@@ -122,7 +128,7 @@ def write_text(sheet: Any, row: int, column: int, text: str) -> None:
         sheet.write_string(row, column, text)
 
 
-def write_parquet(path: Path, columns: Columns) -> None:
+def write_parquet(path: Path, columns: dict[str, list[Any]]) -> None:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
@@ -135,8 +141,8 @@ def write_parquet(path: Path, columns: Columns) -> None:
     pq.write_table(pa.table({name: array(values) for name, values in columns.items()}), path)
 
 
-def write_json(path: Path, columns: Columns) -> None:
-    lines = (json.dumps(record, ensure_ascii=False, default=str) for record in records(columns))
+def write_json(path: Path, columns: dict[str, list[Any]]) -> None:
+    lines = map(as_json, records(columns))
     with path.open("w", encoding="utf-8", errors="backslashreplace") as file:
         if path.suffix.lower() == ".json":
             file.write("[\n" + ",\n".join(lines) + "\n]\n")

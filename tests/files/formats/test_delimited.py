@@ -29,15 +29,6 @@ def table(rows=ROWS, separator=",", end="\n", **options):
     return text.getvalue()
 
 
-@pytest.fixture
-def saved(tmp_path):
-    def save(content, name="answers.csv"):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return tmp_path / name
-
-    return save
-
-
 FORMS = {
     "clean": table(),
     "bom and crlf": table(end="\r\n").encode("utf-8-sig"),
@@ -81,6 +72,8 @@ def test_a_table_reads_the_same_however_it_was_saved(saved, form, name):
         ("koi8-r", "Заказ пришёл поздно и коробка была помята"),
         ("cp866", "Заказ пришёл поздно и коробка была помята"),
         ("cp1250", "Zamówienie przyszło późno a pudełko było zgniecione"),
+        ("iso8859-2", "Zamówienie przyszło późno i świeże ciastka są już stare"),
+        ("iso8859-5", "Заказ пришёл поздно и коробка была помята"),
         ("cp1256", "وصل الطلب متأخرا وكانت العلبة تالفة"),
         ("gbk", "快递很慢，盒子也坏了，下次不会再买"),
         ("cp932", "配達が遅くて、箱もつぶれていました"),
@@ -99,13 +92,13 @@ def test_a_code_page_is_detected_when_its_first_accent_comes_late(saved):
 
 def test_a_given_encoding_overrides_detection(saved):
     assert list(read(saved("text\né\n"), encoding="latin-1")) == ["Ã©"]
-    with pytest.raises(ValueError, match='no encoding "rot13"'):
+    with pytest.raises(ValueError, match="encoding='rot13' is unknown"):
         read(saved("text\n"), encoding="rot13")
 
 
-def test_one_bad_byte_in_utf8_is_an_error_and_does_not_garble_the_rest(saved):
+def test_a_byte_that_does_not_fit_the_encoding_is_an_error_with_its_line(saved):
     with pytest.raises(ValueError, match=r"Line 10 of .* is not valid utf-8"):
-        list(read(saved(table().encode() + b"008,caf\xe9,Plaza\n"), "opinión"))
+        list(read(saved(table().encode() + b"008,caf\xe9,Plaza\n"), "opinión", encoding="utf-8"))
 
 
 @pytest.mark.parametrize("title", ["", "Encuesta\n\n"])
@@ -139,6 +132,7 @@ def test_a_first_row_that_is_like_the_others_is_no_header(saved, row):
     [
         "¿Qué le pareció su visita de hoy?\nmuy buena la verdad\nun poco lenta hoy\n",
         "Comentarios del cliente\nmuy buena la verdad\nun poco lenta hoy\n",
+        "name,what they told us\nAna,muy buena la verdad\nBo,un poco lenta hoy\n",
         "what they told us,2024\nmuy buena la verdad,7\nun poco lenta hoy,9\n",
         "what they told us,age,2024\nmuy buena la verdad,31,7\nun poco lenta hoy,45,9\n",
     ],
@@ -179,7 +173,7 @@ def test_a_quote_inside_an_unquoted_text_is_text(saved):
     [
         ("008,too,many,fields", "has 4 fields, but the table has 3"),
         ("008,shifted, by a comma,", "has 4 fields"),
-        ("008,short", "has 2 fields"),
+        ("the rest of a text,Plaza", "has 2 fields"),
         ('008,text,"never closed', "has a quote that is not closed"),
         ('008,"swallows,Plaza\n009,"the next row",Plaza', "has a quote that is not closed"),
     ],

@@ -29,6 +29,9 @@ def test_each_file_is_a_text_and_its_sub_folder_the_label(root):
     assert corpus.ids == ["bad/2.txt", "good/1.TXT", "good/empty.txt", "good/may/3.txt.gz"]
     assert corpus.labels == ["bad", "good", "good", "good"]
     assert corpus.paths == [root / name for name in corpus.ids]
+    assert corpus.skipped_files == [
+        root / name for name in (".cache/4.txt", "good/._1.txt", "good/photo.jpg")
+    ]
     assert (corpus.is_html, corpus.text_column) == (False, None)
 
 
@@ -54,8 +57,8 @@ def test_no_match_is_an_error(root):
         read(root / "*/*.jpg")
 
 
-def test_files_too_short_to_show_their_code_page_are_judged_together(tmp_path):
-    texts = ["Да", "Её нет", "ок, ну", "Всё хорошо", "Доставка опоздала на два дня, но курьер извинился."]
+def test_each_file_has_its_own_encoding(tmp_path):
+    texts = ["Всё хорошо", "Доставка опоздала на два дня, но курьер извинился."]
     for number, text in enumerate(texts):
         (tmp_path / f"{number}.txt").write_bytes(text.encode("cp1251"))
     (tmp_path / "8.txt").write_bytes("año".encode())

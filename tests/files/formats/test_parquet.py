@@ -58,3 +58,18 @@ def test_a_damaged_page_loses_no_row_in_silence(saved):
     path.write_bytes(whole)
     with pytest.raises(ValueError, match="2 of its rows are missing"):
         list(read(path, "text"))
+
+
+def test_a_column_of_bytes_is_a_fault_only_if_it_is_asked_for(saved):
+    path = saved(photo=[b"\xff\xd8"], key=pa.array([b"\xff\x01"], pa.binary(2)), text=["a very nice place"])
+    assert (list(read(path)), read(path, id="key").ids) == (["a very nice place"], ["ff01"])
+    with pytest.raises(ValueError, match='bytes that are not text in the column "photo"'):
+        list(read(path, "photo"))
+
+
+def test_columns_that_share_a_name_are_told_apart_by_place(tmp_path):
+    pq.write_table(
+        pa.table([[1], ["a very nice place"], [2]], names=["n", "text", "n"]), tmp_path / "a.parquet"
+    )
+    corpus = read(tmp_path / "a.parquet", label="column 3", id="column 1")
+    assert (list(corpus), corpus.labels, corpus.ids) == (["a very nice place"], [2], [1])

@@ -62,7 +62,7 @@ def show_groups(found: Any, whole: list[str], ids: list[Any], args: Namespace) -
             f"Duplicates: {counted(len(found), 'text')} of {len(whole):,}, in {counted(len(groups), 'group')}."
         )
 
-    def first_of_each() -> output.Columns:
+    def first_of_each() -> output.ResultTable:
         rows = [
             (
                 *((number, len(group)) if row == group[0] else (None, None)),

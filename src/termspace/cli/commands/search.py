@@ -38,7 +38,7 @@ def run(args: Namespace) -> None:
         return output.deliver(args, result)
     whole = [index.text(hit.id) for _, hit in found]
 
-    def excerpts() -> output.Columns:
+    def excerpts() -> output.ResultTable:
         terms = (index.explain(queries[number], hit, 1) for number, hit in found)
         return result | {"text": list(map(excerpt_at_match, whole, terms))}
 

@@ -94,7 +94,7 @@ def by_label(model: ts.ClassTfIdf, wording: Callable[[str], str] | None, args: N
     if joined:
         result["merged"] = [joined[label] for label in result["label"]]
 
-    def a_row_for_each() -> output.Columns:
+    def a_row_for_each() -> output.ResultTable:
         rows: list[tuple[Any, ...]] = []
         for label, size in sorted(zip(found, sizes, strict=True), key=output.by_first):
             rows.append((label, size, [wording(term) if wording else term for term, _ in found[label]]))

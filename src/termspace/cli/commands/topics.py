@@ -86,7 +86,7 @@ def fit(counts: ts.Counts, analyzer: ts.Analyzer, n_distinct: int, args: Namespa
     return model.set_params(n_topics=most).fit(counts) if most > 1 else model
 
 
-def main_topics(model: ts.LDA, counts: ts.Counts, terms: list[Any]) -> output.Columns:
+def main_topics(model: ts.LDA, counts: ts.Counts, terms: list[Any]) -> output.ResultTable:
     """A text with none of the model's terms has no topic."""
     shares, known = model.transform(counts), model.coverage(counts) > 0
     found = zip(shares.argmax(axis=1).tolist(), shares.max(axis=1).tolist(), known, strict=True)
@@ -96,7 +96,7 @@ def main_topics(model: ts.LDA, counts: ts.Counts, terms: list[Any]) -> output.Co
     return output.columns(("topic", "share", "terms"), rows)
 
 
-def with_examples(result: output.Columns, names: list[Any]) -> output.Columns:
+def with_examples(result: output.ResultTable, names: list[Any]) -> output.ResultTable:
     rows: list[tuple[Any, ...]] = []
     for topic, share, terms, examples in zip(
         result["topic"], result["share"], names, result["texts"], strict=True

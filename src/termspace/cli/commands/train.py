@@ -61,7 +61,7 @@ def run(args: Namespace) -> None:
     note(f"Wrote the classifier to {args.output}" if args.output else "-o saves the classifier.")
 
 
-def by_class(scores: Any) -> output.Columns:
+def by_class(scores: Any) -> output.ResultTable:
     measures = {name: getattr(scores, name).tolist() for name in ("precision", "recall", "f1")}
     return {"label": scores.classes, "texts": scores.support.tolist(), **measures}
 

@@ -65,9 +65,8 @@ def cluster(address: str) -> Any:
 
 
 def vectorize(args: Namespace) -> None:
-    from termspace.files.matrices import MATRIX_NAMES, write_market, write_numpy, write_parts
+    from termspace.files.matrices import MATRIX_NAMES, replacing_vectors, write_matrix, write_parts
     from termspace.files.writing import write_lines
-    from termspace.storage.atomic import replacing_together
 
     corpus, folder = texts.read(args), Path(args.output).expanduser()
     model = models.chosen(args, corpus)
@@ -75,14 +74,14 @@ def vectorize(args: Namespace) -> None:
     inputs = [*corpus.paths, *([args.model] if args.model and not keeps_model else [])]
     output.check(args, inputs, inside=(*MATRIX_NAMES, MODEL, TERMS, IDS))
     in_parts = args.format == "parquet"
-    matrix = fit(model, corpus, args, transform=not in_parts)
-    blocks = started(blocks_of(model, corpus, args)) if in_parts else ()
+    blocks = fit(model, corpus, args, transform=not in_parts)
+    parts = started(blocks_of(model, corpus, args)) if in_parts else ()
     names = model.get_feature_names_out()
-    with unwinding(), replacing_together(folder, stale=(*MATRIX_NAMES, IDS)) as draft:
+    with unwinding(), replacing_vectors(folder, [IDS]) as draft:
         if in_parts:
-            write_parts(draft, blocks, corpus.iter_ids() if corpus.has_ids else None)
+            write_parts(draft, parts, corpus.iter_ids() if corpus.has_ids else None)
         else:
-            (write_market if args.format == "mtx" else write_numpy)(draft, matrix)
+            write_matrix(draft, blocks, market=args.format == "mtx")
             if corpus.ids is not None:
                 write_lines(draft / IDS, corpus.ids)
         write_lines(draft / TERMS, names)
@@ -98,20 +97,18 @@ def vectorize(args: Namespace) -> None:
         note(f"Wrote {size} to {args.output}: {', '.join(written)}")
 
 
-def fit(model: Any, corpus: ts.Corpus, args: Namespace, *, transform: bool) -> Any:
-    """Fit the model, unless it is a saved one. Return the vectors if asked to `transform`."""
-    from termspace.engine.sparse.vectors import stacked
-
+def fit(model: Any, corpus: ts.Corpus, args: Namespace, *, transform: bool) -> list[Any]:
+    """Fit the model, unless it is a saved one. Return the vectors, in blocks, if asked to `transform`."""
     if args.label and args.method != "classes":
         raise ValueError("--label would be ignored: only --method classes learns from labels.")
     examples, labels = texts.labelled(corpus) if args.method == "classes" else (texts.Watched(corpus), None)
     if transform and not (args.model or args.scheduler or labels):
-        return model.fit_transform(examples)
+        return [model.fit_transform(examples)]
     if not args.model:
         (partial(ts.dask.fit, model) if args.scheduler else model.fit)(examples, labels)
     if transform and args.scheduler:
-        return stacked(list(blocks_of(model, corpus, args)))
-    return model.transform(texts.Watched(corpus)) if transform else None
+        return list(blocks_of(model, corpus, args))
+    return [model.transform(texts.Watched(corpus))] if transform else []
 
 
 def blocks_of(model: Any, corpus: ts.Corpus, args: Namespace) -> Iterator[Any]:

@@ -4,7 +4,6 @@ Arrow parses fast but forgives a quote left open, which swallows rows in silence
 whose quotes are in order. Python's `csv` reads the others, and knows the line of each fault.
 """
 
-import csv
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -13,28 +12,36 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from termspace.files.columns import filled_cells, numbered
-from termspace.files.formats.layout import Layout, has_bare_quotes
-from termspace.files.streams import BrokenLineError, Source
-from termspace.files.table import Batch, strings, without_empty_rows
+from termspace.files.columns import numbered
+from termspace.files.formats.layout import Layout, csv, has_bare_quotes
+from termspace.files.formulas import unescaped
+from termspace.files.header import is_filled, joined
+from termspace.files.streams import BrokenLineError, InputFile
+from termspace.files.table import TOTALS, Column, Table, strings, without_empty_rows
+from termspace.support.errors import Option
 
 
-class Delimited:
+class Delimited(Table):
+    options = ("separator", "header")
     checks_utf8 = True
 
-    def __init__(self, source: Source, layout: Layout) -> None:
-        self.source = source
-        self.layout = layout
-        self.names = numbered(layout.header)
-
-    def batches(self, columns: Sequence[int]) -> Iterator[Batch]:
-        header = self.layout.header
+    def __init__(self, file: InputFile, layout: Layout) -> None:
+        header = layout.header
+        super().__init__(numbered(header.names or [""] * layout.width), header.skipped_lines)
+        self.file, self.layout = file, layout
+        self.other_names = header.rows[1:]
+        self.trims_values = self.may_end_in_totals = not layout.is_ours
         # An unnamed first column is an index; unnamed ones further right are stray separators.
-        one_column = len(header) == 1 or filled_cells(header) == {0}
-        for batch in without_empty_rows(self.source.parse(self.parse, self.layout.skip), one_column):
-            yield [batch[column] for column in columns]
+        self.has_one_column = not is_filled(header.names[1:]) if header.rows else layout.width == 1
 
-    def parse(self, block: bytes, is_last: bool) -> tuple[Batch, int]:
+    def batches(self, places: Sequence[int]) -> Iterator[list[Column]]:
+        layout = self.layout
+        parsed = self.file.parse(self.parse, layout.header.lines_above_data)
+        for batch in self.without_totals(without_empty_rows(parsed, self.has_one_column)):
+            columns = [batch[place] for place in places]
+            yield [unescaped(c, layout.dialect.separator) for c in columns] if layout.is_ours else columns
+
+    def parse(self, block: bytes, is_last: bool) -> tuple[list[Column], int]:
         dialect = self.layout.dialect
         end = tidy_rows_end(block, dialect.separator) if dialect.quoted else len(block)
         if end == 0 and not is_last:
@@ -44,7 +51,7 @@ class Delimited:
                 return self.parse_tidy(pa.py_buffer(block)[:end]), end
         return self.parse_untidy(block, is_last)
 
-    def parse_tidy(self, block: pa.Buffer) -> Batch:
+    def parse_tidy(self, block: pa.Buffer) -> list[Column]:
         names = [str(place) for place in range(len(self.names))]
         table = pyarrow.csv.read_csv(
             pa.BufferReader(block),
@@ -63,7 +70,7 @@ class Delimited:
         )
         return [column.chunk(0) for column in table.combine_chunks().columns]
 
-    def parse_untidy(self, block: bytes, is_last: bool) -> tuple[Batch, int]:
+    def parse_untidy(self, block: bytes, is_last: bool) -> tuple[list[Column], int]:
         block.decode()  # a bad byte raises here, where its offset in the block is known
         lines = block.splitlines(keepends=True)
         dialect = self.layout.dialect
@@ -87,16 +94,22 @@ class Delimited:
         return [strings(column) for column in columns], sum(map(len, lines[:done]))
 
     def fit(self, row: list[str], lines: list[bytes], line: int) -> Sequence[str | None]:
-        """Give a row the header's width if that loses nothing and invents nothing."""
+        """Give a row the header's width, unless that would lose a cell or put one in the wrong column."""
         width = len(self.names)
-        if not filled_cells(row):
-            return [None] * width
-        if len(row) == self.layout.width and not filled_cells(row[width:]):
-            return [*row, *[None] * width][:width]
-        separator = self.layout.dialect.separator
-        way_out = f"Put quotes around texts that hold {separator!r}." if len(row) > width else "Mend the row."
-        cause = f"has {len(row)} field{'s' * (len(row) != 1)}, but the table has {width} columns. {way_out}"
-        raise BrokenLineError(sum(map(len, lines[:line])), cause)
+        if len(row) > width:
+            fits = len(row) == self.layout.width and not is_filled(row[width:])
+        else:  # Among ids or dates, a row that starts with words is the rest of the text above it.
+            is_rest = self.layout.starts_with_numbers and row and not any(map(str.isdigit, row[0]))
+            fits = not (is_rest and row[0].strip()) or bool(TOTALS.fullmatch(joined(row)))
+        if fits or not is_filled(row):
+            return [*(cell or None for cell in row), *[None] * width][:width]
+        held = repr(self.layout.dialect.separator) if len(row) > width else "a line break"
+        raise BrokenLineError(
+            sum(map(len, lines[:line])),
+            f"has {len(row)} field{'s' * (len(row) != 1)}, but the table has {width} columns. "
+            f"Put quotes around texts that hold {held}, or give another ",
+            *(Option("separator"), " or ", Option("header"), "."),
+        )
 
 
 def tidy_rows_end(block: bytes, separator: str) -> int | None:

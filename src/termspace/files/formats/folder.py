@@ -2,98 +2,81 @@
 
 import glob
 import html
-import io
 import os
 from collections.abc import Iterator, Sequence
-from functools import cached_property
-from itertools import islice, takewhile
+from itertools import takewhile
 from pathlib import Path
 
-from termspace.files.streams import BLOCK_BYTES, HEAD_BYTES, Source, detect_encoding, is_in_code_page
-from termspace.files.table import Batch
+from termspace.files.streams import BLOCK_BYTES, InputFile
+from termspace.files.table import Column, Table
 
 HTML_SUFFIXES = (".html", ".htm", ".xhtml")
 SUFFIXES = (".txt", *HTML_SUFFIXES)
-#: A shorter file has too few letters to show its code page.
-SHORT_BYTES = 256
 
 
-class Documents:
+class Documents(Table):
     """A table with a row for each file. Its label is the first folder below `root`."""
 
-    def __init__(self, sources: list[Source], root: Path, *, is_html: bool = False) -> None:
-        self.names = ["text", "folder", "path"]
-        self.sources = sources
-        places = [source.path.parts[len(root.absolute().parts) :] for source in sources]
+    has_encoding = trims_values = False
+
+    def __init__(self, files: list[InputFile], root: Path, *, is_html: bool = False) -> None:
+        super().__init__(["text", "folder", "path"])
+        self.files = files
+        places = [file.path.parts[len(root.absolute().parts) :] for file in files]
         self.folders = [parts[0] if len(parts) > 1 else None for parts in places]
         self.paths = [
-            source.name if source.is_spooled else "/".join(parts)
-            for parts, source in zip(places, sources, strict=True)
+            file.name if file.is_spooled else "/".join(parts)
+            for parts, file in zip(places, files, strict=True)
         ]
-        self.has_pages = any(source.suffix in HTML_SUFFIXES for source in sources)
+        self.has_pages = any(file.suffix in HTML_SUFFIXES for file in files)
         self.is_html = is_html or self.has_pages
 
-    def batches(self, columns: Sequence[int]) -> Iterator[Batch]:
+    def batches(self, places: Sequence[int]) -> Iterator[list[Column]]:
         texts: list[str] = []
         start = size = 0
-        for stop, source in enumerate(self.sources, 1):
-            texts.append(self.text(source) if 0 in columns else "")
+        for stop, file in enumerate(self.files, 1):
+            texts.append(self.text(file) if 0 in places else "")
             size += len(texts[-1])
-            if size >= BLOCK_BYTES or stop == len(self.sources):
+            if size >= BLOCK_BYTES or stop == len(self.files):
                 batch = [texts, self.folders[start:stop], self.paths[start:stop]]
-                yield [batch[column] for column in columns]
+                yield [batch[place] for place in places]
                 texts, start, size = [], stop, 0
 
-    def text(self, source: Source) -> str:
-        if (
-            source.given_encoding is None
-            and source.path.stat().st_size < SHORT_BYTES
-            and is_in_code_page(first_bytes(source))
-        ):
-            source.given_encoding = self.code_page
-        with source.open_text() as file:
-            text = file.read().replace("\r\n", "\n").replace("\r", "\n")
+    def text(self, file: InputFile) -> str:
+        with file.open_text() as stream:
+            text = stream.read().replace("\r\n", "\n").replace("\r", "\n")
         # Among pages, a plain text becomes HTML too, or its "<" would start a tag.
-        return (
-            html.escape(text, quote=False) if self.has_pages and source.suffix not in HTML_SUFFIXES else text
-        )
-
-    @cached_property
-    def code_page(self) -> str | None:
-        """That of the files that are not Unicode, judged together."""
-        samples = islice(filter(is_in_code_page, map(first_bytes, self.sources)), HEAD_BYTES // SHORT_BYTES)
-        return detect_encoding(io.BytesIO(b"\n".join(samples)))
-
-
-def first_bytes(source: Source) -> bytes:
-    with source.open_bytes() as file:
-        return file.read(SHORT_BYTES)
-
-
-def open_folder(folder: Path, encoding: str | None) -> Documents:
-    return open_matches(folder, "**/*", encoding)
+        return html.escape(text, quote=False) if self.has_pages and file.suffix not in HTML_SUFFIXES else text
 
 
 def open_glob(pattern: Path, encoding: str | None) -> Documents:
     """The pattern starts at its first part that is not a folder as it stands."""
     root = [*takewhile(Path.is_dir, reversed(pattern.parents))][-1]
-    return open_matches(root, str(pattern.relative_to(root)), encoding)
+    return open_folder(root, encoding, str(pattern.relative_to(root)))
 
 
-def open_matches(root: Path, pattern: str, encoding: str | None) -> Documents:
-    matches = sorted({Path(name) for name in glob.iglob(pattern, root_dir=root, recursive=True)})
-    sources = [Source(root / name, encoding) for name in matches]
-    sources = [source for source in sources if source.suffix in SUFFIXES and source.path.is_file()]
-    if not sources:
-        hint = "Tables are read one at a time: name one file." if matches else "Check the path."
-        raise FileNotFoundError(f"No .txt or .html file matches {root / pattern}. {hint}")
-    return Documents(sources, root)
+def open_folder(root: Path, encoding: str | None, pattern: str | None = None) -> Documents:
+    matches = glob.iglob(pattern or "**/*", root_dir=root, recursive=True, include_hidden=not pattern)
+    files, skipped = [], []
+    for name in sorted(set(map(Path, matches))):
+        file = InputFile(root / name, encoding)
+        is_hidden = not pattern and any(part.startswith(".") for part in name.parts)
+        if file.suffix in SUFFIXES and not is_hidden and file.path.is_file():
+            files.append(file)
+        elif not file.path.is_dir():
+            skipped.append(file.path)
+    if not files:
+        hint = "Tables are read one at a time: name one file." if skipped else "Check the path."
+        raise FileNotFoundError(f"No .txt or .html file matches {root / (pattern or '**/*')}. {hint}")
+    documents = Documents(files, root)
+    documents.skipped_files = skipped
+    return documents
 
 
 def open_files(paths: Sequence[Path], encoding: str | None) -> Documents:
     """Files given one by one, as a shell gives the matches of a pattern."""
-    sources = [Source(os.path.abspath(path), encoding) for path in paths]
-    for path, source in zip(paths, sources, strict=True):
-        if source.suffix not in SUFFIXES:
+    files = [InputFile(os.path.abspath(path), encoding) for path in paths]
+    for path, file in zip(paths, files, strict=True):
+        if file.suffix not in SUFFIXES:
             raise ValueError(f"{path} is not a .txt or .html file. Tables are read one at a time.")
-    return Documents(sources, Path(os.path.commonpath([source.path.parent for source in sources])))
+    return Documents(files, Path(os.path.commonpath([file.path.parent for file in files])))

@@ -1,6 +1,6 @@
 """How a delimited file is laid out: its separator, its quoting and where its table starts."""
 
-import csv
+import importlib.util
 import io
 import re
 from collections import Counter
@@ -9,13 +9,28 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
-from termspace.files.columns import SAMPLE_ROWS, filled_cells, find_header, fold, is_phrase
-from termspace.files.streams import HEAD_BYTES, MAX_ROW_BYTES, Source
+from termspace.files.columns import is_phrase
+from termspace.files.header import SAMPLE_ROWS, Header, HeaderHints, find_header, is_filled
+from termspace.files.streams import HEAD_BYTES, MAX_ROW_BYTES, InputFile
 
 SEPARATORS = "\t;,|"
 NO_SEPARATOR = "\x1f"  # for one column, whose commas are part of its texts
 QUOTED_FIELD = re.compile(r'"(?:[^"]++|"")*+"')
 EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
+#: How `write_table` starts a file: a byte-order mark, quoted names of which the first is ours, and CRLF.
+OUR_START = re.compile(rb'\xef\xbb\xbf"[a-z_]+"(?:([,\t])"(?:[^"]++|"")*+")*\r\n')
+
+
+def private_csv_module() -> Any:
+    """A second instance of Python's parser, whose limit on a field's size is not the host program's."""
+    spec: Any = importlib.util.find_spec("_csv")
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    module.field_size_limit(2 * MAX_ROW_BYTES)
+    return module
+
+
+csv = private_csv_module()
 
 
 @dataclass(frozen=True)
@@ -25,8 +40,7 @@ class Dialect:
     spaced: bool = False  # a space follows each separator
 
     def reader(self, lines: Iterable[str], *, strict: bool) -> Any:
-        csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_ROW_BYTES))  # the default is 128 KB
-        quoting: Any = csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
+        quoting = csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
         return csv.reader(
             lines, delimiter=self.separator, quoting=quoting, skipinitialspace=self.spaced, strict=strict
         )
@@ -35,37 +49,50 @@ class Dialect:
 @dataclass(frozen=True)
 class Layout:
     dialect: Dialect
-    header: list[str]
-    skip: int  # lines above the data
+    header: Header
     width: int  # of most rows; the header's differs where only one of them ends in a separator
     agreement: float  # the share of sampled rows that have that width
-    has_wanted: bool
+    starts_with_numbers: bool  # as every full row does whose first column holds ids or dates
+    is_declared: bool = False  # the user or the file says what the separator is
+    is_ours: bool = False
 
-    def first_row_end(self) -> int:
-        """The line on which the header ends, or the first row if there is no header."""
-        return self.skip + (not any(self.header))
-
-    def is_convincing(self) -> bool:
-        """Whether to see a table in a file whose name promises none: lines of prose have commas too."""
-        is_wide = len(self.header) > (2 if self.dialect.spaced else 1)
-        names = [name for name in self.header if name.strip()]
-        is_marked = self.dialect.separator == "\t" or 2 * sum(map(is_phrase, names)) <= len(names) > 0
-        return self.has_wanted or (is_wide and is_marked and self.agreement > 0.8)
+    def is_convincing(self, *, is_text: bool) -> bool:
+        """Whether to see a table in a file whose name promises none, or promises text: prose has commas too."""
+        names, is_spaced = self.header.names, self.dialect.spaced
+        if self.header.is_over_numbers:
+            has_names = not is_spaced or all(len(name.split()) == 1 for name in names)
+        else:
+            has_names = bool(names) and not (is_text or is_spaced or any(map(is_phrase, names)))
+        return self.width > 1 and self.agreement > 0.8 and (has_names or self.dialect.separator == "\t")
 
 
-def find_layout(source: Source, wanted: str | None) -> Layout:
+def find_layout(file: InputFile, hints: HeaderHints, separator: str | None) -> Layout:
     """Parse the file's start with each separator, and keep the one that makes the best table."""
-    hint = EXCEL_HINT.match(source.sample)
-    lines = io.StringIO(source.sample, newline="").readlines()
-    if len(source.sample) >= HEAD_BYTES - 1 and len(lines) > 2:
+    lines = io.StringIO(file.sample, newline="").readlines()
+    if len(file.sample) >= HEAD_BYTES - 1 and len(lines) > 2:
         lines.pop()  # cut short
-    if hint:
-        layout = try_dialect(lines[1:] or [""], choose_dialect(lines[1:], hint[1]), wanted)
-        return replace(layout, skip=layout.skip + 1, agreement=1)
-    single = try_dialect(lines, Dialect(NO_SEPARATOR), wanted)
-    layouts = [try_dialect(lines, choose_dialect(lines, separator), wanted) for separator in SEPARATORS]
-    tables = [layout for layout in layouts if is_table(layout, single)]
-    return max(tables, key=lambda t: (t.has_wanted, round(t.agreement, 1), -t.skip), default=single)
+    if (ours := OUR_START.match(file.head)) and separator in (None, own := (ours[1] or b",").decode()):
+        hints = replace(hints, line=True) if hints.line is None else hints
+        return replace(try_dialect(lines, Dialect(own), hints), is_declared=True, is_ours=True)
+    if excel := EXCEL_HINT.match(file.sample):
+        lines[0], separator = "\n", separator or excel[1]
+    if separator:
+        layout = try_dialect(lines, choose_dialect(lines, separator), hints)
+        above = max(layout.header.lines_above_data, bool(excel))
+        return replace(layout, header=replace(layout.header, lines_above_data=above), is_declared=True)
+    single = try_dialect(lines, Dialect(NO_SEPARATOR), hints)
+    found = [mark for mark in SEPARATORS if mark in file.sample]
+    layouts = [try_dialect(lines, choose_dialect(lines, mark), hints) for mark in found]
+    return max(
+        (layout for layout in layouts if is_table(layout, single)),
+        key=lambda t: (
+            t.header.is_named,
+            round(t.agreement, 1),
+            t.header.is_over_numbers,
+            -len(t.header.skipped_lines),
+        ),
+        default=single,
+    )
 
 
 def choose_dialect(lines: list[str], separator: str) -> Dialect:
@@ -86,33 +113,34 @@ def has_bare_quotes(lines: Iterable[str]) -> bool:
     return len(set(map(len, rows))) == 1 and not all(map(QUOTED_FIELD.fullmatch, cells))
 
 
-def try_dialect(lines: list[str], dialect: Dialect, wanted: str | None) -> Layout:
+def try_dialect(lines: list[str], dialect: Dialect, hints: HeaderHints) -> Layout:
     reader = dialect.reader(lines, strict=False)
-    rows, starts = [], [0]
-    for row in islice(reader, SAMPLE_ROWS):
+    rows, starts = [], [1]
+    for row in islice(reader, SAMPLE_ROWS + (hints.line or 0)):
         rows.append(row or [""])
-        starts.append(reader.line_num)
-    first, header = find_header(rows, wanted)
-    widths = Counter(len(row) for row in rows[first:] if filled_cells(row))
-    width, count = widths.most_common(1)[0] if widths else (len(header), 0)
-    if not any(header) or filled_cells(header[width:]) or count < 0.9 * widths.total():
-        width = len(header)
-    has_wanted = wanted is not None and fold(wanted) in map(fold, header)
-    above = sum(1 for row in rows[:first] if filled_cells(row)) - 1
-    agreement = widths[width] / widths.total() if widths[width] >= max(1, above) else 0
-    return Layout(dialect, header, starts[first], width, agreement, has_wanted)
+        starts.append(reader.line_num + 1)
+    header = find_header(rows, starts, hints)
+    body = [row for row in rows[starts.index(header.lines_above_data + 1) :] if is_filled(row)]
+    widths = Counter(map(len, body))
+    width = max(widths, key=lambda width: (widths[width], width), default=1)
+    if header.rows and (is_filled(header.names[width:]) or widths[width] < 0.9 * len(body)):
+        width = len(header.names)
+    numbers = [any(map(str.isdigit, row[0])) and not is_phrase(row[0]) for row in body if len(row) >= width]
+    return Layout(dialect, header, width, widths[width] / max(1, len(body)), bool(numbers) and all(numbers))
 
 
 def is_table(layout: Layout, single: Layout) -> bool:
     """Whether the separators divide columns, and are not the punctuation of a single column."""
-    if len(layout.header) < 2:
+    header = layout.header
+    if (len(header.names) or layout.width) < 2:
         return False
-    if layout.has_wanted or single.has_wanted:
-        return layout.has_wanted and (not single.has_wanted or layout.agreement > 0.9)
-    starts_at_top = (
-        layout.first_row_end() <= single.first_row_end() or layout.dialect.separator in single.header[0]
-    )
+    if header.is_named or single.header.is_named:
+        return header.is_named and (not single.header.is_named or layout.agreement > 0.9)
+    if header.is_over_numbers and (len(header.skipped_lines) < 3 or layout.agreement > 0.6):
+        return True
     if layout.dialect.spaced:  # as in prose
-        is_names = all(0 < len(name.split()) < 3 for name in layout.header)
-        return starts_at_top and is_names and layout.agreement > 0.9
-    return starts_at_top or layout.agreement > 0.6
+        is_names = bool(header.rows) and all(0 < len(name.split()) < 3 for name in header.names)
+        return is_names and not header.skipped_lines and layout.agreement > 0.9
+    if not header.rows:
+        return layout.agreement > 0.6 and (layout.starts_with_numbers or not header.skipped_lines)
+    return not header.skipped_lines or layout.agreement > 0.6

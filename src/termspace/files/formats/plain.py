@@ -5,21 +5,22 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pyarrow as pa
 
-from termspace.files.streams import Source
-from termspace.files.table import Batch, without_empty_rows
+from termspace.files.streams import InputFile
+from termspace.files.table import Column, Table, without_empty_rows
 
 
-class Lines:
-    def __init__(self, source: Source) -> None:
-        self.source = source
-        self.names = ["text"]
+class Lines(Table):
+    options = ("separator", "header")
 
-    def batches(self, columns: Sequence[int]) -> Iterator[Batch]:
-        for batch in without_empty_rows(self.source.parse(split_lines), one_column=True):
-            yield [batch[column] for column in columns]
+    def __init__(self, file: InputFile) -> None:
+        super().__init__(["text"])
+        self.file = file
+
+    def batches(self, places: Sequence[int]) -> Iterator[list[Column]]:
+        return without_empty_rows(self.file.parse(split_lines), one_column=True)
 
 
-def split_lines(block: bytes, is_last: bool) -> tuple[Batch, int]:
+def split_lines(block: bytes, is_last: bool) -> tuple[list[Column], int]:
     """The lines of a block without their ends; an empty one is null."""
     text = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in block else block
     if text and not text.endswith(b"\n"):

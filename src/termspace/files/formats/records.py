@@ -11,54 +11,54 @@ import pyarrow as pa
 import pyarrow.json
 
 from termspace.files.columns import fold, listing
-from termspace.files.streams import BrokenLineError, Source
-from termspace.files.table import Batch, Table
+from termspace.files.streams import BrokenLineError, InputFile
+from termspace.files.table import Column, Table
 
 Record = dict[str, Any]
 
 BATCH_RECORDS = 10_000
 
 
-class JsonDocument:
-    def __init__(self, source: Source) -> None:
-        with source.open_text() as file:
-            text = file.read()
+class JsonDocument(Table):
+    def __init__(self, file: InputFile) -> None:
+        with file.open_text() as stream:
+            text = stream.read()
         try:
-            self.records = [flatten(item) for item in find_records(json.loads(text, strict=False), source)]
+            self.records = [flatten(item) for item in find_records(json.loads(text, strict=False), file)]
         except json.JSONDecodeError as error:
-            raise ValueError(f"Line {error.lineno} of {source.name} {invalid(error)}") from None
+            raise ValueError(f"Line {error.lineno} of {file.name} {invalid(error)}") from None
         except RecursionError:
-            raise ValueError(f"{source.name} is nested too deeply to be a table.") from None
-        self.names = field_names(self.records)
+            raise ValueError(f"{file.name} is nested too deeply to be a table.") from None
+        super().__init__(field_names(self.records))
 
-    def batches(self, columns: Sequence[int]) -> Iterator[Batch]:
+    def batches(self, places: Sequence[int]) -> Iterator[list[Column]]:
         for start in range(0, len(self.records), BATCH_RECORDS):
-            yield [values(self.records[start : start + BATCH_RECORDS], self.names[c]) for c in columns]
+            yield [values(self.records[start : start + BATCH_RECORDS], self.names[p]) for p in places]
 
 
-class JsonLines:
-    def __init__(self, source: Source) -> None:
-        self.source = source
-        self.names = field_names(next(filter(None, source.parse(parse_records)), []))
+class JsonLines(Table):
+    def __init__(self, file: InputFile) -> None:
+        self.file = file
+        super().__init__(field_names(next(filter(None, file.parse(parse_records)), [])))
 
-    def batches(self, columns: Sequence[int]) -> Iterator[Batch]:
-        return self.source.parse(partial(parse_fields, [self.names[column] for column in columns]))
+    def batches(self, places: Sequence[int]) -> Iterator[list[Column]]:
+        return self.file.parse(partial(parse_fields, [self.names[place] for place in places]))
 
 
-def open_json(source: Source) -> Table:
+def open_json(file: InputFile) -> Table:
     """Tell JSON Lines by its content, whatever its name: a whole value on the first line, and then more."""
-    with source.open_text("replace") as file:
-        lines = list(islice(filter(str.strip, file), 2))
+    with file.open_text("replace") as stream:
+        lines = list(islice(filter(str.strip, stream), 2))
     if len(lines) == 2:
         with suppress(ValueError, RecursionError):
             json.loads(lines[0], strict=False)
-            return JsonLines(source)
-    if source.suffix in (".jsonl", ".ndjson") and not source.sample.lstrip().startswith("["):
-        return JsonLines(source)
-    return JsonDocument(source)
+            return JsonLines(file)
+    if file.suffix in (".jsonl", ".ndjson") and not file.sample.lstrip().startswith("["):
+        return JsonLines(file)
+    return JsonDocument(file)
 
 
-def parse_fields(names: list[str], block: bytes, is_last: bool) -> tuple[Batch, int]:
+def parse_fields(names: list[str], block: bytes, is_last: bool) -> tuple[list[Column], int]:
     """Arrow reads a single field that is text in every record; Python's `json` reads all else."""
     if len(names) == 1 and block.startswith(b"{"):
         options = pyarrow.json.ParseOptions(pa.schema({names[0]: pa.string()}), False, "ignore")
@@ -97,7 +97,7 @@ def invalid(error: Exception) -> str:
     return f"is not valid JSON: {cause}. Mend it."
 
 
-def find_records(document: Any, source: Source) -> list[Any]:
+def find_records(document: Any, file: InputFile) -> list[Any]:
     """The rows of a list, of an object around one list, or of any shape that pandas writes."""
     if not isinstance(document, dict):
         return document if isinstance(document, list) else [document]
@@ -109,14 +109,12 @@ def find_records(document: Any, source: Source) -> list[Any]:
         key for key, part in document.items() if isinstance(part, list) and part and isinstance(part[0], dict)
     ]
     if len(tables) > 1:
-        raise ValueError(f"{source.name} holds several tables: {listing(tables)}. Save one of them alone.")
+        raise ValueError(f"{file.name} holds several tables: {listing(tables)}. Save one of them alone.")
     if tables:
         return list(document[tables[0]])
     if all(isinstance(part, list) for part in parts):
         if len(set(map(len, parts))) > 1:
-            raise ValueError(
-                f"The lists in {source.name} differ in length, so they are not a table's columns."
-            )
+            raise ValueError(f"The lists in {file.name} differ in length, so they are not a table's columns.")
         return [dict(zip(document, row, strict=True)) for row in zip(*parts, strict=True)]
     if all(isinstance(part, dict) for part in parts):
         index = dict.fromkeys(key for part in parts for key in part)

@@ -10,7 +10,7 @@ import numpy as np
 
 from termspace.counts.totals import Totals
 from termspace.engine.strings import Strings
-from termspace.files.streams import Source
+from termspace.files.streams import open_text
 from termspace.models.dense.layer import Layer
 from termspace.models.sparse.tfidf import TfIdf
 from termspace.support.arrays import LARGEST_WEIGHT, Floats
@@ -53,7 +53,7 @@ def _rows_by_term(words: list[str], analyzer: Analyzer) -> dict[str, int]:
 def _read(path: str | os.PathLike[str], limit: int | None) -> tuple[list[str], Floats]:
     words: list[str] = []
     blocks = []
-    with Source(path, "utf-8").open_text("surrogateescape") as file:  # Bad bytes are found with their line.
+    with open_text(path, "utf-8", "surrogateescape") as file:  # Bad bytes are found with their line.
         stripped = (_Line(n, line.replace("\t", " ").strip(" \r\n")) for n, line in enumerate(file, 1))
         lines: Iterator[_Line] = (line for line in stripped if line.text)
         first = next(lines, _Line(1, "0 1"))

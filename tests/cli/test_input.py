@@ -1,0 +1,26 @@
+from pathlib import Path
+
+ROWS = "1;El café llegó frío y sin azúcar\n2;La señora fue muy amable con el niño\n"
+
+
+def test_a_command_says_what_it_skipped_and_which_encoding_it_took(run):
+    Path("a.csv").write_text(f"Encuesta de mayo\nid;opinión\n{ROWS}Total;\n", "cp1252")
+    outcome = run("vectorize a.csv -o out --json")
+    assert outcome.json["texts"] == 2
+    for said in ('line 1 ("Encuesta de mayo")', 'the last row ("Total")', "Reading a.csv as "):
+        assert outcome.err.count(said) == 1
+
+
+def test_a_command_counts_the_files_that_it_leaves_out(run):
+    Path("in").mkdir()
+    for name in ("a.txt", "b.pdf", "c.docx"):
+        Path("in", name).write_text("some words")
+    assert "2 files, hidden or not .txt or .html: b.pdf, c.docx" in run("vectorize in -o out").err
+
+
+def test_the_separator_and_the_header_can_be_given(run, error):
+    Path("a.dump").write_text(ROWS.replace(";", "~"), "utf-8")
+    assert "--separator none" in error("vectorize a.dump -o out")
+    assert run("vectorize a.dump -o out --json --separator ~ --header none").json["texts"] == 2
+    assert run("vectorize a.dump -o out --json --separator ~ --header 1").json["texts"] == 1
+    assert "counted from 1" in error("vectorize a.dump -o out --header 0", status=2)
