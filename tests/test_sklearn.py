@@ -564,3 +564,8 @@ def test_metadata_is_routed_past_it_as_in_scikit_learn(name):
             return list(pipeline.predict(X=OTHERS)), str(pipeline[0].get_metadata_routing())
 
     assert set(succeed(job)[0]) == {LABELS[0]}
+
+
+@pytest.mark.parametrize("options", [{}, {"sublinear_tf": True, "norm": "l1"}, {"smooth_idf": False}])
+def test_weights_in_float32_are_scikit_learns(options):
+    succeed(lambda library: life(library.TfidfVectorizer(dtype=np.float32, **options)))

@@ -18,7 +18,7 @@ from termspace.cli import main
 
 answers = ts.read(sys.argv[1], text="respuesta", label="tienda")
 for path in sorted(pathlib.Path(sys.argv[2]).glob("format-*/*.termspace")):
-    for model in (ts.load(path), pickle.loads(pickle.dumps(ts.load(path), 5))):
+    for model in (ts.load(path), ts.load(path, mapped=True), pickle.loads(pickle.dumps(ts.load(path), 5))):
         use = next(getattr(model, name) for name in ("search", "predict", "transform") if hasattr(model, name))
         use(["Un taco 🌮"]), use(list(answers) * 200)
 for dtype in ("float32", "float64"):

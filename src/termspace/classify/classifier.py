@@ -309,6 +309,8 @@ class Classifier(Estimator[_Machines]):
         clone.models = type(self.models)(old if old.is_fitted else new for old, new in pairs)  # type: ignore[call-arg]
         return clone
 
+    _estimator_type = "classifier"  # For scikit-learn 1.5, which has no tags.
+
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import ClassifierTags
 

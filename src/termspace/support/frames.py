@@ -7,7 +7,6 @@ import numpy as np
 from scipy.sparse import csr_array, issparse
 
 from termspace.support.arrays import Array
-from termspace.support.extras import require
 
 #: Every zero of a table takes room: this many cells are 400 MB.
 MOST_CELLS = 100_000_000
@@ -17,7 +16,8 @@ def table(
     values: Callable[[], csr_array | Array], height: int, columns: Any, index: Iterable[Any] | None
 ) -> Any:
     """`values()`, with a name for each of its `height` rows and for each column."""
-    pandas = import_pandas()
+    import pandas
+
     check_size(height, len(columns))
     names = pandas.RangeIndex(height) if index is None else index
     if not isinstance(names, pandas.Index):
@@ -27,10 +27,6 @@ def table(
     matrix: Any = values()
     dense = matrix.toarray() if issparse(matrix) else np.asarray(matrix)
     return pandas.DataFrame(dense, index=names, columns=columns, copy=False)
-
-
-def import_pandas() -> Any:
-    return require("pandas", extra="pandas", needed_for="to_frame")
 
 
 def check_size(height: int, width: int) -> None:

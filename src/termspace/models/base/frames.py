@@ -6,7 +6,7 @@ from typing import Any
 from scipy.sparse import issparse
 
 from termspace.support.arrays import Array
-from termspace.support.frames import check_size, import_pandas, table
+from termspace.support.frames import check_size, table
 from termspace.text.inputs import Texts, batches
 
 _NAME_LENGTH = 40
@@ -16,7 +16,8 @@ def table_of_texts(
     transform: Callable[[list[str]], Any], texts: Texts, columns: Array, index: Iterable[Any] | None
 ) -> Any:
     """The texts' vectors. A table that would be too large is refused before it is worked out."""
-    pandas = import_pandas()
+    import pandas
+
     listed = list(_while_they_fit(texts, len(columns)))
     if index is None:
         is_pandas = isinstance(texts, pandas.Series | pandas.DataFrame)
