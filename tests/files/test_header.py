@@ -77,6 +77,11 @@ def test_a_last_row_with_a_text_or_another_name_is_no_row_of_totals(saved, last,
     assert list(read(saved(f"brand,stars,text\nRepsol,1,{A}\n{last}\n"), "text")) == [A, text]
 
 
+@pytest.mark.parametrize("stars", ["4.5", "-1", "unsure"])
+def test_a_first_answer_that_is_fuller_than_the_header_does_not_take_its_place(saved, stars):
+    assert list(read(saved(f"text,stars,\n{A},{stars},call back\n{B},2,\n{C},3,\n"))) == ANSWERS
+
+
 @pytest.mark.parametrize("block", [4, 16, 1 << 20])
 def test_only_the_very_last_row_can_be_totals(saved, monkeypatch, block):
     monkeypatch.setattr(streams, "BLOCK_BYTES", block)

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 
-from termspace.files.columns import DIGITS, fold, is_phrase, may_be_title, word_count
+from termspace.files.columns import DIGITS, LETTER, fold, is_phrase, may_be_title, word_count
 from termspace.support.errors import Option, OptionError
 
 SAMPLE_ROWS, TOP_ROWS, COMPARED_ROWS = 200, 30, 50
@@ -18,6 +18,7 @@ LONGEST_NAME = 300
 LONG_PHRASE = 6  # words
 PROSE = "prose"
 ASKS = re.compile("[?¿？؟]|[:：]$")
+YEAR = re.compile(r"(19|20)\d\d")
 QUESTION_CODE = re.compile(r"[A-Za-z]{1,3}\d[\w.]*")
 #: What Qualtrics and SurveyMonkey write under the names.
 EXPORT_MARK = re.compile(r"\{.ImportId.:.*|Open-Ended Response")
@@ -59,17 +60,20 @@ class TopRow:
         below = rows[place + 1 : place + 1 + COMPARED_ROWS]
         next_rows = below[:5]
         is_among_lower_case = len(cells) > 1 and all(cell[0].islower() for cell in cells.values())
-        below = [
-            other for other in below if is_filled(other) and (other != self.row or any(map(is_phrase, other)))
-        ]
+        # Files that were joined repeat their header, so a copy of this row counts only if it looks like an answer.
+        counts_copies = any(map(is_phrase, self.row)) and wanted.isdisjoint(map(fold, self.row))
+        below = [other for other in below if is_filled(other) and (counts_copies or other != self.row)]
         for column, cell in cells.items():
             others = [other[column].strip() if column < len(other) else "" for other in below]
             usual = usual_shape(others)
             if usual == PROSE:
                 self.prose += 1 if is_phrase(cell) and not ASKS.search(cell) else -1
             elif usual and 4 * sum(map(bool, others)) >= len(below):  # a few stray numbers show nothing
-                is_short = column == 0 or len(cell) <= max(map(len, others)) + 1  # a year may name a column
-                (self.alike if shape(cell) == usual and is_short else self.unlike).add(column)
+                is_year = (
+                    column > 0 and YEAR.fullmatch(cell) and max(map(len, others)) < 4
+                )  # it may be a name
+                is_number = shape(cell) == usual or (DIGITS.search(cell) and not LETTER.search(cell))
+                (self.alike if is_number and not is_year else self.unlike).add(column)
             self.repeats |= cell in others
             # A word that other rows hold too is a value, such as the "text" of a column of message types.
             self.is_named |= fold(cell) in wanted and (cell not in others or place == 0)
@@ -94,6 +98,8 @@ class TopRow:
         if self.is_named < above.is_named or (not self.is_named and (self.alike or self.repeats)):
             return False
         is_fuller = len(self.cells) > len(above.cells)
+        if above.unlike and not above.is_note and self.prose > 0 and not self.is_named:
+            return False  # an answer with words among its numbers, under names
         if (self.unlike and len(self.cells) > 1) or (self.is_named and self.follows_gap):
             return is_fuller or (not above.is_named and (self.follows_gap or above.is_note))
         if self.is_named:

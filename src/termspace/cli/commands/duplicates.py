@@ -95,7 +95,7 @@ def show_matches(
     if rows:
         note(f"Found in {args.others}: {counted(len(rows), 'text')} of {len(whole):,}.")
 
-    def first_pairs() -> output.Columns:
+    def first_pairs() -> output.ResultTable:
         lines: list[tuple[Any, ...]] = []
         for *pair, text, other_text in rows[: args.top]:
             lines += [(*pair, output.excerpt(text)), (None, None, None, output.excerpt(other_text))]
