@@ -73,11 +73,7 @@ def text_map(
         model = LSA(
             analyzer_for(analyzer, texts, **LSA.default_options), random_state=random_state, n_jobs=n_jobs
         )
-        vectors = unit_rows(
-            model.fit_transform(
-                model.analyzer.count(filled, n_jobs=n_jobs) if isinstance(filled, Tokens) else filled
-            )
-        )
+        vectors = unit_rows(model.fit_transform(filled))
     else:
         vectors = unit_rows(model.transform(filled))
     known = rng.permutation(np.flatnonzero(abs(vectors).sum(axis=1)))

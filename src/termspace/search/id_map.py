@@ -29,7 +29,7 @@ def listed_ids(ids: Any) -> list[Id]:
         if not isinstance(one, str | Integral) or isinstance(one, bool):
             raise TypeError(
                 f"An id must be a string or a whole number, but id {place} is {one!r:.60}. "
-                "Convert the ids with str() or int()."
+                "Convert the ids to one of those, or choose others."
             )
     return [str(one) if isinstance(one, str) else int(one) for one in listed]
 

@@ -215,7 +215,10 @@ class Index(Estimator[Contents]):
         return nearest.neighbors(vectors, int(k), n_jobs)
 
     def duplicates(self, threshold: float = 0.9) -> list[list[Id]]:
-        """Groups of ids, largest first. Two texts whose cosine is at least `threshold` are in one group."""
+        """Groups of ids, largest first. Two texts whose cosine is at least `threshold` are in one group.
+
+        The groups chain, and depend on the model's weights. To drop repeated texts, use `explore.duplicates`.
+        """
         if not check_number("threshold", threshold, 0, 1):
             raise OptionError(Option("threshold"), " must be above 0, or all the texts would be one group.")
         ids, vectors, n_jobs = self._all_vectors()

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from termspace.engine.strings import Strings
+from termspace.support.errors import Option, OptionError
 from termspace.text.analyzer import Analyzer
 from termspace.text.inputs import BATCH_BYTES
 
@@ -37,7 +38,10 @@ class Sample:
 def no_terms_error(analyzer: Analyzer, n_texts: int, sample: list[str] | None) -> ValueError:
     """Name the option that removed the terms: undo one after another until some appear in the `sample`."""
     if not n_texts:
-        return ValueError("There are no texts to fit on. If they came from a generator, it was used up.")
+        return ValueError(
+            "There are no texts to fit on. Check that the file has rows below its header, "
+            "or that the generator was not used up."
+        )
     if sample is None:
         return ValueError(f"No terms are left: {analyzer!r} counted none in these {n_texts:,} texts.")
     if not sample:
@@ -47,13 +51,15 @@ def no_terms_error(analyzer: Analyzer, n_texts: int, sample: list[str] | None) -
     for names in trials:
         if len(analyzer.replace(**{name: getattr(Analyzer, name) for name in names}).count(sample).totals):
             value = getattr(analyzer, names[-1])
-            setting = names[-1] if callable(value) or len(repr(value)) > 40 else f"{names[-1]}={value!r}"
-            return ValueError(f"No terms are left: {setting} removed them all. Change that option.")
+            setting = Option(names[-1], ... if callable(value) or len(repr(value)) > 40 else value)
+            return OptionError("No terms are left: ", setting, " removed them all. Change that option.")
     if analyzer.recipe or not len(analyzer.replace(punctuation="keep").count(sample).totals):
         return ValueError(
             f"No terms are left: the texts hold no word or symbol, only the likes of {sample[0][:20]!r}."
         )
-    return ValueError(
+    return OptionError(
         f"No terms are left: the texts hold only punctuation and symbols, such as {sample[0][:20]!r}, "
-        'and punctuation="drop" removes those. To count them, pass punctuation="keep".'
+        "and those are dropped. To count them, give ",
+        Option("punctuation", "keep"),
+        ".",
     )

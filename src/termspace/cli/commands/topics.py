@@ -77,10 +77,10 @@ def fit(counts: ts.Counts, analyzer: ts.Analyzer, n_distinct: int, args: Namespa
     model: ts.LDA = models.new(ts.LDA, analyzer, args, n_topics=args.n_topics or usual)
     try:
         return model.fit(counts)
-    except ValueError:
-        if args.n_topics:
+    except ts.OptionError as error:
+        if args.n_topics or error.option != "n_topics":
             raise
-    # Only a fit tells how many terms and texts pruning leaves. It raises again if the cause was another.
+    # Only a fit tells how many terms and texts pruning leaves.
     model.set_params(n_topics=1).fit(counts)
     most = min(usual, len(model.terms_) // 2, int((model.coverage(counts) > 0).sum()))
     return model.set_params(n_topics=most).fit(counts) if most > 1 else model

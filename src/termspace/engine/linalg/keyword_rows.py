@@ -7,7 +7,6 @@ import numpy as np
 from termspace.engine.linalg.products import csr_arrays, read_only
 from termspace.engine.runtime.compiler import vector_kernel
 from termspace.engine.runtime.threads import map_threads, row_blocks
-from termspace.engine.sparse.vectors import normalize_rows as normalize_rows
 from termspace.support.arrays import Doubles, Floats, Ids, Int64s, Offsets
 
 _WORK_PER_BLOCK = 1 << 23

@@ -17,6 +17,7 @@ from typing import TypeVar
 import numpy as np
 
 from termspace.support.arrays import Array
+from termspace.support.errors import Option, OptionError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -25,7 +26,9 @@ Result = TypeVar("Result")
 def thread_count(n_jobs: int | None) -> int:
     """Resolve `n_jobs`: None and -1 are all the cores this process may use, -2 all but one, and so on."""
     if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
-        raise ValueError(f"n_jobs must be a number of threads, or None for all cores; got {n_jobs!r}.")
+        raise OptionError(
+            Option("n_jobs"), f" must be a number of threads; got {n_jobs!r}. Leave it out for all cores."
+        )
     if n_jobs is not None and n_jobs > 0:
         return int(n_jobs)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

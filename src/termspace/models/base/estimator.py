@@ -11,6 +11,7 @@ from typing import Any, ClassVar, Generic, Self, TypeVar, cast
 from termspace.models.base.saving import Saveable, pickled, save
 from termspace.support.errors import NotFittedError, Option, OptionTypeError
 from termspace.support.sharing import swap
+from termspace.support.shortening import shortened
 from termspace.text.analyzer import Analyzer
 
 Learned = TypeVar("Learned")
@@ -102,7 +103,7 @@ class Estimator(Saveable, Generic[Learned]):
     def __repr__(self) -> str:
         shown = {name: repr(value) for name, value in self.get_params(deep=False).items()}
         changed = [
-            f"{name}={text if len(text) < 200 else text[:60] + '…'}"
+            f"{name}={text if len(text) < 200 else shortened(text, 60)}"
             for name, text in shown.items()
             if text != repr(self._defaults()[name])
         ]

@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from termspace.engine.linalg.keyword_rows import normalize_rows
+from termspace.engine.sparse.vectors import normalize_rows
 from termspace.models.base.model import Model
 from termspace.models.base.reading import Input, one_text
 from termspace.models.base.state import Sums

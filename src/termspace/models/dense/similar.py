@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from termspace.engine.linalg.keyword_rows import normalize_rows
 from termspace.engine.linalg.products import sparse_times_dense
+from termspace.engine.sparse.vectors import normalize_rows
 from termspace.models.base.overlaps import term_in
 from termspace.models.dense.keywords import FEWEST_TEXTS, words_and_emoji
 from termspace.models.dense.layer import Layer
@@ -44,5 +44,5 @@ class TermVectors:
 
     def _unit(self, along: Floats) -> Floats:
         vectors = along if self._root is None else along @ self._root
-        normalize_rows(vectors, True)
+        normalize_rows(vectors)
         return vectors

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
+from termspace.support.errors import Option, OptionError
 from termspace.text.html.limits import check_markup, parse
 
 if TYPE_CHECKING:
@@ -37,9 +38,11 @@ def html_reader(selector: str | None) -> Callable[[str], str]:
         try:
             parse("").css(selector)
         except SelectolaxError:
-            raise ValueError(
-                f'html={selector!r} is not a CSS selector. Pass one such as "div.review p", '
-                "or True for all the visible text."
+            raise OptionError(
+                Option("html", selector),
+                ' is not a CSS selector. Give one such as "div.review p", or ',
+                Option("html", True),
+                " for all the visible text.",
             ) from None
 
     def read(text: str) -> str:

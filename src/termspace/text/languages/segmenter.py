@@ -27,7 +27,7 @@ def _addresses_and_runs() -> re.Pattern[str]:
 
 def segmenter(lang: str | None) -> Callable[[str], str]:
     """Return a function that puts U+200B between the words of each unspaced run, and changes nothing else."""
-    breakers = require("icu4py.breakers", extra="segment", needed_for="segment=True")
+    breakers = require("icu4py.breakers", extra="segment", needed_for="Segmenting words")
     locale = lang or "und"  # the script chooses the dictionary
     addresses_and_runs = _addresses_and_runs()
 

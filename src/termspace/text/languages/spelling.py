@@ -60,7 +60,7 @@ def speller_versions() -> dict[str, str]:
 
 
 def _wordfreq() -> Any:
-    return require("wordfreq", extra="spelling", needed_for="spelling=True")
+    return require("wordfreq", extra="spelling", needed_for="Correcting spelling")
 
 
 class _Speller:
