@@ -4,6 +4,7 @@ import codecs
 import gzip
 import io
 import os
+import re
 import shutil
 import tempfile
 import weakref
@@ -23,6 +24,7 @@ Parsed = TypeVar("Parsed")
 BLOCK_BYTES = 2 << 20
 HEAD_BYTES = 1 << 18
 MAX_ROW_BYTES = 512 << 20
+SEEMS_ASCII = re.compile(rb"\0|\x1b\$")  # UTF-16 and ISO-2022 need no byte above 127
 
 
 class BrokenLineError(ValueError):
@@ -100,7 +102,7 @@ class InputFile:
         with self.open_bytes() as file:
             # Plain ASCII says nothing of what follows it, so the sample is the first block with more in it.
             blocks = islice(iter(lambda: file.read(HEAD_BYTES), b""), 128)
-            sample = next((b for b in blocks if not b.isascii() or b"\0" in b or b"\x1b$" in b), b"")
+            sample = next((b for b in blocks if not b.isascii() or SEEMS_ASCII.search(b, 0, 4096)), b"")
         found = chardet.detect(sample, prefer_superset=True, compat_names=False, max_bytes=HEAD_BYTES - 1)
         return found["encoding"]
 
