@@ -27,7 +27,9 @@ from termspace.storage.container import VERSION
 
 SAVED = Path(__file__).parent / "saved"
 TEXTS, LABELS = topical_texts(400)
-PROBES = topical_texts(8, seed=1)[0] + AWKWARD
+#: The answers in `SAVED` are for exactly these texts, so they must never change.
+PROBES = [text.replace("на", "не") for text in topical_texts(8, seed=1)[0]] + AWKWARD
+LATER_TEXTS = [text.replace("на", "не").replace("На", "Не") for text in TEXTS[30:40]]
 
 CONTAINERS = {
     "tuple": tuple,

@@ -1,4 +1,7 @@
-"""The default term rules again, in plain Python over whole texts, to hold the scanner to."""
+"""The default term rules again, in plain Python over whole texts, to hold the scanner to.
+
+Entities and `<br>` are left out: the tests of markup compare with the same text written without them.
+"""
 
 import unicodedata
 
@@ -26,8 +29,50 @@ PATTERNS = {
     "blank line": r"\n[ \t\v\f\r]*\n|\r[ \t\v\f]*\r|\u2029",
     "nothing": r"(?s:.)",
 }
-COMPILED = {kind: regex.compile(pattern, regex.V1) for kind, pattern in PATTERNS.items()}
+ALNUM = rf"[{LETTER}{MARK}\d]"
+IN_WORD = rf"(?:{ALNUM}|(?<=\d)[.,]\d|(?<={LETTER}{MARK}*)['\u200c\u200d\u05f3\u05f4]{LETTER})+"
+WORD = rf"{IN_WORD}(?:_+{IN_WORD})*"
+ONE = rf"[{ALNUM}--[가-힣]]"
+SHORT = rf"(?:{ONE}{{1,2}}|{ONE}?\d(?:[.,]\d+)+{ALNUM}*)"
+NUMBER = PATTERNS["numbers"]
+FIGURE = rf"(?:{NUMBER}[-/:])*\d\d?(?:[.,]\d+)*(?:[-/:]{NUMBER})*"
+LAST = rf"{SHORT}(?:[-&]{WORD})*|{LETTER}(?:\++|#|(?:\.{LETTER})+)|{SHORT}'{LETTER}+"
+FEMININE = rf"(?:[nltsvf]?e|{LETTER}re|t?rice|ice|euse|ive)"
+ENDING = rf"@e?s|(?:[*:_/·]|/-)innen|\*in|·s|·{FEMININE}(?:·?s)?"
+FACE = "[:;]'?-?"
+APART = rf"(?![{PART}{UNSPACED}/^*|%])"
+#: What compounds="keep" adds. A name starts with its kind. Of two matches of one length, the first wins.
+COMPOUNDS = {
+    "emoji": PATTERNS["emoji"],
+    "numbers": NUMBER,
+    "numbers in a row": rf"{FIGURE}(?!{ALNUM})",
+    "acronym": rf"(?:(?:\d[\d:]*)?{LETTER}(?:\.{LETTER})+|[pP][hH]\.[dD]|[eE]{{2}}\.[uU]{{2}})(?!{ALNUM})",
+    "word with a short part": rf"(?:{WORD}[-&])*(?:{LAST})(?!{ALNUM})",
+    "word after a time": rf"{FIGURE}{LETTER}(?:{ALNUM}|:\d)*(?!{ALNUM})",
+    "word with an ending": rf"(?:{LETTER}+')?[{LETTER}{MARK}]+(?i:{ENDING})(?!{ALNUM})",
+    "word that is a name": rf"(?:{LETTER}{ALNUM}*(?:\++|\+\+\d+)|{LETTER}{{1,3}}#)(?![{ONE}+])",
+    "emoji smile": rf"{FACE}(?:\)|\((?![{PART}{UNSPACED}]))",
+    "emoji eyes": rf"(?:\^_?\^|-_+-){APART}",
+    "emoji apart": rf"(?:{FACE}(?:[dD]+|[pPoOvV/|*(])|=[()]|</?3){APART}",
+    "emoji cat": rf":3{APART}",
+    "word": WORD,
+}
+WORDS = ("word", "numbers", "acronym")
+NOT_AFTER = {
+    "mentions": WORDS,
+    "emoji eyes": ("end", "punctuation", "dot"),
+    "emoji apart": (*WORDS, "character"),
+    "emoji cat": (*WORDS, "dot", *PATTERNS.keys() - {"nothing"}),
+}
+COMPILED = {
+    "split": {name: regex.compile(pattern, regex.V1) for name, pattern in PATTERNS.items()},
+    "keep": {
+        name: regex.compile(pattern, regex.V1 | regex.POSIX * (name in COMPOUNDS))
+        for name, pattern in (COMPOUNDS | PATTERNS | COMPOUNDS).items()
+    },
+}
 IGNORED = r"[\xad\u2060\p{Variation_Selector}]"
+VARIANTS = str.maketrans(dict(zip("ʼ‘`‐‑＋＆µ", "'''--+&μ", strict=True)) | {"ŀ": "l·", "Ŀ": "L·"})
 STYLED = regex.compile(r"<(wide|narrow|font|isolated|initial|medial|final)>")
 
 
@@ -38,32 +83,39 @@ def plain_form(character):
     return dict(zip("’´＇＠＃＿．", "'''@#_.", strict=True)).get(character, character)
 
 
-def normalize(text, lowercase):
+def normalize(text, lowercase, unify):
     # A deleted character still keeps two line ends apart.
     text = regex.sub(rf"(?<![^ \t-\r]){IGNORED}+(?![^ \t-\r])", "\0", text)
     text = unicodedata.normalize("NFC", "".join(map(plain_form, regex.sub(IGNORED, "", text))))
     if lowercase:
         text = regex.sub(r"(?<=\p{L}\p{M}*)Σ(?![\p{L}\p{M}])", "ς", text)
         text = "".join(character.lower()[0] for character in text)
-    return unicodedata.normalize("NFC", text)
+    text = unicodedata.normalize("NFC", text)
+    return text.translate(VARIANTS) if unify else text
 
 
-def tokens(text):
+def tokens(text, compounds):
     at, last = 0, None
     while at < len(text):
         rest = text[at:]
-        matches = {kind: pattern.match(rest) for kind, pattern in COMPILED.items()}
-        if last in ("word", "numbers"):
-            matches["mentions"] = None
-        last = max(matches, key=lambda kind: matches[kind].end() if matches[kind] else 0)
-        yield "urls" if last == "email" else last, matches[last][0]
-        at += matches[last].end()
+        allowed = {
+            name: rule for name, rule in COMPILED[compounds].items() if last not in NOT_AFTER.get(name, ())
+        }
+        matches = {name: match[0] for name, rule in allowed.items() if (match := rule.match(rest))}
+        name = max(matches, key=lambda name: len(matches[name]))
+        if last == "acronym" and matches[name] == ".":
+            last = "dot"
+        else:
+            last = {"email": "urls", "blank line": name}.get(name, name.split()[0])
+        yield {"acronym": "word", "dot": "nothing"}.get(last, last), matches[name]
+        at += len(matches[name])
 
 
 def phrases(text, options):
     """Lists of (word, whether it is glued to the one before)."""
     found, last = [[]], None
-    for kind, token in tokens(normalize(text, options.get("lowercase", True))):
+    text = normalize(text, options.get("lowercase", True), options.get("unify", True))
+    for kind, token in tokens(text, options.get("compounds", "keep")):
         if kind in ("end", "punctuation"):
             if options.get("punctuation") == "keep":
                 found[-1].append((token, False))

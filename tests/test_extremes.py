@@ -24,7 +24,9 @@ def test_a_huge_token_is_a_term(options):
 
 
 def test_what_almost_is_an_address_is_not_read_again_and_again():
-    assert ts.Analyzer().count(["a." * 300_000]).matrix.toarray().tolist() == [[300_000]]
+    assert (
+        ts.Analyzer().count(["abc." * 300_000, "abc-" * 300_000]).matrix.toarray().tolist() == [[300_000]] * 2
+    )
 
 
 def test_a_pile_of_combining_marks_is_one_word():

@@ -16,7 +16,7 @@ def path(tmp_path):
 
 def test_a_newer_stop_list_and_stemmer_leave_known_words_alone(path, monkeypatch):
     expected = ts.load(path).transform(TEXTS).toarray()
-    monkeypatch.setattr("termspace.text.analyzer.stop_list", lambda lang: frozenset(["dogs"]))
+    monkeypatch.setattr("termspace.text.options.stop_list", lambda lang: frozenset(["dogs"]))
     monkeypatch.setattr("termspace.text.analyzer.reducer_versions", lambda *_: {"PyStemmer": "99"})
     monkeypatch.setattr("termspace.text.recipes.reducer", lambda *_: lambda words, _: ["x"] * len(words))
     with pytest.warns(UserWarning, match="and 99 is installed"):

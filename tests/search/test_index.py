@@ -8,7 +8,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from contract import CONTAINERS, PROBES, TEXTS, check_saved_files, dense
+from contract import CONTAINERS, LATER_TEXTS, PROBES, TEXTS, check_saved_files, dense
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pairs import assert_best, cosines, groups
@@ -401,7 +401,7 @@ def test_files_of_every_release_open(request):
 
     def answer(index):
         return np.array(
-            as_arrays(index, index.search(PROBES, 3) + index.add(TEXTS[30:40]).search(PROBES, 3), 3)
+            as_arrays(index, index.search(PROBES, 3) + index.add(LATER_TEXTS).search(PROBES, 3), 3)
         )
 
     check_saved_files(request, "Index", make, answer)

@@ -133,7 +133,7 @@ def test_another_kind_of_file_is_called_foreign(saved, content):
 
 
 def test_a_newer_format_asks_for_an_upgrade(saved):
-    saved.write_bytes(saved.read_bytes().replace(b'"version":"1","size"', b'"version":"12","other"'))
+    saved.write_bytes(saved.read_bytes().replace(b'"version":"2","size"', b'"version":"12","other"'))
     with pytest.raises(ModelFileError, match=r"newer termspace, in format 12.*Upgrade"):
         read(saved)
 

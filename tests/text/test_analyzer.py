@@ -8,10 +8,26 @@ import pytest
 
 import termspace as ts
 
-#: Small texts that other vectorizers get wrong, with their terms (model-labelled).
-CASES = [
-    json.loads(line) for line in Path(__file__).with_name("terms.jsonl").read_text("utf-8").split("\n")[:-1]
-]
+
+def cases(name):
+    return [json.loads(line) for line in Path(__file__).with_name(name).read_text("utf-8").split("\n")[:-1]]
+
+
+#: Small texts that other vectorizers get wrong, with their terms. All three files are model-labelled.
+CASES = cases("terms.jsonl")
+
+
+@pytest.mark.parametrize("case", cases("spellings.jsonl"), ids=lambda case: case["why"])
+def test_spellings_of_one_text_get_the_same_terms(case):
+    first, second = map(ts.Analyzer(**case["options"]), case["texts"])
+    assert first == second
+    assert len(first) == len(case["texts"][0].split())
+
+
+@pytest.mark.parametrize("case", cases("matches.jsonl"), ids=lambda case: case["query"])
+def test_a_query_shares_a_term_with_its_text(case):
+    analyzer = ts.Analyzer(case["lang"], compounds="both", strip_accents=True, reduce="stem")
+    assert set(analyzer(case["query"])) & set(analyzer(case["text"]))
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["why"])

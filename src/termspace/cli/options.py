@@ -6,10 +6,16 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
 from typing import Any
 
-TREATED = {"urls": "URLs", "mentions": "@mentions", "numbers": "numbers", "emoji": "emoji"}
+TREATED = {
+    "urls": "URLs",
+    "mentions": "@mentions",
+    "hashtags": "#hashtags",
+    "numbers": "numbers",
+    "emoji": "emoji",
+}
 ANALYZER_OPTIONS = (
     "lang", "words", "chars", "lowercase", "strip_accents", "min_length", "html", *TREATED, "punctuation",
-    "stop_words", "spelling", "reduce", "segment", "recipe",
+    "stop_words", "spelling", "reduce", "segment", "recipe", "compounds", "unify", "extra_stop_words",
 )  # fmt: skip
 PRUNING_OPTIONS = ("min_df", "max_df", "max_features", "vocabulary")
 MODEL_OPTIONS = (
@@ -77,11 +83,16 @@ def add_analyzer(parser: ArgumentParser) -> None:
     add("--chars", type=span, metavar="N-M", help="sizes of character n-grams, such as 2-4")
     add("--stop-words", action=argparse.BooleanOptionalAction, help="remove the language's function words")
     add("--stop-list", metavar="FILE", help="remove these words, one a line; with --stop-words, both")
+    add("--extra-stop-words", type=word_list, metavar="A,B", help="remove these words too")
     add("--reduce", choices=["stem", "lemma", "porter", "lancaster"], help="join the forms of a word")
     add("--spelling", **SWITCH, help="mend typos")
     add("--segment", **SWITCH, help="find words in Chinese, Japanese, Thai and the like")
     add("--keep-case", dest="lowercase", action="store_const", const=False, help="do not lower the case")
     add("--strip-accents", **SWITCH, help="count café as cafe")
+    help = "keep leaves C++ and Wi-Fi whole, split cuts at every symbol, both adds the parts"
+    add("--compounds", choices=["keep", "split", "both"], help=help)
+    help = "one spelling for variants of a letter, and read &amp; and <br> (default: on)"
+    add("--unify", action=argparse.BooleanOptionalAction, help=help)
     add("--min-length", type=int, metavar="N", help="the fewest characters in a word")
     add("--html", **SWITCH, help="read the visible text of HTML (default for .html files)")
     add("--select", metavar="CSS", help="read only the HTML elements that match")
@@ -170,6 +181,10 @@ def span(text: str) -> tuple[int, ...]:
     if not (sizes := re.fullmatch(r"(\d+)(?:[-,:](\d+))?", text)):
         raise argparse.ArgumentTypeError(f'expected a size or a range such as 1-2, got "{text}"')
     return () if text == "0" else (int(sizes[1]), int(sizes[2] or sizes[1]))
+
+
+def word_list(text: str) -> list[str]:
+    return text.replace(",", " ").split()
 
 
 def amount(text: str) -> float:

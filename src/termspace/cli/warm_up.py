@@ -21,6 +21,7 @@ TEXTS = [
 def terms() -> None:
     ts.Analyzer("en", words=(1, 2), chars=(2, 3), stop_words=True, reduce="stem").count(TEXTS)
     ts.Analyzer().tokens(TEXTS)
+    ts.Analyzer(compounds="both").spans(TEXTS[0])
 
 
 def sparse_vectors() -> None:

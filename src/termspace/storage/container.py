@@ -18,7 +18,7 @@ from termspace.storage.atomic import PathLike, replacing
 
 Arrays = dict[str, NDArray[Any]]
 
-VERSION = 1
+VERSION = 2
 # Every file opens alike, so it is recognised and verified before any of it is parsed.
 SIGNATURE = b'{"__metadata__":{"format":"termspace","version":"'
 OPENING = SIGNATURE + b'%d","size":"%020d","checksum":"%32s"},'
@@ -89,7 +89,8 @@ def from_bytes(content: bytes) -> Any:
 
 def decode(path: PathLike, content: NDArray[np.uint8]) -> Any:
     start = content[:OPENING_END].tobytes()
-    if start != opening(start[:8], len(content), [content[OPENING_END:].data]):
+    version = next((n for n in range(1, VERSION) if start.startswith(SIGNATURE + b'%d"' % n, 8)), VERSION)
+    if start != opening(start[:8], len(content), [content[OPENING_END:].data], version):
         raise damaged(path)
     try:
         arrays = find_arrays(content)
@@ -98,12 +99,12 @@ def decode(path: PathLike, content: NDArray[np.uint8]) -> Any:
         raise damaged(path) from error
 
 
-def opening(length: bytes, size: int, body: list[memoryview]) -> bytes:
+def opening(length: bytes, size: int, body: list[memoryview], version: int = VERSION) -> bytes:
     """The first bytes of a file: the header's length, the format, the size and a checksum of the rest."""
     checksum = xxhash.xxh3_128(length)
     for part in body:
         checksum.update(part)
-    return length + OPENING % (VERSION, size, checksum.hexdigest().encode())
+    return length + OPENING % (version, size, checksum.hexdigest().encode())
 
 
 def check_opening(path: PathLike, start: bytes, size: int) -> None:

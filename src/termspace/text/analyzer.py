@@ -1,11 +1,9 @@
 """The one object that says what a term is."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import KW_ONLY, dataclass, fields, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal, Self
-
-import numpy as np
+from typing import Any, Self
 
 from termspace.counts.counting import KEPT_BYTES, count_all, take_idle
 from termspace.counts.counts import Counts
@@ -13,23 +11,23 @@ from termspace.counts.lexicon import Lexicon, StemLookup
 from termspace.engine.scan.forms import Batch
 from termspace.engine.strings import Strings
 from termspace.engine.strings.table import StringTable
-from termspace.support.checks import check_choice, check_flag, check_whole, check_words
+from termspace.support.checks import check_words
 from termspace.support.errors import Option, OptionError
 from termspace.text.inputs import Texts, batches, is_missing
-from termspace.text.languages.codes import check_language
-from termspace.text.languages.reducers import REDUCERS, reducer_versions
+from termspace.text.languages.reducers import reducer_versions
 from termspace.text.languages.spelling import speller_versions
-from termspace.text.languages.stop_words import stop_list
-from termspace.text.recipes import KIND_OPTIONS, build_recipe
+from termspace.text.options import Options
+from termspace.text.recipes import build_recipe
 from termspace.text.scanner import Recipe, Scanner
+from termspace.text.spans import find_spans
 from termspace.text.tokens import Tokens, join_tokens, stream_tokens
 
-LONGEST_GRAM = 16
-Treatment = Literal["keep", "drop", "group"]
+#: The options that give the terms of release 0.1.0, whose files have neither.
+_FIRST_RULES = {"compounds": "split", "unify": False}
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Analyzer:
+class Analyzer(Options):
     """Turns a text into terms. Its options are fixed once it is made; `replace` makes a changed copy.
 
     The rules run in this order: HTML, splitting, normalising and case, spelling, stop words, stems or lemmas,
@@ -37,44 +35,63 @@ class Analyzer:
 
     Parameters
     ----------
-    lang : ISO 639-1 code. It chooses the stop list, stemmer, lemmas, and the rules of case and accents.
-    words, chars : the smallest and largest n-gram of words and of characters. Either may be None.
-    min_length : the fewest characters in a word or number.
-    html : True reads only the visible text; a CSS selector, only that of the matching elements.
-    urls, mentions, numbers, emoji : "keep", "drop", or "group" into one placeholder such as `<url>`.
-    punctuation : "drop", or "keep" each mark as a term.
-    stop_words : True for the list of `lang`, or any words.
-    spelling : mend typos.
-    reduce : "stem" (Snowball), "porter", "lancaster", "lemma", or a function from word to word.
-    segment : find dictionary words in Chinese, Japanese, Thai and other scripts without spaces.
-    tokenizer : a function from a text to its tokens, in place of the splitting.
-    recipe : "evomsa" for that system's own rules, in place of all the others. "b4msa" is the same, but a run
-        of spaces counts as one, as in the models that EvoMSA publishes.
+    lang : str, optional
+        An ISO 639-1 code. It chooses the stop list, stemmer, lemmas, and the rules of case and accents.
+    words, chars : (int, int) or None, default (1, 1) and None
+        The smallest and largest n-gram of words and of characters.
+    lowercase : bool, default True
+        Count "Sol" as "sol".
+    strip_accents : bool, default False
+        Count "café" as "cafe".
+    unify : bool, default True
+        Give one spelling to variants that readers take for the same, and read entities and `<br>` in plain
+        text. With `strip_accents`, also count ł as l, ß as ss, ё as е, and the like.
+    compounds : {"keep", "split", "both"}, default "keep"
+        "keep" leaves whole what splitting would destroy: "c++", "wi-fi", "u.s.a", "niñ@s", "10:30", ":)".
+        "split" cuts at every symbol. "both", which is for search, adds the joined form and the parts.
+    min_length : int, default 1
+        The fewest characters in a word or number.
+    html : bool or str, default False
+        True reads only the visible text; a CSS selector, only that of the matching elements.
+    urls, mentions, hashtags, numbers, emoji : {"keep", "drop", "group"}, default "keep"
+        "group" makes all of a kind one placeholder, such as `<url>`.
+    punctuation : {"drop", "keep"}, default "drop"
+        "keep" makes each mark a term.
+    stop_words : bool or list of str, default False
+        The words to remove. True is the list of `lang`.
+    extra_stop_words : list of str, optional
+        Words to remove besides `stop_words`.
+    spelling : bool, default False
+        Mend typos.
+    reduce : {"stem", "lemma", "porter", "lancaster"} or callable, optional
+        Join the forms of a word. "stem" is Snowball's; a function goes from a word to a word.
+    segment : bool, default False
+        Find dictionary words in Chinese, Japanese, Thai and other scripts without spaces.
+    tokenizer : callable, optional
+        A function from a text to its tokens, in place of the splitting.
+    recipe : {"evomsa", "b4msa"}, optional
+        "evomsa" is that system's own rules, in place of all the others. "b4msa" is the same, but a run of
+        spaces counts as one, as in the models that EvoMSA publishes.
+
+    Attributes
+    ----------
+    stop_list : tuple of str
+        All the words that are removed.
+
+    Examples
+    --------
+    >>> import termspace as ts
+    >>> ts.Analyzer()("The Wi-Fi died at 10:30 :(")
+    ['the', 'wi-fi', 'died', 'at', '10:30', ':(']
+    >>> analyzer = ts.Analyzer("en", words=(1, 2), stop_words=True, reduce="stem")
+    >>> analyzer("The dogs barked")
+    ['dog', 'bark', 'dog bark']
+    >>> analyzer.count(["Dogs bark", "A dog"]).matrix.toarray().tolist()
+    [[1, 1, 1], [0, 1, 0]]
     """
 
-    lang: str | None = None
-    _: KW_ONLY
-    words: tuple[int, int] | None = (1, 1)
-    chars: tuple[int, int] | None = None
-    lowercase: bool = True
-    strip_accents: bool = False
-    min_length: int = 1
-    html: bool | str = False
-    urls: Treatment = "keep"
-    mentions: Treatment = "keep"
-    numbers: Treatment = "keep"
-    emoji: Treatment = "keep"
-    punctuation: Literal["keep", "drop"] = "drop"
-    stop_words: bool | Iterable[str] = False
-    spelling: bool = False
-    reduce: str | Callable[[str], str] | None = None
-    segment: bool = False
-    tokenizer: Callable[[str], Iterable[str]] | None = None
-    recipe: Literal["evomsa", "b4msa"] | None = None
-
     def __post_init__(self) -> None:
-        vars(self).update(self._checked_options())
-        self._check_combination()
+        super().__post_init__()
         _ = self.rules  # A missing extra or an unknown language shows now, not at the first text.
 
     @classmethod
@@ -84,14 +101,28 @@ class Analyzer:
 
     def __call__(self, text: str) -> list[str]:
         """The terms of one text, repeats included."""
-        if not isinstance(text, str) and not is_missing(text):
-            raise TypeError(f"Expected one text, got {type(text).__name__}. For many, use count(texts).")
+        _check_one(text)
         scanner = take_idle(self._idle) or self.rules.new_scanner(None, StemLookup(Lexicon(), learns=False))
         ids = scanner.scan(next(self.batches([text]))).ids
         terms = scanner.table.strings()[ids[ids >= 0]].to_list()
         if scanner.nbytes < KEPT_BYTES:
             self._idle.append(scanner)
         return terms
+
+    def spans(self, text: str) -> list[tuple[str, int, int]]:
+        """The terms that a call gives, each with where it stands: `text[start:end]` is what was written.
+
+        An n-gram runs from its first word to its last, and one of characters covers the words that it touches.
+
+        Examples
+        --------
+        >>> import termspace as ts
+        >>> ts.Analyzer("en", stop_words=True, reduce="stem").spans("The CATS &amp; dogs")
+        [('cat', 4, 8), ('dog', 15, 19)]
+        """
+        _check_one(text)
+        self._check_word_order("cannot say where they stand.")
+        return find_spans(self.rules, text, is_html=bool(self.html)) if isinstance(text, str) else []
 
     def count(self, texts: Texts, *, n_jobs: int | None = None) -> Counts:
         """Count every term of every text. `Tokens` give the same counts as the texts that they came from."""
@@ -163,6 +194,13 @@ class Analyzer:
             return texts.batches()
         return map(self.rules.prepare, batches(texts))
 
+    def _check_word_order(self, otherwise: str) -> None:
+        if self.recipe:
+            raise OptionError(
+                Option("recipe", self.recipe),
+                f" makes its terms of the whole text's characters, so it {otherwise}",
+            )
+
     def _check_tokens(self, tokens: Tokens) -> None:
         ours, theirs = self._identity(), tokens.analyzer._identity()
         differing = [n for n, a, b in zip(self.options, ours, theirs, strict=True) if a != b]
@@ -171,21 +209,6 @@ class Analyzer:
                 f"These Tokens were made by {tokens.analyzer!r}, and {self!r} differs from it in "
                 f"{', '.join(differing)}. Pass the texts, or use the analyzer that made the Tokens."
             )
-
-    @property
-    def options(self) -> dict[str, Any]:
-        return {option.name: getattr(self, option.name) for option in fields(self)}
-
-    @property
-    def changed_options(self) -> dict[str, Any]:
-        """The options that differ from their defaults."""
-        return {name: value for name, value in self.options.items() if value != getattr(Analyzer, name)}
-
-    @cached_property
-    def stop_list(self) -> tuple[str, ...]:
-        """The words that are removed."""
-        words = stop_list(self.lang) if self.stop_words is True else self.stop_words or ()
-        return tuple(sorted(words))
 
     @property
     def versions(self) -> dict[str, str]:
@@ -199,12 +222,7 @@ class Analyzer:
 
     @cached_property
     def _rules_in_order(self) -> Recipe:
-        if self.recipe:
-            raise OptionError(
-                Option("recipe", self.recipe),
-                " takes its terms from the characters of the whole text, so it has no Tokens. "
-                "Pass the texts themselves, or use an analyzer without a recipe.",
-            )
+        self._check_word_order("has no Tokens. Pass the texts themselves.")
         return build_recipe(self, in_order=True)
 
     @cached_property
@@ -219,8 +237,9 @@ class Analyzer:
 
     def __repr__(self) -> str:
         shown = {name: repr(value) for name, value in self.changed_options.items()}
-        if len(self.stop_list) > 8 and self.stop_words is not True:
-            shown["stop_words"] = f"<{len(self.stop_list)} words>"
+        for name in ("stop_words", "extra_stop_words"):
+            if isinstance(words := getattr(self, name), tuple) and len(words) > 8:
+                shown[name] = f"<{len(words)} words>"
         arguments = (text if name == "lang" else f"{name}={text}" for name, text in shown.items())
         return f"Analyzer({', '.join(arguments)})"
 
@@ -228,72 +247,29 @@ class Analyzer:
         """The options and the stop list that they stood for. The tables are built again when needed."""
         return self.options | {"stop_list": self.stop_list}
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(_current(state))
+
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
-        """The analyzer of a saved model, with the stop list that it had then."""
-        options = dict(state)
-        saved_list = tuple(options.pop("stop_list"))
+        """The analyzer of a saved model, with the rules and the stop list that it had then."""
+        options = _current(state)
+        saved = tuple(options.pop("stop_list"))
         analyzer = cls(**options)
-        return analyzer if analyzer.stop_list == saved_list else analyzer.replace(stop_words=saved_list)
+        return (
+            analyzer
+            if analyzer.stop_list == saved
+            else analyzer.replace(stop_words=saved, extra_stop_words=())
+        )
 
     def _identity(self) -> tuple[Any, ...]:
-        return tuple((self.options | {"stop_words": self.stop_list}).values())
-
-    def _checked_options(self) -> dict[str, Any]:
-        for name in KIND_OPTIONS:
-            check_choice(name, getattr(self, name), ("keep", "drop", "group"))
-        check_choice("punctuation", self.punctuation, ("keep", "drop"))
-        check_choice("recipe", self.recipe, (None, "evomsa", "b4msa"))
-        if not callable(self.reduce):
-            check_choice("reduce", self.reduce, (None, *REDUCERS))
-        if not (self.tokenizer is None or callable(self.tokenizer)):
-            raise TypeError(
-                f"tokenizer must be a function from a text to its tokens; got {self.tokenizer!r}."
-            )
-        flags = ("lowercase", "strip_accents", "spelling", "segment")
-        return {name: check_flag(name, getattr(self, name)) for name in flags} | {
-            "lang": None if self.lang is None else check_language(self.lang),
-            "words": _checked_span("words", self.words),
-            "chars": _checked_span("chars", self.chars),
-            "min_length": check_whole("min_length", self.min_length),
-            "html": self.html if isinstance(self.html, str) and self.html else check_flag("html", self.html),
-            "stop_words": _checked_stop_words(self.stop_words),
-        }
-
-    def _check_combination(self) -> None:
-        if self.words is None and self.chars is None:
-            raise ValueError("words and chars are both None, so there would be no terms. Set one of them.")
-        if self.segment and self.tokenizer:
-            raise ValueError("segment and tokenizer both split the text into words. Choose one of them.")
-        if self.recipe and (
-            ignored := [name for name in self.changed_options if name not in ("lang", "recipe")]
-        ):
-            raise ValueError(
-                f"recipe={self.recipe!r} has its own rules, and would ignore {', '.join(ignored)}."
-            )
+        return tuple((self.options | {"stop_words": self.stop_list, "extra_stop_words": ()}).values())
 
 
-def _checked_span(name: str, span: Any) -> tuple[int, int] | None:
-    if span is None:
-        return None
-    if not isinstance(span, tuple | list) or len(span) != 2:
-        raise TypeError(
-            f"{name} must be the smallest and largest n-gram, such as (1, 2), or None; got {span!r}."
-        )
-    low, high = (check_whole(f"Each size in {name}", size) for size in span)
-    if low > high:
-        raise ValueError(f"{name} must have the smaller size first; got {span!r}.")
-    if high > LONGEST_GRAM:
-        raise ValueError(f"{name}={span!r} is too long: the limit for an n-gram is {LONGEST_GRAM}.")
-    return low, high
+def _current(state: dict[str, Any]) -> dict[str, Any]:
+    return dict(state) if state.get("recipe") else _FIRST_RULES | state
 
 
-def _checked_stop_words(stop_words: Any) -> bool | tuple[str, ...]:
-    if stop_words is None or isinstance(stop_words, bool | np.bool_):
-        return bool(stop_words)
-    if isinstance(stop_words, str):
-        raise TypeError(
-            f"stop_words must be True or a list of words; got {stop_words!r}. "
-            'For a language\'s list, write Analyzer("en", stop_words=True).'
-        )
-    return tuple(sorted({word.strip() for word in check_words("stop_words", stop_words)}))
+def _check_one(text: Any) -> None:
+    if not isinstance(text, str) and not is_missing(text):
+        raise TypeError(f"Expected one text, got {type(text).__name__}. For many, use count(texts).")

@@ -9,7 +9,7 @@ from termspace.text.inputs import BATCH_BYTES
 
 _REMOVING_OPTIONS = (
     "words", "chars", "min_length", "stop_words", "reduce", "strip_accents",
-    "numbers", "urls", "mentions", "emoji", "tokenizer", "html",
+    "numbers", "urls", "mentions", "hashtags", "extra_stop_words", "emoji", "tokenizer", "html",
 )  # fmt: skip
 
 

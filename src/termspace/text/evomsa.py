@@ -14,6 +14,7 @@ from termspace.engine.strings import Strings
 from termspace.engine.strings.characters import CharMapper
 from termspace.text.normalizing import unicode_form
 from termspace.text.scanner import Recipe, Scanner
+from termspace.text.token_lists import TOKEN_START, is_framed, tokens_of
 
 _URL, _MENTION = re.compile(r"https?://\S+"), re.compile(r"@\S+")
 _SIMPLIFIED = {
@@ -23,11 +24,16 @@ _SIMPLIFIED = {
 }
 
 
+def _without_addresses(text: str) -> str:
+    text = " ".join(tokens_of(text)) if is_framed(text) else text
+    return _MENTION.sub("", _URL.sub("", text.lower()))
+
+
 @cache
-def _folders() -> tuple[CharMapper, CharMapper]:
+def _mappers() -> tuple[CharMapper, CharMapper]:
     """The first drops addresses, and sends only the texts that may hold one to Python."""
     return (
-        CharMapper(lambda text: _MENTION.sub("", _URL.sub("", text.lower())), "Σ@/".__contains__),
+        CharMapper(_without_addresses, f"Σ@/{TOKEN_START}".__contains__),
         CharMapper(lambda text: unicode_form("NFD", text).translate(_SIMPLIFIED), lambda _: False),
     )
 
@@ -36,7 +42,7 @@ class _Scanner(Scanner):
     """Character n-grams run over the whole text here, in which each space is a `~`."""
 
     def scan(self, batch: Batch) -> Rows:
-        recipe, texts = self.recipe, _folders()[0](batch.strings)
+        recipe, texts = self.recipe, _mappers()[0](batch.strings)
         layers = []
         if recipe.words:
             words = self.words_of(texts)
@@ -67,4 +73,4 @@ def _piece_lexer() -> Lexer:
 def evomsa_recipe(lang: str | None, squeezed: bool = False) -> Recipe:
     words, chars = (range(0), range(1, 4)) if lang in ("zh", "ja") else (range(1, 3), range(2, 5))
     lexer = Lexer(lambda character: character == "~" or character.isspace(), 2, [Rule(some(one_of(0)))])
-    return Recipe(_folders()[1], lexer, words, chars, scanner=_SqueezingScanner if squeezed else _Scanner)
+    return Recipe(_mappers()[1], lexer, words, chars, scanner=_SqueezingScanner if squeezed else _Scanner)

@@ -11,8 +11,9 @@ import numpy as np
 from termspace.engine.runtime.threads import row_blocks
 from termspace.engine.strings import Strings
 from termspace.support.arrays import Array
+from termspace.text.token_lists import framed
 
-#: A list, generator, array, column, one-column frame or Corpus of texts.
+#: A list, generator, array, column, one-column frame or Corpus of texts. A text may be a list of tokens.
 Texts = Iterable[Any]
 LONGEST_TEXT_BYTES = 2**30
 #: Small enough for a batch's arrays to stay in the cache, large enough to hide Python's share.
@@ -137,6 +138,10 @@ def _text(item: Any, row: int) -> str:
         return item
     if is_missing(item):
         return ""
+    if isinstance(item, list | tuple) or (isinstance(item, np.ndarray) and item.ndim == 1):
+        return framed(item, row)
+    if _is_from("polars", item):
+        return framed(item.to_list(), row)
     advice = "Decode it first." if isinstance(item, bytes) else "Convert it with str(), or leave it out."
     raise TypeError(f"Row {row} is not a text but {type(item).__name__}: {item!r:.60}. {advice}")
 

@@ -3,14 +3,22 @@
 import re
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from termspace.engine.scan.forms import Batch
 from termspace.engine.strings import Strings, offsets_of
 from termspace.engine.strings.table import StringTable
+from termspace.support.errors import Option, OptionTypeError
 from termspace.text import grammar
+from termspace.text.compounds import (
+    clitic_splitter,
+    inclusive_endings,
+    inclusive_spellings,
+    other_readings,
+    plain_form,
+)
 from termspace.text.evomsa import evomsa_recipe
 from termspace.text.grammar import Kind
 from termspace.text.html.reader import html_reader
@@ -18,41 +26,43 @@ from termspace.text.languages.reducers import reducer
 from termspace.text.languages.segmenter import segmenter
 from termspace.text.languages.spelling import speller
 from termspace.text.languages.stop_words import ELISIONS, split_elision
-from termspace.text.normalizing import accent_stripper, normalizer
+from termspace.text.normalizing import accent_stripper, as_typed, normalizer
+from termspace.text.options import KIND_OPTIONS, Options
 from termspace.text.scanner import Recipe
-from termspace.text.words import WordRules
-
-if TYPE_CHECKING:
-    from termspace.text.analyzer import Analyzer
+from termspace.text.token_lists import is_framed, tokens_of
+from termspace.text.words import WordRules, WordSplitter
 
 #: The options that keep, drop or group a kind of token.
-KIND_OPTIONS = {"urls": Kind.URL, "mentions": Kind.MENTION, "numbers": Kind.NUMBER, "emoji": Kind.EMOJI}
-#: A lone one separates words. Tokenizers and stemmers that are written in C raise on it.
+_KINDS = dict(zip(KIND_OPTIONS, (Kind.URL, Kind.MENTION, Kind.HASHTAG, Kind.NUMBER, Kind.EMOJI), strict=True))
+#: A lone surrogate separates words. Tokenizers and stemmers that are written in C raise on it.
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-def build_recipe(analyzer: "Analyzer", *, in_order: bool = False) -> Recipe:
+def build_recipe(options: Options, *, in_order: bool = False) -> Recipe:
     """With `in_order`, the scanner marks what stands between words even if no n-gram needs that."""
-    if analyzer.recipe:
-        return evomsa_recipe(analyzer.lang, squeezed=analyzer.recipe == "b4msa")
-    words, chars = _sizes(analyzer.words), _sizes(analyzer.chars)
+    if options.recipe:
+        return evomsa_recipe(options.lang, squeezed=options.recipe == "b4msa")
+    words, chars = _sizes(options.words), _sizes(options.chars)
     phrases = in_order or max(words, default=0) > 1
-    options = KIND_OPTIONS | {"punctuation": Kind.PUNCTUATION}
-    dropped = frozenset(kind for option, kind in options.items() if getattr(analyzer, option) == "drop")
-    rules = _word_rules(analyzer)
+    dropped = frozenset(_kinds(options, "drop") + [Kind.PUNCTUATION] * (options.punctuation == "drop"))
+    compounds, unwanted = options.compounds != "split", [*dropped, *_kinds(options, "group")]
+    rules = _word_rules(options)
     rewriters = []
-    if analyzer.html:
-        rewriters.append(html_reader(analyzer.html if isinstance(analyzer.html, str) else None))
-    if analyzer.segment:
-        rewriters.append(segmenter(analyzer.lang))
+    if options.html:
+        rewriters.append(html_reader(options.html if isinstance(options.html, str) else None))
+    if options.segment:
+        rewriters.append(segmenter(options.lang))
     return Recipe(
-        normalizer(analyzer.lang, analyzer.lowercase and not (rules and rules.cased_input)),
+        normalizer(options.lang, options.lowercase and not (rules and rules.cased_input), options.unify),
         grammar.lexer(
             dropped,
             phrases=phrases,
-            segmented=analyzer.segment,
-            tokenized=analyzer.tokenizer is not None,
-            middle_dot=analyzer.lang == "ca",
+            segmented=options.segment,
+            tokenized=options.tokenizer is not None,
+            middle_dot=options.lang == "ca",
+            compounds=compounds,
+            endings=tuple(inclusive_endings(options.lang)),
+            elides=options.lang in ELISIONS,
         ),
         words,
         chars,
@@ -60,69 +70,98 @@ def build_recipe(analyzer: "Analyzer", *, in_order: bool = False) -> Recipe:
         phrases=phrases,
         trims_forms=not phrases and Kind.PUNCTUATION in dropped,
         terms_stay_in_forms=not (phrases or chars),
+        reads_markup=options.unify and not options.html,
+        readings=partial(other_readings, unwanted=unwanted, split=rules.split if rules else None)
+        if options.compounds == "both"
+        else None,
         rewriters=tuple(rewriters),
-        tokenizer=partial(tokenize, analyzer.tokenizer) if analyzer.tokenizer else None,
+        tokenizer=partial(tokenize, options.tokenizer) if options.tokenizer else None,
     )
 
 
 def tokenize(tokenizer: Callable[[str], Iterable[Any]], texts: list[str]) -> Batch:
-    """Run a user's tokenizer. An empty text has no tokens, whatever the tokenizer would say."""
+    """Run a user's tokenizer. It sees neither an empty text, nor one that is a list of tokens already."""
     tokens: list[Any] = []
     sizes = np.zeros(len(texts), np.int64)
     for row, text in enumerate(texts):
-        found = tokenizer(text if text.isascii() else _SURROGATE.sub(" ", text)) if text else ()
+        text = text if text.isascii() else _SURROGATE.sub(" ", text)
+        found = tokens_of(text) if is_framed(text) else tokenizer(text) if text else ()
         if isinstance(found, str) or not hasattr(found, "__iter__"):
-            raise TypeError(f"tokenizer must return the tokens of a text, but it returned {found!r:.60}.")
+            raise OptionTypeError(
+                Option("tokenizer"), f" must return the tokens of a text, but it returned {found!r:.60}."
+            )
         before = len(tokens)
         tokens.extend(found)
         sizes[row] = len(tokens) - before
-    return Batch(_encode(tokens, "tokenizer must give strings (from spaCy, token.text)"), offsets_of(sizes))
+    return Batch(
+        _encode(tokens, "tokenizer", "must give strings (from spaCy, token.text)"), offsets_of(sizes)
+    )
 
 
-def _encode(strings: list[Any], rule: str) -> Strings:
+def _encode(strings: list[Any], option: str, rule: str) -> Strings:
     try:
         return Strings.of(strings)
     except TypeError:
         stray = next(item for item in strings if not isinstance(item, str))
-        raise TypeError(f"{rule}, but it gave {type(stray).__name__}: {stray!r:.60}.") from None
+        raise OptionTypeError(
+            Option(option), f" {rule}, but it gave {type(stray).__name__}: {stray!r:.60}."
+        ) from None
 
 
 def _sizes(span: tuple[int, int] | None) -> range:
     return range(span[0], span[1] + 1) if span else range(0)
 
 
-def _word_rules(analyzer: "Analyzer") -> WordRules | None:
-    lang, reduce = analyzer.lang, analyzer.reduce
-    lower = normalizer(lang, True)
-    accents = accent_stripper(lang) if analyzer.strip_accents else None
+def _kinds(options: Options, treatment: str) -> list[Kind]:
+    return [kind for name, kind in _KINDS.items() if getattr(options, name) == treatment]
+
+
+def _word_rules(options: Options) -> WordRules | None:
+    lang, reduce, compounds = options.lang, options.reduce, options.compounds != "split"
+    lower = normalizer(lang, True, options.unify)
     rules: dict[str, Any] = {
-        "split_elision": partial(split_elision, lang=lang) if lang in ELISIONS else None,
-        "speller": speller(lang) if analyzer.spelling else None,
-        "accents": accents,
-        "placeholders": {
-            kind: f"<{kind.name.lower()}>"
-            for option, kind in KIND_OPTIONS.items()
-            if getattr(analyzer, option) == "group"
-        },
+        "split": _splitter(options),
+        "speller": speller(lang) if options.spelling else None,
+        "accents": accent_stripper(lang, options.unify) if options.strip_accents else None,
+        "placeholders": {kind: f"<{kind.name.lower()}>" for kind in _kinds(options, "group")},
     }
-    if analyzer.stop_list:
-        rules["stop_words"] = StringTable.of(lower(Strings.of(analyzer.stop_list)))
-    if reduce is not None:
-        rules["reducer"] = (
-            reducer(reduce, lang, accents) if isinstance(reduce, str) else partial(_each, reduce)
+    if options.stop_list:
+        listed = lower(
+            Strings.of([*options.stop_list, *inclusive_spellings(options.stop_list, lang) * compounds])
         )
-    if not any(rules.values()) and analyzer.min_length == 1:
+        if options.unify and options.strip_accents:
+            rules["stop_spelling"] = as_typed()
+            listed = as_typed()(listed)
+        rules["stop_words"] = StringTable.of(listed)
+    if isinstance(reduce, str):
+        rules["reducer"] = reducer(reduce, lang, rules["accents"])
+        if compounds:
+            rules["plain_form"] = plain_form(lang, possessives=lang in (None, "en"))
+    elif reduce is not None:
+        rules["reducer"] = partial(_each, reduce)
+    if not any(rules.values()) and options.min_length == 1:
         return None
     return WordRules(
         lower,
-        cased_input=reduce == "lemma" or not analyzer.lowercase,
-        cased_output=not analyzer.lowercase,
-        restores_case=not analyzer.lowercase and isinstance(reduce, str),
+        cased_input=reduce == "lemma" or not options.lowercase,
+        cased_output=not options.lowercase,
+        restores_case=not options.lowercase and isinstance(reduce, str),
         reduces_bare_words=isinstance(reduce, str),
-        min_length=analyzer.min_length,
+        compounds=compounds,
+        spares_names=reduce != "lemma",
+        min_length=options.min_length,
         **rules,
     )
 
 
+def _splitter(options: Options) -> WordSplitter | None:
+    cuts: dict[bytes, Callable[[str], list[str]]] = {}
+    if options.lang in ELISIONS:
+        cuts[b"'"] = partial(split_elision, lang=options.lang)
+    if options.compounds != "split" and not options.tokenizer and (cut := clitic_splitter(options.lang)):
+        cuts[b"-"] = cut
+    return WordSplitter(tuple(cuts.values()), b"".join(cuts)) if cuts else None
+
+
 def _each(reduce: Callable[[str], str], _lowered: list[str], words: list[str]) -> list[str]:
-    return _encode(list(map(reduce, words)), "reduce must return a string").to_list()
+    return _encode(list(map(reduce, words)), "reduce", "must return a string").to_list()

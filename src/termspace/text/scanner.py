@@ -9,14 +9,17 @@ import numpy as np
 from termspace.counts.lexicon import StemLookup
 from termspace.engine.runtime.memory import grown
 from termspace.engine.scan.forms import Batch, split_forms
-from termspace.engine.scan.grams import Spans, characters, gram_ids, join_words
+from termspace.engine.scan.grams import JoinedWords, Spans, characters, gram_ids, join_words
 from termspace.engine.scan.lexer import Lexemes, Lexer
 from termspace.engine.scan.memo import Memo, Renumbering
-from termspace.engine.scan.rows import GAP, Rows, has_glue, renumber, side_by_side
+from termspace.engine.scan.rows import GAP, Rows, has_glue, needless_readings, renumber, side_by_side, without
 from termspace.engine.strings import Strings
 from termspace.engine.strings.characters import CharMapper
 from termspace.engine.strings.table import StringTable
-from termspace.support.arrays import Array, Ids
+from termspace.support.arrays import Array, Ids, Offsets
+from termspace.text.compounds import Readings, with_readings
+from termspace.text.markup import MARKUP, may_hold_markup, read_markup
+from termspace.text.token_lists import is_framed
 from termspace.text.words import WordRules
 
 #: The kind of a term is n for n words, and -n for n characters.
@@ -71,9 +74,7 @@ class Scanner:
         """Each text's terms if `terms_stay_in_forms`, and otherwise its words."""
         if self._forms.table.nbytes > _MOST_FORM_BYTES:
             self.forget()
-        forms, offsets, _ = batch
-        if offsets is None:
-            forms, offsets = split_forms(forms, self.recipe.phrases, self.recipe.trims_forms)
+        forms, offsets = self.recipe.forms(batch)
         memo, early = self._forms, self.recipe.terms_stay_in_forms
         numbers = memo.table.intern(forms)
         if memo.learned < len(memo.table):
@@ -83,18 +84,24 @@ class Scanner:
 
     def words_of(self, strings: Strings) -> Rows:
         """The numbers in `table` of each string's words, with marks between them."""
-        return self._apply_rules(self.recipe.lexer(self.recipe.mapper(strings)))
+        return self._apply_rules(self.recipe.lexer(self.recipe.normalize(strings)))
 
     def terms_in(self, forms: Strings) -> Rows:
         """The ids of each form's terms, if `terms_stay_in_forms`."""
         recipe = self.recipe
-        tokens = recipe.lexer(recipe.mapper(forms))
-        plain = recipe.word_rules is None and not recipe.chars and not has_glue(tokens.rows)
+        tokens = recipe.lexer(recipe.normalize(forms))
+        plain = not (recipe.word_rules or recipe.readings or recipe.chars or has_glue(tokens.rows))
         if plain and self._vocabulary is not None:  # Each token is a term, and needs no number of its own.
             return renumber(tokens.rows, self._vocabulary.find(tokens.strings))
         return self.terms_of(self._apply_rules(tokens))
 
     def _apply_rules(self, lexed: Lexemes) -> Rows:
+        if not self.recipe.readings:
+            return self._apply_word_rules(lexed)
+        words = self._apply_word_rules(with_readings(lexed, self.recipe.readings(lexed)))
+        return without(words, needless_readings(words.ids))
+
+    def _apply_word_rules(self, lexed: Lexemes) -> Rows:
         tokens, kinds, rows = lexed
         rules = self.recipe.word_rules
         if rules is None or rules.only_stop_words:  # One look-up is cheaper than remembering its answer.
@@ -111,20 +118,23 @@ class Scanner:
 
     def terms_of(self, words: Rows) -> Rows:
         """The ids of the words, word n-grams and character n-grams of each row, which it uses up."""
-        recipe, names = self.recipe, self.table.strings()
+        recipe = self.recipe
         longer = [n for n in recipe.words if n > 1]
         needs_pairs = recipe.words and 2 not in longer and has_glue(words)
         layers = []
         if longer or needs_pairs:
-            joined = join_words(words, names, recipe.joiner)
+            joined = self.join(words, recipe.joiner)
             layers += self.grams(joined.glued, [2] if needs_pairs else [])
             layers += self.grams(joined.phrases, longer)
         if recipe.chars:
-            lines = join_words(words, names, "~", padded=True).lines
+            lines = self.join(words, "~", padded=True).lines
             layers += self.grams(characters(lines), recipe.chars, of_characters=True)
         if WORD in recipe.words:
             layers.insert(0, self.word_ids(words))
         return side_by_side(layers)
+
+    def join(self, words: Rows, joiner: str, *, padded: bool = False) -> JoinedWords:
+        return join_words(words, self.table.strings(), joiner, padded=padded)
 
     def intern_words(self, words: Strings) -> Ids:
         known = len(self.table)
@@ -170,12 +180,16 @@ class Recipe:
     word_rules: WordRules | None = None
     joiner: str = " "
     char_prefix: bytes = b"q:"
-    #: Whether the lexer needs the white space between forms, to find blank lines.
+    #: Whether the lexer marks what stands between words. It then needs the white space, to find blank lines.
     phrases: bool = False
     #: Whether `,.:;!?"` at the end of a form can be ignored.
     trims_forms: bool = False
     #: Whether no term spans two forms, so that a form's terms can be remembered with it.
     terms_stay_in_forms: bool = False
+    #: Whether entities and `<br>` are read.
+    reads_markup: bool = False
+    #: Finds the further tokens of `compounds="both"`.
+    readings: Callable[[Lexemes], Readings] | None = None
     #: What must see a whole text. These run on the caller's thread, so need not be safe on others.
     rewriters: tuple[Callable[[str], str], ...] = ()
     tokenizer: Callable[[list[str]], Batch] | None = None
@@ -184,10 +198,30 @@ class Recipe:
     def new_scanner(self, vocabulary: StringTable | None, lookup: StemLookup) -> Scanner:
         return self.scanner(self, vocabulary, lookup)
 
+    def forms(self, batch: Batch) -> tuple[Strings, Offsets]:
+        """The pieces that no rule looks beyond, and where each text's start."""
+        if batch.offsets is None:
+            return split_forms(batch.strings, self.phrases, self.trims_forms)
+        return batch.strings, batch.offsets
+
+    def normalize(self, forms: Strings) -> Strings:
+        """The forms as the lexer reads them."""
+        mapped = self.mapper(forms)
+        if not self.reads_markup or not len(which := may_hold_markup(forms)):
+            return mapped
+        read = {
+            at: read_markup(form)
+            for at, form in zip(which.tolist(), forms[which].to_list(), strict=True)
+            if MARKUP.search(form)
+        }
+        return (
+            mapped.replace(np.array(list(read)), self.mapper(Strings.of(read.values()))) if read else mapped
+        )
+
     def prepare(self, texts: Strings) -> Batch:
         if not (self.rewriters or self.tokenizer):
             return Batch(texts)
         strings = texts.to_list()
         for rewrite in self.rewriters:
-            strings = list(map(rewrite, strings))
+            strings = [text if is_framed(text) else rewrite(text) for text in strings]
         return self.tokenizer(strings) if self.tokenizer else Batch(Strings.of(strings))

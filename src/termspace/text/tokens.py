@@ -153,7 +153,9 @@ def _read_only(array: Array) -> Array:
 
 
 def _unpickled(analyzer: Any, strings: Strings, rows: Rows, lexicon: Lexicon) -> Tokens:
-    return Tokens(analyzer, strings, Rows(*(np.require(array, None, "W") for array in rows)), lexicon)
+    return Tokens(
+        analyzer, strings, Rows(np.require(rows.offsets, None, "W"), np.require(rows.ids, None, "W")), lexicon
+    )
 
 
 def stream_tokens(

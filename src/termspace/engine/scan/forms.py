@@ -74,13 +74,16 @@ def _split(
 ) -> int:  # fmt: skip
     opened = closed = offsets[0] = 0
     for text in range(len(text_starts)):
-        end, inside = text_ends[text], np.uint64(0)
+        end, inside, ampersands = text_ends[text], np.uint64(0), np.uint64(0)
         for at in range(text_starts[text], end + 1, BLOCK):
             spaces = bytes_between(data, at, 9, 13) | bytes_between(data, at, 32, 32)
             if end - at < BLOCK:
                 spaces |= _ALL << np.uint64(end - at)
             if trim:
-                marks = _closing_marks(data, at)
+                marks, earlier = _closing_marks(data, at), ampersands
+                ampersands = bytes_between(data, at, ord("&"), ord("&"))
+                if earlier | ampersands:  # The semicolon of an entity such as &eacute; means something.
+                    marks &= ~bytes_between(data, at, ord(";"), ord(";"))
                 for _ in range(3):
                     spaces |= marks & spaces >> _ONE
             filled = ~spaces

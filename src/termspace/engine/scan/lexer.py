@@ -7,7 +7,7 @@ import numpy as np
 
 from termspace.engine.runtime.compiler import lean_kernel
 from termspace.engine.scan.patterns import Pattern, automaton, one_of
-from termspace.engine.scan.rows import GLUE, Rows
+from termspace.engine.scan.rows import GAP, GLUE, Rows
 from termspace.engine.strings import Strings, decode
 from termspace.engine.strings.characters import CharacterTable
 from termspace.support.arrays import Array, Bytes, Ids, Offsets
@@ -16,8 +16,10 @@ from termspace.support.arrays import Array, Bytes, Ids, Offsets
 LOOKAHEAD = 96
 #: The kind of a character that no rule matches, and of the start of a string.
 UNMATCHED = 255
-_KEEPS, _MARK, _GLUES, _KIND, _OPENING = range(5)
-_NEXT_TOKEN = 1 << 30
+_KEEPS, _MARK, _GLUES, _KIND, _OPENING, _REPEATS = range(6)
+#: A move holds the next state, above that the rule (plus one) that matches before this character, and a flag.
+_RULE_SHIFT, _NEXT_TOKEN = 22, 1 << 30
+_STATE = (1 << _RULE_SHIFT) - 1
 
 
 class Rule(NamedTuple):
@@ -26,12 +28,14 @@ class Rule(NamedTuple):
     pattern: Pattern
     kind: int = 0
     keep: bool = True
-    #: The mark to put after it, or 0.
+    #: The mark to put after it, or 0. A run of dropped tokens gets one, unless that is a GAP.
     mark: int = 0
     #: Put GLUE between it and a token of the same rule right before it.
     glues: bool = False
     #: It cannot start right after a token of these kinds.
     not_after: Collection[int] = ()
+    #: It cannot end right before one of these characters.
+    not_before: Pattern = one_of()
 
 
 class Lexemes(NamedTuple):
@@ -42,24 +46,33 @@ class Lexemes(NamedTuple):
 
 
 class Lexer:
-    """`classify` gives each character one of `class_count` classes. What no rule matches is skipped."""
+    """`classify` gives each character one of `class_count` classes. What no rule matches is skipped.
+
+    The end of a string counts as a space.
+    """
 
     def __init__(self, classify: Callable[[str], int], class_count: int, rules: Sequence[Rule]) -> None:
         rules = [*rules, Rule(one_of(*range(class_count)), kind=UNMATCHED, keep=False)]
         openings = [[n for n, rule in enumerate(rules) if last.kind not in rule.not_after] for last in rules]
         moves, matched, starts = automaton([rule.pattern for rule in rules], openings, class_count)
         self._classes = CharacterTable(lambda character: classify(character) + 1, np.uint8)
-        # A state is the position of its row, whose first cell is the rule that has matched, plus one.
+        refuses = np.array([[kind in r.not_before.classes for kind in range(class_count)] for r in rules])
+        winners = {numbers: np.zeros(class_count, np.int64) for numbers in set(matched)}
+        for numbers, winner in winners.items():
+            for number in reversed(numbers):
+                winner[~refuses[number]] = number + 1
+        accepted = np.array([winners[numbers] for numbers in matched])
+        # Where a whole token cannot go on, the next one starts in the same move.
+        ended = (moves == 0) & (accepted > 0)
+        moves = np.where(ended, moves[np.array(starts)[accepted - 1], np.arange(class_count)], moves)
+        # A state is the position of its row, whose first cell is for the end of the string.
         width = class_count + 1
-        table = np.hstack([[[0 if rule is None else rule + 1] for rule in matched], moves * width])
-        for state, rule in enumerate(matched):
-            if rule is not None:  # Where a whole token cannot go on, the next one starts in the same move.
-                ended = np.flatnonzero(moves[state] == 0)
-                table[state, ended + 1] = moves[starts[rule], ended] * width + _NEXT_TOKEN
-        self._moves = table.astype(np.int32).ravel()
+        table = moves * width | accepted << _RULE_SHIFT | ended * _NEXT_TOKEN
+        at_end = accepted[:, [int(classify(" "))]]
+        self._moves = np.hstack([at_end, table]).astype(np.int32).ravel()
         self._rules = np.array(
             [
-                (r.keep, r.mark, r.glues, r.kind, start * width)
+                (r.keep, r.mark, r.glues, r.kind, start * width, r.keep or r.mark == GAP)
                 for r, start in zip(rules, starts, strict=True)
             ],
             np.int32,
@@ -91,19 +104,21 @@ def _lex(
         at, limit, rule = string_starts[string], string_ends[string], len(rules) - 1
         while at < limit:  # Once, unless a match fails and must fall back on a shorter one.
             state, end = rules[rule, _OPENING], at
-            while at < limit and at - end <= LOOKAHEAD:
-                code, at = decode(data, at)
+            while at < limit:
+                code, following = decode(data, at)
                 character_class = classes[code]
                 if not character_class:
                     return -1
                 move = moves[np.uint32(state + character_class)]
-                if not move:
+                matched, state = move >> _RULE_SHIFT & 0xFF, move & _STATE
+                rule, end = (matched - 1, at) if matched else (rule, end)
+                if not state or at - end > LOOKAHEAD:
                     break
                 ends[np.uint64(count)], kinds[np.uint64(count)] = end, rule
                 count += move >= _NEXT_TOKEN
-                state = move & _NEXT_TOKEN - 1
-                matched = moves[np.uint32(state)]
-                rule, end = (matched - 1, at) if matched else (rule, end)
+                at = following
+            if at == limit and moves[np.uint32(state)]:
+                rule, end = moves[np.uint32(state)] - 1, at
             ends[np.uint64(count)], kinds[np.uint64(count)] = end, rule
             count += 1
             at = end
@@ -125,7 +140,7 @@ def _lex(
             count += rules[rule, _KEEPS]
             size += rules[rule, _KEEPS]
             items[np.uint64(size)] = rules[rule, _MARK]
-            size += rules[rule, _MARK] < 0
+            size += (rules[rule, _MARK] < 0) & ((rule != last_rule) | rules[rule, _REPEATS])
             start, last_rule, token = end, rule, token + 1
         offsets[string + 1] = size
     return count

@@ -1,7 +1,9 @@
 """Regular expressions over classes of characters, compiled to the tables of one automaton."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache, reduce
+from operator import or_
 
 import numpy as np
 
@@ -46,19 +48,23 @@ def many(pattern: Pattern) -> Pattern:
 
 
 class _Positions:
-    """Glushkov's construction: one position for each character of a pattern, and which may follow which."""
+    """Glushkov's construction: one position for each character of a pattern, and which may follow which.
 
-    def __init__(self) -> None:
-        self.classes: list[frozenset[int]] = []
-        self.follow: list[set[int]] = []
+    A set of positions is an integer with a bit for each.
+    """
 
-    def add(self, pattern: Pattern) -> tuple[set[int], set[int], bool]:
+    def __init__(self, class_count: int) -> None:
+        self.of_class = [0] * class_count
+        self.follow: list[int] = []
+
+    def add(self, pattern: Pattern) -> tuple[int, int, bool]:
         """The positions that can start and end a match, and whether it can be empty."""
         if pattern.operator == "one":
-            position = len(self.classes)
-            self.classes.append(pattern.classes)
-            self.follow.append(set())
-            return {position}, {position}, False
+            position = 1 << len(self.follow)
+            self.follow.append(0)
+            for kind in pattern.classes:
+                self.of_class[kind] |= position
+            return position, position, False
         first, last, empty = self.add(pattern.parts[0])
         if pattern.operator == "maybe":
             return first, last, True
@@ -69,44 +75,44 @@ class _Positions:
         if pattern.operator == "or":
             return first | next_first, last | next_last, empty or next_empty
         self._link(last, next_first)
-        return (
-            first | next_first if empty else first,
-            next_last | last if next_empty else next_last,
-            (empty and next_empty),
-        )
+        return first | next_first * empty, next_last | last * next_empty, empty and next_empty
 
-    def _link(self, sources: Iterable[int], targets: set[int]) -> None:
-        for source in sources:
+    def _link(self, sources: int, targets: int) -> None:
+        for source in _members(sources):
             self.follow[source] |= targets
+
+
+def _members(positions: int) -> Iterator[int]:
+    while positions:
+        highest = positions.bit_length() - 1
+        positions ^= 1 << highest
+        yield highest
 
 
 def automaton(
     patterns: Sequence[Pattern], openings: Sequence[Iterable[int]], class_count: int
-) -> tuple[Array, list[int | None], list[int]]:
+) -> tuple[Array, list[tuple[int, ...]], list[int]]:
     """Compile patterns; each of `openings` lists the ones that may start from it.
 
-    Returns the next state by state and class (0 is dead), the first pattern that has matched in each state,
+    Returns the next state by state and class (0 is dead), the patterns that have matched in each state,
     and the state of each opening.
     """
-    positions = _Positions()
+    positions = _Positions(class_count)
     ends = [positions.add(pattern) for pattern in patterns]
-    pattern_ending_at = {position: number for number, (_, last, _) in enumerate(ends) for position in last}
     # A state is what may come next and what has matched, so most equal states are one from the start.
-    states: list[tuple[frozenset[int], int | None]] = [(frozenset(), None)]
+    states: list[tuple[int, tuple[int, ...]]] = []
 
-    def state(following: Iterable[set[int]], matched: int | None) -> int:
-        key = (frozenset[int]().union(*following), matched)
-        if key not in states:
-            states.append(key)
-        return states.index(key)
+    @cache
+    def state(following: int, matched: tuple[int, ...]) -> int:
+        states.append((following, matched))
+        return len(states) - 1
 
-    starts = [state((ends[number][0] for number in opening), None) for opening in openings]
-    moves = []
-    for following, _ in states:
-        row = []
-        for kind in range(class_count):
-            reached = [position for position in following if kind in positions.classes[position]]
-            matched = min((pattern_ending_at[p] for p in reached if p in pattern_ending_at), default=None)
-            row.append(state((positions.follow[p] for p in reached), matched) if reached else 0)
-        moves.append(row)
+    @cache
+    def state_after(reached: int) -> int:
+        following = reduce(or_, [positions.follow[position] for position in _members(reached)], 0)
+        return state(following, tuple(n for n, (_, last, _) in enumerate(ends) if last & reached))
+
+    state_after(0)
+    starts = [state(sum(ends[number][0] for number in opening), ()) for opening in openings]
+    moves = [[state_after(following & held) for held in positions.of_class] for following, _ in states]
     return np.array(moves), [matched for _, matched in states], starts

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from termspace.engine.runtime.compiler import lean_kernel
-from termspace.support.arrays import Ids, Offsets
+from termspace.engine.strings import offsets_of
+from termspace.support.arrays import Flags, Ids, Offsets
 
 #: Marks among the ids of words; `Tokens` says what each means. GAP is also the id of an unknown word.
 GAP, END, PAUSE, ALSO, GLUE = -1, -2, -3, -4, -5
@@ -28,6 +29,17 @@ def renumber(rows: Rows, numbers: Ids) -> Rows:
     return rows
 
 
+def without(rows: Rows, unwanted: Flags) -> Rows:
+    return Rows(offsets_of(~unwanted)[rows.offsets], rows.ids[~unwanted])
+
+
+def needless_readings(ids: Ids) -> Flags:
+    """Each ALSO, with the id after it, that adds nothing: the word was removed, or is there already."""
+    needless = np.zeros(len(ids), np.bool_)
+    _needless_readings(ids, needless)
+    return needless
+
+
 def side_by_side(layers: list[Rows]) -> Rows:
     """Each row of the first layer, followed by the same row of the others."""
     if len(layers) == 1:
@@ -44,6 +56,19 @@ def _renumber(ids: Ids, numbers: Ids) -> None:
     for at in range(len(ids) if len(numbers) else 0):
         item = ids[at]
         ids[at] = numbers[np.uint32(max(item, 0))] & ~(item >> 31) | min(item, 0)  # Marks come at random.
+
+
+@lean_kernel
+def _needless_readings(ids: Ids, needless: Flags) -> None:
+    word = 0
+    for at in range(1, len(ids)):
+        if ids[at - 1] == ALSO:
+            found = ids[at] < 0
+            for earlier in range(word, at - 1, 2):
+                found |= ids[earlier] == ids[at]
+            needless[at - 1] = needless[at] = found
+        elif ids[at] != ALSO:
+            word = at
 
 
 @lean_kernel

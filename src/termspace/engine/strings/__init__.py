@@ -6,9 +6,9 @@ from typing import Self
 import numpy as np
 
 from termspace.engine.runtime.compiler import lean_kernel, python_kernel, step
-from termspace.engine.runtime.intrinsics import BLOCK, load_word, store_word
+from termspace.engine.runtime.intrinsics import BLOCK, bytes_between, load_word, store_word, trailing_zeros
 from termspace.engine.strings.encoding import encode
-from termspace.support.arrays import Array, Bytes, Offsets
+from termspace.support.arrays import Array, Bytes, Int64s, Offsets
 
 #: Kernels read and write whole words, so every buffer has this much room after its last string.
 PADDING = BLOCK
@@ -53,6 +53,13 @@ class Strings:
         """Encode Python strings. Anything else is a TypeError."""
         return cls.packed(*encode(tuple(strings), PADDING))
 
+    @classmethod
+    def concatenated(cls, parts: Iterable["Strings"]) -> Self:
+        """A copy of the strings of one part after another."""
+        pieces = [part.to_bytes() for part in parts]
+        data = np.concatenate([*(data for data, _ in pieces), buffer(0)])
+        return cls.packed(data, offsets_of(np.concatenate([np.diff(offsets) for _, offsets in pieces])))
+
     def __len__(self) -> int:
         return len(self.starts)
 
@@ -90,6 +97,11 @@ class Strings:
         starts, ends = self.starts.copy(), self.ends.copy()
         starts[which], ends[which] = others.starts + used, others.ends + used
         return Strings(np.concatenate([self.data[:used], others.data]), starts, ends)
+
+    def holding(self, wanted: bytes) -> Int64s:
+        """The positions of the strings that hold any of these bytes."""
+        found = np.empty(len(self), np.int64)
+        return found[: _holding(self.data, self.starts, self.ends, np.frombuffer(wanted, np.uint8), found)]
 
     def _joined(self, gap: int) -> tuple[Bytes, Offsets]:
         data, offsets = buffer(self.size + gap * len(self)), np.empty(len(self) + 1, np.int64)
@@ -129,6 +141,21 @@ def _total_size(starts: Offsets, ends: Offsets) -> int:
     for string in range(len(starts)):
         size += ends[string] - starts[string]
     return size
+
+
+@lean_kernel
+def _holding(data: Bytes, starts: Offsets, ends: Offsets, wanted: Bytes, found: Int64s) -> int:
+    count = 0
+    for string in range(len(starts)):
+        end, holds = ends[string], False
+        for at in range(starts[string], end, BLOCK):
+            hits = np.uint64(0)
+            for k in range(len(wanted)):
+                hits |= bytes_between(data, at, wanted[k], wanted[k])
+            holds |= trailing_zeros(hits) < min(end - at, BLOCK)
+        found[np.uint64(count)] = string
+        count += holds
+    return count
 
 
 @lean_kernel

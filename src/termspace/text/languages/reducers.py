@@ -9,6 +9,7 @@ from termspace.support.errors import Option, OptionError
 from termspace.support.extras import require
 from termspace.text.languages.accents import Rewrite, for_bare_words
 from termspace.text.languages.codes import NAMES, covered_code, filed_under
+from termspace.text.languages.korean import without_particles
 from termspace.text.languages.lemmas import LONGEST_WORD, lemma_languages, lemmatizer
 
 Reducer = Callable[[list[str], list[str]], list[str]]
@@ -33,7 +34,7 @@ def reducer(name: str, lang: str | None, strip: CharMapper | None = None) -> Red
         code = filed_under(lang, available) or covered_code(lang, available, option, *_way_out(lang))
         if name == "lemma":
             return lemmatizer(code, strip)
-        stem_words = _snowball(_algorithms()[code])
+        stem_words = _korean if code == "ko" else _snowball(_algorithms()[code])
         stem_words = for_bare_words(stem_words, code, strip) if strip else stem_words
 
     def stem(words: list[str], originals: list[str]) -> list[str]:
@@ -52,7 +53,7 @@ def reducer_versions(name: str, lang: str | None) -> dict[str, str]:
 
 
 def _languages(name: str) -> Collection[str]:
-    return lemma_languages() if name == "lemma" else _algorithms()
+    return lemma_languages() if name == "lemma" else {*_algorithms(), "ko"}
 
 
 def _way_out(lang: str | None) -> list[str | Option]:
@@ -75,6 +76,10 @@ def _snowball(algorithm: str) -> Rewrite:
 
     # A stemmer holds state, so each call makes its own. Its cache only slows distinct words down.
     return lambda words: Stemmer.Stemmer(algorithm, 0).stemWords(words)
+
+
+def _korean(words: list[str]) -> list[str]:
+    return list(map(without_particles, words))
 
 
 def _lancaster() -> Rewrite:
