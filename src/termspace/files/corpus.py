@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -93,12 +93,18 @@ class Corpus:
 
     @cached_property
     def labels(self) -> list[Any] | None:
-        """Each text's label, or None if there are none. Labels that look alike on a screen are equal."""
+        """Each text's label, or its list of labels; None if there are none. Labels that look alike are equal."""
         labels = self._values.get(self._label)
         if labels is None:
             return None
-        composed = {old: unicodedata.normalize("NFC", old) for old in set(labels) if isinstance(old, str)}
-        return [composed.get(label, label) for label in labels]
+        composed = cache(lambda label: unicodedata.normalize("NFC", label))
+
+        def tidy(label: Any) -> Any:
+            if type(label) is list:
+                return list(dict.fromkeys(map(tidy, label)))
+            return composed(label) if type(label) is str else label
+
+        return list(map(tidy, labels))
 
     @property
     def ids(self) -> list[Any] | None:
@@ -148,7 +154,8 @@ class Corpus:
         values: dict[int | None, list[Any]] = {place: [] for place in places}
         for batch in self._table.batches(places) if places else ():
             for place, column in zip(places, batch, strict=True):
-                values[place] += self._single_values(column, place, len(values[place]))
+                read = self._single_values if place == self._id else self._values_or_lists
+                values[place] += read(column, place, len(values[place]))
         if places:
             self._length = len(values[places[0]])
         return values
@@ -159,12 +166,25 @@ class Corpus:
         values = self._single_values(column, self._text, first_row, trim=False)
         return strings([None if value is None else str(value) for value in values])
 
-    def _single_values(self, column: Column, place: int, first_row: int, *, trim: bool = True) -> list[Any]:
+    def _values_or_lists(self, column: Column, place: int, first_row: int) -> list[Any]:
+        """As `_single_values`, but a cell may be a list of them, from which the missing ones go."""
+        cells = to_list(column)
+        values = self._single_values([None if type(c) is list else c for c in cells], place, first_row)
+        for row, cell in enumerate(cells):
+            if type(cell) is list:
+                items = self._single_values(cell, place, first_row + row, in_one_row=True)
+                values[row] = [item for item in items if item is not None]
+        return values
+
+    def _single_values(
+        self, column: Column, place: int, first_row: int, *, trim: bool = True, in_one_row: bool = False
+    ) -> list[Any]:
         """Python values, with None for a missing one."""
         values = to_list(column)
         kinds = set(map(type, values))
         if unfit := kinds & {list, dict, bytes}:
-            row = next(row for row, value in enumerate(values, first_row + 1) if type(value) in unfit)
+            at = 0 if in_one_row else next(at for at, value in enumerate(values) if type(value) in unfit)
+            row = first_row + at + 1
             held = "bytes that are not text" if bytes in unfit else "several values"
             raise ValueError(
                 f'Row {row} of {self.name} has {held} in the column "{self._table.names[place]}". '

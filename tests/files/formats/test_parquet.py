@@ -33,6 +33,8 @@ def test_any_kind_of_string_column_gives_texts(saved, kind):
         (["007", " "], ["007", None]),
         ([True, False], [True, False]),
         ([datetime.date(2024, 5, 1), None], ["2024-05-01", None]),
+        ([[" n\u0303", None, "b", "ñ", ""], []], [["ñ", "b"], []]),
+        ([[2, 1], None], [[2, 1], None]),
     ],
 )
 def test_labels_keep_their_type_and_a_missing_one_is_none(saved, stored, labels):

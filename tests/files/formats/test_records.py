@@ -70,3 +70,13 @@ def test_numbers_and_half_an_emoji_among_the_texts_are_read(tmp_path):
 def test_what_is_no_table_is_an_error_that_says_why(tmp_path, content, message):
     with pytest.raises(ValueError, match=message):
         list(read_text(tmp_path, content, "t"))
+
+
+def test_labels_may_be_lists_but_ids_and_their_items_may_not(tmp_path):
+    path = tmp_path / "coded.jsonl"
+    path.write_text('{"t": "a", "k": "x", "deep": []}\n{"t": "b", "k": ["x", "y"], "deep": ["x", ["y"]]}\n')
+    assert read(path, "t", "k").labels == ["x", ["x", "y"]]
+    with pytest.raises(ValueError, match=r'Row 2 of .* several values in the column "k"'):
+        _ = read(path, "t", id="k").ids
+    with pytest.raises(ValueError, match=r'Row 2 of .* several values in the column "deep"'):
+        _ = read(path, "t", "deep").labels

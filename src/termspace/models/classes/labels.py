@@ -88,6 +88,11 @@ def as_array(classes: Sequence[Label]) -> Array:
 
 def as_text(label: Any) -> str:
     """A rating of 4.5 or a date names a class too, and a workbook's 5.0 is the "5" of a CSV."""
+    if isinstance(label, list):
+        raise ValueError(
+            f"A text has the list of labels {label!r:.60}, and only a classifier takes several. "
+            "Choose a column with one label for each text."
+        )
     return str(int(label) if isinstance(label, float) and label.is_integer() else label)
 
 
