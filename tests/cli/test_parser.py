@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 
 import termspace as ts
-from termspace.cli.messages import describe
 from termspace.cli.options import ANALYZER_OPTIONS
 from termspace.cli.parser import COMMANDS, parse
 
@@ -79,18 +78,30 @@ def test_an_unknown_output_format_shows_before_the_work(error, posts):
 
 
 @pytest.mark.parametrize(
-    ("python", "shell"),
+    ("line", "message"),
     [
-        ("min_df=5 removed all. Lower min_df.", "--min-df 5 removed all. Lower --min-df."),
-        ('Try reduce="lemma", or chars=(3, 5).', "Try --reduce lemma, or --chars 3-5."),
-        ("threshold must be from 0 to 1", "--threshold must be from 0 to 1"),
-        ("spelling=True needs a package", "--spelling needs a package"),
-        ('min_df.csv has no column "max_df".', 'min_df.csv has no column "max_df".'),
-        ("There is no file data/lang=es/a.csv.", "There is no file data/lang=es/a.csv."),
+        ("vectorize -o out --min-df 500", "--min-df 500 removed all"),
+        ("vectorize -o out --words 3-20", "--words 3-20 is too long"),
+        ("vectorize -o out --words 0", "--words and --chars are both off"),
+        ("vectorize -o out --words 16", "--words 16-16 removed them all"),
+        ("vectorize -o out --select >>", "--select '>>' is not a CSS selector"),
+        ("vectorize -o out --lang es --recipe evomsa --keep-case", "would ignore --keep-case"),
+        ("vectorize -o out --jobs 0", "--jobs must be"),
+        ("vectorize -o out --method lsa --dimensions 900", "--dimensions 900 is more"),
+        ("topics --topics 900", "--topics 900 is more"),
+        ("terms --label topic --merge-above 7", "--merge-above must be"),
+        ("duplicates --threshold 80", "--threshold must be from 0 to 1"),
+        ("report -o a.html --chars 2-3", "Leave out --chars 2-3."),
+        ("train --label topic --folds 1", "--folds must be"),
     ],
 )
-def test_messages_name_options_and_leave_users_names_alone(python, shell):
-    assert describe(ValueError(python)) == shell
+def test_an_error_names_the_flag_that_was_typed(error, posts, line, message):
+    assert message in error(f"{line} posts.csv --text text")
+
+
+def test_users_names_that_look_like_options_are_left_alone(error, write_csv):
+    write_csv("min_df.csv", text=["red fox"])
+    assert 'min_df.csv has no column "max_df=3"' in error("terms min_df.csv --text max_df=3")
 
 
 def test_a_bad_byte_far_into_a_csv_never_reaches_a_kernel(error):

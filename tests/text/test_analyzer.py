@@ -43,7 +43,7 @@ def test_words_come_in_the_texts_order():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"words": None}, "both None"),
+        ({"words": None}, "both off"),
         ({"words": 2}, r"such as \(1, 2\)"),
         ({"words": (2, 1)}, "smaller size first"),
         ({"chars": (0, 2)}, "at least 1"),

@@ -374,7 +374,10 @@ class Classifier(Estimator[_Machines]):
 
 def _check_classes(classes: list[Label]) -> None:
     if not classes:
-        raise ValueError("There are no labels to learn from. If they came from a generator, it was used up.")
+        raise ValueError(
+            "There are no labels to learn from. Check that the file has rows below its header, "
+            "or that the generator was not used up."
+        )
     if len(classes) == 1:
         raise ValueError(
             f"Every label is {classes[0]!r}, and a classifier needs two classes. Add texts of another."

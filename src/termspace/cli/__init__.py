@@ -8,6 +8,7 @@ import atexit
 import gc
 import sys
 import warnings
+from argparse import Namespace
 from collections.abc import Sequence
 
 from termspace.cli.messages import describe
@@ -24,10 +25,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
     prepare_streams()
     if arguments is None:  # Run as a program, and not called from one.
         collect_garbage_less_often()
+    flags: dict[str, str] = {}
     try:
         with stopping_at_once():
             try:
-                run(arguments)
+                args = parse(arguments)
+                flags = args.flags
+                run(args)
             finally:
                 flush(sys.stdout)
     except BrokenPipeError:  # The reader, such as `head`, has all that it wants.
@@ -36,7 +40,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         note("termspace: error: Out of memory. Keep fewer terms with --min-df, or give fewer texts.")
         return 1
     except (ValueError, TypeError, OSError) as error:
-        note(f"termspace: error: {describe(error)}")
+        note(f"termspace: error: {describe(error, flags)}")
         return 1
     return 0
 
@@ -47,8 +51,7 @@ def collect_garbage_less_often() -> None:
     atexit.register(gc.freeze)
 
 
-def run(arguments: Sequence[str] | None) -> None:
-    args = parse(arguments)
+def run(args: Namespace) -> None:
     from termspace.engine.runtime.compiler import on_first_compile
 
     with on_first_compile(lambda: note(COMPILING)), warnings.catch_warnings(), show_progress():

@@ -74,7 +74,7 @@ def build() -> tuple[Parser, dict[str, Parser]]:
         )
         module.add_options(command)
         add_jobs(command)
-        command.set_defaults(run=module.run)
+        command.set_defaults(run=module.run, flags=getattr(module, "FLAGS", {}))
     return top, dict(commands.choices)
 
 

@@ -110,7 +110,9 @@ def opening(length: bytes, size: int, body: list[memoryview], version: int = VER
 def check_opening(path: PathLike, start: bytes, size: int) -> None:
     signature = start[8 : 8 + len(SIGNATURE)]
     if size and not (signature and SIGNATURE.startswith(signature)):
-        raise ModelFileError(f"{path} is not a termspace model. Give a file that a model's save() wrote.")
+        raise ModelFileError(
+            f"{path} is not a termspace model. Give a model or an index that termspace saved."
+        )
     fields = OPENING_FIELDS.match(start, 8 + len(SIGNATURE))
     if fields and int(fields[1]) > VERSION:
         raise ModelFileError(

@@ -96,7 +96,7 @@ class Options:
                 Option("words"),
                 " and ",
                 Option("chars"),
-                " are both None, so there would be no terms. Set one of them.",
+                " are both off, so there would be no terms. Set one of them.",
             )
         if self.segment and self.tokenizer:
             raise OptionError(

@@ -20,6 +20,8 @@ import termspace as ts
 from termspace.cli import models, options, output, texts
 
 USAGE = "FILE [options]"
+#: What errors call the options of `ClassTfIdf.merge`.
+FLAGS = {"n_classes": "--merge", "threshold": "--merge-above"}
 
 
 def add_options(parser: ArgumentParser) -> None:

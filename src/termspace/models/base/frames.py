@@ -7,6 +7,7 @@ from scipy.sparse import issparse
 
 from termspace.support.arrays import Array
 from termspace.support.frames import check_size, table
+from termspace.support.shortening import shortened
 from termspace.text.inputs import Texts, batches
 
 _NAME_LENGTH = 40
@@ -50,5 +51,4 @@ def _while_they_fit(texts: Texts, width: int) -> Iterator[str]:
 
 
 def _name(text: str) -> str:
-    line = " ".join(text[: 10 * _NAME_LENGTH].split()).encode(errors="replace").decode()
-    return line if len(line) <= _NAME_LENGTH else line[: _NAME_LENGTH - 1] + "…"
+    return shortened(text, _NAME_LENGTH).encode(errors="replace").decode()

@@ -83,7 +83,7 @@ def _korean(words: list[str]) -> list[str]:
 
 
 def _lancaster() -> Rewrite:
-    module = require("nltk.stem.lancaster", extra="lancaster", needed_for='reduce="lancaster"')
+    module = require("nltk.stem.lancaster", extra="lancaster", needed_for="The Lancaster stemmer")
     stemmer = module.LancasterStemmer()
     stemmer.parseRules()  # or the first word would, while another thread reads half of the rules
     return lambda words: [word and stemmer.stem(word) for word in words]
