@@ -166,7 +166,8 @@ def _overlap(sets: TermSets, one: Integer, other: Integer, least_term: Integer, 
 def _within_reach(distance: Integer, size: Integer, other_size: float, least: float) -> bool:
     """Two sets that differ in `distance` terms share (size + other_size − distance) / 2."""
     twice = np.float32(size) + other_size - np.float32(distance)
-    return bool(twice >= np.float32(1.9999 * least) * max(np.float32(size), other_size))
+    larger = np.float32(size) if np.float32(size) > other_size else other_size
+    return bool(twice >= np.float32(1.9999 * least) * larger)
 
 
 @step
