@@ -57,6 +57,8 @@ import termspace as ts
             "https://www.bbc.com/a 서울은",
             "https://www.bbc.com/a bbc.com bbc com 서울은 서울",
         ),
+        ({"compounds": "both"}, "#飞机场", "#飞机场 飞 机 场 飞机 机场"),
+        ({"reduce": "porter"}, "80's", "80"),
         ({"compounds": "both", "lang": "fr"}, "l'e-mail", "l' e-mail email e mail"),
         ({"compounds": "both", "words": (2, 2)}, "the Wi-Fi died", ["the wi-fi", "wi-fi died"]),
         ({"unify": False}, "a &amp; b<br>c мʼясо", "a amp b br c мʼясо"),

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from termspace.engine.scan.lexer import Lexemes
-from termspace.engine.scan.rows import ALSO, Rows
+from termspace.engine.scan.rows import ALSO, GLUE, Rows
 from termspace.engine.strings import Strings
 from termspace.engine.strings.characters import CharMapper, lengths
 from termspace.support.arrays import Bytes, Flags, Int64s
@@ -78,7 +78,7 @@ def inclusive_spellings(words: Collection[str], lang: str | None) -> list[str]:
 def plain_form(lang: str | None, possessives: bool = False) -> Callable[[str], str]:
     """A function that removes an inclusive ending (niñ@s -> niños, Lehrer*innen -> Lehrer), and if asked, 's."""
     endings = inclusive_endings(lang) | ({"'s": ""} if possessives else {})
-    pattern = re.compile(f"(?<=[^\\W\\d])(?:{'|'.join(map(re.escape, endings))})$", re.IGNORECASE)
+    pattern = re.compile(f"(?<=\\w)(?:{'|'.join(map(re.escape, endings))})$", re.IGNORECASE)
 
     def remove(word: str) -> str:
         if not (match := pattern.search(word)):
@@ -133,7 +133,9 @@ def with_readings(lexed: Lexemes, readings: Readings) -> Lexemes:
     return Lexemes(Strings.concatenated([tokens, readings.strings]), np.append(kinds, readings.kinds), rows)
 
 
-def other_readings(lexed: Lexemes, unwanted: Collection[Kind], split: Splitter | None) -> Readings:
+def other_readings(
+    lexed: Lexemes, unwanted: Collection[Kind], split: Splitter | None, segmented: bool
+) -> Readings:
     """What a query might have in place of these tokens, in their order. `unwanted` kinds play no part."""
     tokens, kinds, _ = lexed
     usable = (tokens.ends - tokens.starts <= LONGEST_WORD_BYTES) & ~np.isin(kinds, list(unwanted))
@@ -145,9 +147,15 @@ def other_readings(lexed: Lexemes, unwanted: Collection[Kind], split: Splitter |
         found.append(Readings(strings, words, firsts, firsts if lasts is None else lasts))
 
     def add_parts(strings: Strings, owners: Int64s, shortest: int = 1) -> None:
-        parts, part_kinds, part_rows = parts_lexer()(strings)
-        owners, kept = owners.repeat(np.diff(part_rows.offsets)), lengths(parts) >= shortest
+        parts, part_kinds, part_rows = parts_lexer(segmented)(strings)
+        owners, kept = (
+            owners.repeat(np.diff(part_rows.offsets))[part_rows.ids >= 0],
+            lengths(parts) >= shortest,
+        )
         found.append(Readings(parts[kept], part_kinds[kept], owners[kept], owners[kept]))
+        glued = part_rows.ids[np.flatnonzero(part_rows.ids == GLUE) + 1]  # Pairs, as outside a hashtag.
+        pairs = Strings(parts.data, parts.starts[glued - 1], parts.ends[glued])
+        found.append(Readings(pairs, part_kinds[glued], owners[glued], owners[glued]))
 
     def having(flags: Flags, wanted: bytes) -> Int64s:
         which = tokens.holding(wanted)

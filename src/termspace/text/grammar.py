@@ -213,14 +213,16 @@ def lexer(
         unframed = _anything - _any("token end")
         rules.append(Rule(_any("token start"), Kind.FRAME, keep=False))
         rules.append(Rule(_token, Kind.WORD, not_after=_ANY_KIND - {Kind.FRAME}, not_before=unframed))
-        rules.append(
-            Rule(_unspaced_run, Kind.WORD) if segmented else Rule(_grapheme, Kind.CHARACTER, glues=True)
-        )
+        rules.append(_unspaced_rule(segmented))
     rules = [rule._replace(keep=False, mark=GAP) if rule.kind in dropped else rule for rule in rules]
     rules += _between_words(keep=Kind.PUNCTUATION not in dropped)
     if phrases:
         rules.append(Rule(_blank_line, Kind.PUNCTUATION, keep=False, mark=END))
     return Lexer(_classify, len(_CLASSES), rules if phrases else [rule._replace(mark=0) for rule in rules])
+
+
+def _unspaced_rule(segmented: bool) -> Rule:
+    return Rule(_unspaced_run, Kind.WORD) if segmented else Rule(_grapheme, Kind.CHARACTER, glues=True)
 
 
 def _between_words(keep: bool) -> list[Rule]:
@@ -235,8 +237,8 @@ def _between_words(keep: bool) -> list[Rule]:
 
 
 @cache
-def parts_lexer() -> Lexer:
+def parts_lexer(segmented: bool = False) -> Lexer:
     """Finds the words and numbers inside a token, between any symbols."""
     word = some(_alphanumeric | _number | _letter + some(_any("'", "zwj", "zwnj", "geresh") + _letter))
-    rules = [Rule(_number, Kind.NUMBER), Rule(word, Kind.WORD), Rule(_unspaced_run, Kind.WORD)]
+    rules = [Rule(_number, Kind.NUMBER), Rule(word, Kind.WORD), _unspaced_rule(segmented)]
     return Lexer(_classify, len(_CLASSES), rules)

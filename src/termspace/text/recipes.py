@@ -71,7 +71,9 @@ def build_recipe(options: Options, *, in_order: bool = False) -> Recipe:
         trims_forms=not phrases and Kind.PUNCTUATION in dropped,
         terms_stay_in_forms=not (phrases or chars),
         reads_markup=options.unify and not options.html,
-        readings=partial(other_readings, unwanted=unwanted, split=rules.split if rules else None)
+        readings=partial(
+            other_readings, unwanted=unwanted, split=rules.split if rules else None, segmented=options.segment
+        )
         if options.compounds == "both"
         else None,
         rewriters=tuple(rewriters),

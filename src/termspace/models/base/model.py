@@ -27,6 +27,7 @@ from termspace.support.errors import Option, OptionError
 from termspace.support.frames import table
 from termspace.support.ranking import Explanation, heaviest
 from termspace.text.analyzer import Analyzer
+from termspace.text.entries import check_entries
 from termspace.text.inputs import batches
 from termspace.text.tokens import Tokens
 
@@ -312,6 +313,8 @@ class Model(Estimator[Learned], Generic[Vectors, Learned]):
     def _choose(self, analyzer: Analyzer, totals: Totals) -> tuple[Vocabulary, Ids | None]:
         """The terms that the options keep, and the column of each counted one, as `Pruning.apply` gives it."""
         kept, columns = self._pruning().apply(totals)
+        if self.vocabulary is not None:
+            check_entries(analyzer, kept.terms[kept.df == 0].to_list(), len(kept))
         return Vocabulary(analyzer, kept, pruned=columns is not None), columns
 
     def _as_output(self, vectors: Vectors, state: Learned, texts: Any) -> Vectors:

@@ -67,6 +67,8 @@ class TopicalModel(Model[Floats, Table]):
         )
 
     def _choose(self, analyzer: Analyzer, totals: Totals) -> tuple[Vocabulary, Ids | None]:
+        if self.vocabulary is not None:
+            return super()._choose(analyzer, totals)
         kept, columns = self._choose_terms(analyzer, totals)
         return Vocabulary(analyzer, kept, pruned=columns is not None), columns
 
