@@ -52,6 +52,7 @@ def classifiers() -> None:
 def questions() -> None:
     ts.explore.duplicates(TEXTS)
     ts.explore.text_map(TEXTS)
+    ts.explore.keyness(TEXTS, LABELS)
 
 
 def vectorizers() -> None:

@@ -6,13 +6,19 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from termspace.explore.collocations import collocations
     from termspace.explore.duplicates import duplicates
+    from termspace.explore.keyness import keyness
     from termspace.explore.text_map import text_map
+    from termspace.explore.top_terms import top_terms
 
 #: Each is in the module of its name, which is imported when first used.
 __all__ = [
+    "collocations",
     "duplicates",
+    "keyness",
     "text_map",
+    "top_terms",
 ]
 
 

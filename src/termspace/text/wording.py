@@ -16,6 +16,7 @@ def as_written(analyzer: Analyzer) -> Analyzer:
         strip_accents=False,
         spelling=False,
         stop_words=False,
+        extra_stop_words=(),
         min_length=1,
     )
 

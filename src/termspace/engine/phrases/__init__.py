@@ -1,0 +1,1 @@
+"""Runs of words that repeat: finding them, and the texts that hold them."""
