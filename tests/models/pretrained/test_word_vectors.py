@@ -54,8 +54,7 @@ def test_a_file_that_gensim_wrote_gives_its_neighbours(tmp_path, monkeypatch):
     similar = ts.DenseBagOfWords.from_vectors(tmp_path / "text").similar_terms("w7")
     assert dict(similar) == pytest.approx(dict(peer.most_similar("w7")), abs=1e-5)
     peer.save_word2vec_format(tmp_path / "binary", binary=True)
-    with pytest.raises(ValueError, match=r"Line 2 of .* is not UTF-8 text"):
-        ts.DenseBagOfWords.from_vectors(tmp_path / "binary")
+    assert ts.DenseBagOfWords.from_vectors(tmp_path / "binary").similar_terms("w7") == similar
 
 
 def test_imported_vectors_are_frozen(open_vectors, check_frozen):

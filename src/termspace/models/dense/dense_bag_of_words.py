@@ -121,7 +121,7 @@ class DenseBagOfWords(Model[Floats, Stack]):
     def from_vectors(
         cls, path: Path, analyzer: Analyzer | str | None = None, *, limit: int | None = None, **options: Any
     ) -> Self:
-        """A frozen model that sums the vectors of a word2vec, GloVe or fastText text file.
+        """A frozen model that sums the vectors of a word2vec (text or binary), GloVe or fastText .vec file.
 
         `limit` reads only so many words. `options` are `distance`, `norm` and `n_jobs`.
         """

@@ -1,4 +1,4 @@
-"""The text files of word2vec, GloVe and fastText: on each line a word, then its numbers."""
+"""The files of word2vec, GloVe and fastText. In the text ones, each line has a word and then its numbers."""
 
 import os
 import re
@@ -10,8 +10,9 @@ import numpy as np
 
 from termspace.counts.totals import Totals
 from termspace.engine.strings import Strings
-from termspace.files.streams import open_text
+from termspace.files.streams import InputFile, open_text
 from termspace.models.dense.layer import Layer
+from termspace.models.pretrained.binary_vectors import is_binary, read_binary, whole_characters
 from termspace.models.sparse.tfidf import TfIdf
 from termspace.support.arrays import LARGEST_WEIGHT, Floats
 from termspace.support.checks import check_whole
@@ -30,7 +31,10 @@ class _Line(NamedTuple):
 
 def read_vectors(path: str | os.PathLike[str], analyzer: Analyzer, limit: int | None) -> Layer:
     """A layer that sums the vectors of a text's terms."""
-    words, vectors = _read(path, None if limit is None else check_whole("limit", limit))
+    file, limit = InputFile(path), None if limit is None else check_whole("limit", limit)
+    words, vectors = read_binary(file, limit) if is_binary(file) else _read_text(path, limit)
+    if not words:
+        raise ValueError(f"{path} holds no word vectors.")
     rows = _rows_by_term(words, analyzer)
     terms = sorted(rows)
     counter = TfIdf(analyzer, idf=None, norm=None).frozen_with(Totals.unseen(Strings.of(terms), 1))
@@ -50,9 +54,9 @@ def _rows_by_term(words: list[str], analyzer: Analyzer) -> dict[str, int]:
     return {terms[row]: row for row in latest_first} | exact
 
 
-def _read(path: str | os.PathLike[str], limit: int | None) -> tuple[list[str], Floats]:
+def _read_text(path: str | os.PathLike[str], limit: int | None) -> tuple[list[str], Floats]:
     words: list[str] = []
-    blocks = []
+    blocks, count = [], 0
     with open_text(path, "utf-8", "surrogateescape") as file:  # Bad bytes are found with their line.
         stripped = (_Line(n, line.replace("\t", " ").strip(" \r\n")) for n, line in enumerate(file, 1))
         lines: Iterator[_Line] = (line for line in stripped if line.text)
@@ -63,19 +67,16 @@ def _read(path: str | os.PathLike[str], limit: int | None) -> tuple[list[str], F
             promised, width, lines = None, max(1, len(_fields(first)) - 1), chain([first], lines)
         lines = islice(lines, limit)
         while block := list(islice(lines, 1 + _NUMBERS_AT_A_TIME // width)):
+            count += len(block)
             try:
                 named, vectors = _parse([line.text for line in block], width)
             except ValueError:
                 named, vectors = _parse_with_care(block, width, path)
             words += named
             blocks.append(vectors)
-    if promised not in (None, len(words)) and len(words) != limit:
-        raise ValueError(
-            f"Line {first.number} of {path} promises {promised:,} words, but {len(words):,} follow."
-        )
-    if not words:
-        raise ValueError(f"{path} holds no word vectors.")
-    return words, np.concatenate(blocks)
+    if promised not in (None, count) and count != limit:
+        raise ValueError(f"Line {first.number} of {path} promises {promised:,} words, but {count:,} follow.")
+    return words, np.concatenate(blocks or [np.zeros((0, width), np.float32)])
 
 
 def _parse(lines: list[str], width: int) -> tuple[list[str], Floats]:
@@ -92,13 +93,15 @@ def _parse_with_care(
     lines: list[_Line], width: int, path: str | os.PathLike[str]
 ) -> tuple[list[str], Floats]:
     """Line by line, to name a broken one, and to read GloVe's few words that hold a space."""
-    words, vectors = [], []
+    words, vectors = [], [np.zeros((0, width), np.float32)]
     for line in lines:
         fields = _fields(line)
         if _BAD_BYTE.search(line.text):
+            if _is_cut(fields[0]):
+                continue
             raise ValueError(
-                f"Line {line.number} of {path} is not UTF-8 text. Save the vectors as text in UTF-8; for a "
-                "binary file, gensim's save_word2vec_format(path, binary=False) does so."
+                f"Line {line.number} of {path} is not UTF-8 text. Save the vectors in UTF-8. Of fastText's "
+                "files, take the .vec and not the .bin."
             )
         try:
             if len(fields) <= width or (len(fields) > width + 1 and _NUMBER.fullmatch(fields[-width - 1])):
@@ -111,6 +114,13 @@ def _parse_with_care(
             ) from None
         words.append(" ".join(fields[:-width]))
     return words, np.concatenate(vectors)
+
+
+def _is_cut(word: str) -> bool:
+    """Whether it ends within a character. After plain ASCII, that could as well be "café" in Latin-1."""
+    data = word.encode(errors="surrogateescape")
+    whole = whole_characters(data)
+    return whole is not None and whole != data and not whole.isascii()
 
 
 def _fields(line: _Line) -> list[str]:
