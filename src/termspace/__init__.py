@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from termspace.models.dense.dense_bag_of_words import DenseBagOfWords
     from termspace.models.sparse.bag_of_words import BagOfWords
     from termspace.models.sparse.bm25 import BM25
+    from termspace.models.sparse.dictionary import Dictionary
     from termspace.models.sparse.tfidf import TfIdf
     from termspace.models.topics.lda import LDA
     from termspace.models.topics.lsa import LSA
@@ -42,6 +43,7 @@ __all__ = [
     "Corpus",
     "Counts",
     "DenseBagOfWords",
+    "Dictionary",
     "Hit",
     "Index",
     "MissingExtraError",
@@ -72,6 +74,7 @@ _HOMES = {
     "BagOfWords": "models.sparse.bag_of_words",
     "TfIdf": "models.sparse.tfidf",
     "BM25": "models.sparse.bm25",
+    "Dictionary": "models.sparse.dictionary",
     "ClassTfIdf": "models.classes.class_tfidf",
     "DenseBagOfWords": "models.dense.dense_bag_of_words",
     "LSA": "models.topics.lsa",

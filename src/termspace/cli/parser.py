@@ -16,6 +16,8 @@ COMMANDS = (
     "report",
     "terms",
     "topics",
+    "context",
+    "code",
     "vectorize",
     "index",
     "search",

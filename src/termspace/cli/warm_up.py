@@ -55,6 +55,13 @@ def questions() -> None:
     ts.explore.keyness(TEXTS, LABELS)
 
 
+def codebooks() -> None:
+    dictionary = ts.Dictionary({"sky": ["moon*", "the sun", "*it"]}, ts.Analyzer("en", reduce="stem"))
+    dictionary.transform(TEXTS), dictionary.matches(TEXTS)
+    ts.explore.concordance(TEXTS, "moon")
+    ts.explore.keyphrases(TEXTS)
+
+
 def vectorizers() -> None:
     with suppress(MissingExtraError):
         for dtype in ("int64", "float32", "float64"):
@@ -71,5 +78,6 @@ USES: list[Callable[[], None]] = [
     search,
     classifiers,
     questions,
+    codebooks,
     vectorizers,
 ]

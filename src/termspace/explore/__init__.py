@@ -7,16 +7,20 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from termspace.explore.collocations import collocations
+    from termspace.explore.concordance import concordance
     from termspace.explore.duplicates import duplicates
     from termspace.explore.keyness import keyness
+    from termspace.explore.keyphrases import keyphrases
     from termspace.explore.text_map import text_map
     from termspace.explore.top_terms import top_terms
 
 #: Each is in the module of its name, which is imported when first used.
 __all__ = [
     "collocations",
+    "concordance",
     "duplicates",
     "keyness",
+    "keyphrases",
     "text_map",
     "top_terms",
 ]

@@ -132,8 +132,10 @@ class Analyzer(Options):
         )
         return Counts(self, totals, counted.matrix(None, len(totals), None, n_jobs, last_use=True))
 
-    def tokens(self, texts: Texts, *, n_jobs: int | None = None) -> Tokens:
+    def tokens(self, texts: Texts, *, keep_texts: bool = True, n_jobs: int | None = None) -> Tokens:
         """The words of every text in order, as ids into one table. `words` and `chars` play no part.
+
+        With `keep_texts` they hold a copy of the texts, which concordances and keyphrases quote.
 
         Examples
         --------
@@ -145,7 +147,9 @@ class Analyzer(Options):
         if isinstance(texts, Tokens):
             self._check_tokens(texts)
             return texts
-        return join_tokens(self, self.token_batches(texts, n_jobs=n_jobs), n_jobs)
+        rules, ready = self.rules_in_order, self.batches(texts)
+        stream = stream_tokens(self, rules, ready, None, None, n_jobs, keep_texts=keep_texts)
+        return join_tokens(self, stream, n_jobs)
 
     def token_batches(
         self,
@@ -181,7 +185,7 @@ class Analyzer(Options):
                 raise OptionError(Option("terms"), " must not hold a word twice.")
         if isinstance(texts, Tokens):
             lexicon = texts.lexicon
-        return stream_tokens(self, self._rules_in_order, self.batches(texts), terms, lexicon, n_jobs)
+        return stream_tokens(self, self.rules_in_order, self.batches(texts), terms, lexicon, n_jobs)
 
     def replace(self, **options: Any) -> Self:
         """A copy with some options changed."""
@@ -192,6 +196,10 @@ class Analyzer(Options):
         if isinstance(texts, Tokens):
             self._check_tokens(texts)
             return texts.batches()
+        if isinstance(texts, Counts):
+            raise TypeError(
+                "Counts have lost the order of the words, which this needs. Pass the texts or Tokens."
+            )
         return map(self.rules.prepare, batches(texts))
 
     def _check_word_order(self, otherwise: str) -> None:
@@ -221,7 +229,7 @@ class Analyzer(Options):
         return build_recipe(self)
 
     @cached_property
-    def _rules_in_order(self) -> Recipe:
+    def rules_in_order(self) -> Recipe:
         self._check_word_order("has no Tokens. Pass the texts themselves.")
         return build_recipe(self, in_order=True)
 

@@ -29,13 +29,20 @@ _NO_LEXICON = StemLookup(Lexicon(), learns=False)
 def find_spans(recipe: Recipe, text: str, *, is_html: bool) -> list[tuple[str, int, int]]:
     forms, origins = _forms(recipe, text, is_html)
     mapped = recipe.normalize(forms).compact()
-    words, rows, spans = _words(recipe, mapped)
+    words, rows, spans = _words(recipe, mapped, _NO_LEXICON)
     if not len(words):
         return []
     spans = traced_back(traced_back(spans, _origins_of_normalized(recipe, forms, mapped)), origins)
     tracer = _Tracer(recipe, words, spans)
     ids = tracer.terms_of(rows if recipe.terms_stay_in_forms else Rows(rows.offsets[[0, -1]], rows.ids)).ids
     return [tracer.found[item] for item in ids.tolist() if item >= 0]
+
+
+def word_spans(recipe: Recipe, forms: Strings, lexicon: Lexicon) -> tuple[Rows, Int64s]:
+    """For consecutive forms: the rows that the scanner gives, with a number for each word, and their bytes."""
+    mapped = recipe.normalize(forms).compact()
+    _, rows, spans = _words(recipe, mapped, StemLookup(lexicon, learns=False))
+    return rows, character_starts(forms)[0][traced_back(spans, _origins_of_normalized(recipe, forms, mapped))]
 
 
 def _forms(recipe: Recipe, text: str, is_html: bool) -> tuple[Strings, Int64s]:
@@ -82,7 +89,7 @@ def _marked_units(form: str) -> list[str]:
     return units + _UNIT.findall(form[at:])
 
 
-def _words(recipe: Recipe, mapped: Strings) -> tuple[Strings, Rows, Int64s]:
+def _words(recipe: Recipe, mapped: Strings, lookup: StemLookup) -> tuple[Strings, Rows, Int64s]:
     """Every word after its rules, a row of their positions for each form, and their spans in `mapped`."""
     lexed = recipe.lexer(mapped)
     spans, rules = _in_characters(lexed.strings, mapped), recipe.word_rules
@@ -99,7 +106,7 @@ def _words(recipe: Recipe, mapped: Strings) -> tuple[Strings, Rows, Int64s]:
         lexed, spans = with_readings(lexed, readings), np.array(spans.tolist() + found, np.int64)
     words, kinds, rows = lexed
     if rules:
-        terms, (offsets, ids) = rules(words, kinds, _NO_LEXICON)
+        terms, (offsets, ids) = rules(words, kinds, lookup)
         spans = spans.repeat(np.diff(offsets), axis=0)
         if rules.split and len(ids) > len(words):
             pieces = rules.split(words, kinds)[0].to_list()

@@ -19,8 +19,9 @@ from termspace.engine.scan.rows import Rows, renumber
 from termspace.engine.strings import Strings, offsets_of
 from termspace.engine.strings.ordering import sorted_order
 from termspace.engine.strings.table import StringTable
-from termspace.support.arrays import Array, Ids, Offsets
+from termspace.support.arrays import Array, Ids, Int64s, Offsets
 from termspace.support.progress import report_progress
+from termspace.text.originals import Originals, join_originals, scan_in_pieces
 from termspace.text.scanner import Recipe, Scanner
 
 _BATCH_IDS = 1 << 17
@@ -38,6 +39,8 @@ class Tokens:
     - `Tokens.ALSO`: the next id is another reading of the word before it, and takes no position of its own.
       Only `compounds="both"` gives these.
     - `Tokens.GLUE`: no space stands between these two characters of a script such as Chinese.
+
+    It also keeps the texts, so that `explore.concordance` can quote them. A pickle leaves them out.
 
     Attributes
     ----------
@@ -71,10 +74,19 @@ class Tokens:
     ALSO: Final = marks.ALSO
     GLUE: Final = marks.GLUE
 
-    def __init__(self, analyzer: Any, strings: Strings, rows: Rows, lexicon: Lexicon) -> None:
+    def __init__(
+        self,
+        analyzer: Any,
+        strings: Strings,
+        rows: Rows,
+        lexicon: Lexicon,
+        originals: Originals | None = None,
+    ) -> None:
         self._analyzer, self._strings, self._rows = analyzer, strings, rows
         #: What the stemmer and the speller made of each word, for the models that are fitted on these.
         self.lexicon = lexicon
+        #: The texts, if they were kept.
+        self.originals = originals
 
     @property
     def analyzer(self) -> Any:
@@ -117,7 +129,8 @@ class Tokens:
                 ids = ids[starts[0] : ends[-1]]
             else:
                 ids = ids[np.repeat(starts - taken[:-1], ends - starts) + np.arange(taken[-1])]
-            return Tokens(self._analyzer, self._strings, Rows(taken, ids), self.lexicon)
+            originals = self.originals and self.originals[which]
+            return Tokens(self._analyzer, self._strings, Rows(taken, ids), self.lexicon, originals)
         if not -len(self) <= (row := index(which)) < len(self):
             raise IndexError(f"There is no text {row} among {len(self):,}.")
         ids = ids[offsets[:-1][row] : offsets[1:][row]]
@@ -139,12 +152,36 @@ class Tokens:
         rows = Rows(self.offsets, self.ids)
         return _unpickled, (self._analyzer, self._strings, rows, self.lexicon)
 
-    def batches(self) -> Iterator[Batch]:
-        """The same words, as a scanner takes them."""
+    def parts(self) -> Iterator["Tokens"]:
+        """The same texts, a batch at a time."""
         offsets = self._rows.offsets
         for first, last in row_blocks(offsets + np.arange(len(offsets)), _BATCH_IDS) if len(self) else ():
-            start = offsets[first]
-            yield Batch(self._strings, offsets[first : last + 1] - start, self.ids[start : offsets[last]])
+            yield self[first:last]
+
+    def batches(self) -> Iterator[Batch]:
+        """The same words, as a scanner takes them."""
+        return (Batch(self._strings, part._rows.offsets, part.ids) for part in self.parts())
+
+    def texts_at(self, positions: Int64s) -> Int64s:
+        """The text that each of some positions in `ids` belongs to."""
+        return np.searchsorted(self._rows.offsets, positions, "right") - 1
+
+    def require_originals(self) -> Originals:
+        """The texts, or an error that says why they are gone."""
+        if self.originals is None:
+            raise ValueError(
+                "This needs the words as they were written, and these Tokens do not hold their texts: they were "
+                "pickled, or made in batches or with keep_texts=False. Pass the texts themselves."
+            )
+        return self.originals
+
+    def read_again(self, analyzer: Any, n_jobs: int | None) -> "Tokens":
+        """The same texts under other rules about words. They are not cut by a tokenizer or parsed again."""
+        batches = self.require_originals().batches()
+        stream = stream_tokens(
+            analyzer, analyzer.rules_in_order, batches, None, None, n_jobs, keep_texts=True
+        )
+        return join_tokens(analyzer, stream, n_jobs)
 
 
 def _read_only(array: Array) -> Array:
@@ -165,6 +202,8 @@ def stream_tokens(
     fixed: StringTable | None,
     lexicon: Lexicon | None,
     n_jobs: int | None,
+    *,
+    keep_texts: bool = False,
 ) -> Iterator[Tokens]:
     """The words of each batch, as ids into the `fixed` table, or else into one that grows."""
     keep_freed_memory()
@@ -173,28 +212,34 @@ def stream_tokens(
     strings = table.strings()
     idle: list[tuple[Scanner, Renumbering]] = []
 
-    def scan(batch: Batch) -> tuple[Rows, Strings, Renumbering]:
+    def scan(batch: Batch) -> tuple[Rows, Strings, Renumbering, Originals | None]:
         scanner, to_shared = take_idle(idle) or (recipe.new_scanner(fixed, lookup), Renumbering())
-        (offsets, ids), words = scanner.words(batch), scanner.table.strings()
+        (offsets, ids), originals = (
+            scan_in_pieces(scanner, batch) if keep_texts else (scanner.words(batch), None)
+        )
+        words = scanner.table.strings()
         if fixed is None or scanner.nbytes < MOST_SCANNER_BYTES:
             idle.append((scanner, to_shared))
-        return Rows(offsets, ids.copy()), words, to_shared  # The copy lets go of the scanner's spare room.
+        # The copy lets go of the scanner's spare room.
+        return Rows(offsets, ids.copy()), words, to_shared, originals
 
     n_texts = 0
-    for rows, words, to_shared in stream_threads(scan, batches, n_jobs):
+    for rows, words, to_shared, originals in stream_threads(scan, batches, n_jobs):
         if fixed is None:  # Words join the table here, in the texts' order, whichever thread met them first.
             to_shared(rows, words, table.intern)
             strings = table.strings()
         n_texts += len(rows.offsets) - 1
         report_progress(f"Reading words: {n_texts:,} texts")
-        yield Tokens(analyzer, strings, rows, lookup.lexicon)
+        yield Tokens(analyzer, strings, rows, lookup.lexicon, originals)
 
 
 def join_tokens(analyzer: Any, stream: Iterable[Tokens], n_jobs: int | None) -> Tokens:
     """All the batches of a table that grew, with the table in code point order."""
     parts = list(stream)
     if not parts:
-        return Tokens(analyzer, Strings.of([]), Rows(np.zeros(1, np.int64), np.zeros(0, np.int32)), Lexicon())
+        none, zero = Strings.of([]), np.zeros(1, np.int64)
+        originals = Originals(none.data, zero, zero, zero[:0], zero[:0], is_tokenized=False)
+        return Tokens(analyzer, none, Rows(zero, np.zeros(0, np.int32)), Lexicon(), originals)
     strings, lexicon = parts[-1].strings, parts[-1].lexicon
     order = sorted_order(strings)
     places = np.empty_like(order)
@@ -207,6 +252,13 @@ def join_tokens(analyzer: Any, stream: Iterable[Tokens], n_jobs: int | None) -> 
         start, rows = job
         ids[start : start + len(rows.ids)] = renumber(rows, places).ids
 
+    texts = [part.originals for part in parts if part.originals]
     parts.reverse()  # Each is freed once it is written, so that the ids are not in memory twice.
     map_threads(write, ((start, parts.pop()._rows) for start in starts), n_jobs)
-    return Tokens(analyzer, strings[order].compact(), Rows(offsets, ids), lexicon)
+    return Tokens(
+        analyzer,
+        strings[order].compact(),
+        Rows(offsets, ids),
+        lexicon,
+        join_originals(texts) if texts else None,
+    )
