@@ -76,6 +76,18 @@ def transform(bench, corpus):
         bench.race(name, ours, peer, 20)
 
 
+def word_order(bench, corpus):
+    """The peer here is our own counting."""
+    if bench.wants(name := f"Tokens against Counts, {corpus}"):
+        texts, analyzer = bench.column(corpus), ts.Analyzer()
+
+        def check(tokens, counts):
+            assert (analyzer.count(tokens).matrix != counts.matrix).nnz == 0
+            return f"{tokens.ids.nbytes / (tokens.ids >= 0).sum():.1f} bytes a word"
+
+        bench.race(name, lambda: analyzer.tokens(texts), lambda: analyzer.count(texts), 1, check)
+
+
 def small_inputs(bench):
     tweets = bench.column("tweets_en_emoji")
     if bench.wants(name := "transform of one tweet"):
@@ -153,6 +165,8 @@ def main():
         fit_transform(bench, "word 1–2-grams", corpus, PAIRS, 15)
         fit_transform(bench, "character 2–4-grams", corpus, CHARACTERS, 30)
         transform(bench, corpus)
+    for corpus in LONG + SHORT:
+        word_order(bench, corpus)
     small_inputs(bench)
     processes(bench)
     ceiling(bench)

@@ -54,7 +54,7 @@ def test_max_features_weighs_each_term_against_its_own_kind():
         ({}, {}, [], "no texts"),
         ({}, {}, [" ", None], "all 2 texts are empty"),
         ({"punctuation": "keep"}, {}, ["\u200b"], "no word or symbol"),
-        ({}, {}, ["?!"], 'punctuation="drop"'),
+        ({}, {}, ["?!"], "give punctuation='keep'"),
         ({"min_length": 2, "urls": "drop"}, {}, FEW, "min_length=2 removed"),
         ({"min_length": 2, "numbers": "drop"}, {}, ["42"], "numbers='drop' removed"),
         ({"lang": "en", "stop_words": True}, {}, ["the of"], "stop_words=True removed"),

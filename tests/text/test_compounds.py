@@ -49,7 +49,7 @@ import termspace as ts
         (
             {"compounds": "both"},
             "well-known AT&T Disney+ C++",
-            "well known well-known wellknown at&t att at t disney+ disney c++",
+            "well known wellknown at&t att at t disney+ disney c++",
         ),
         ({"compounds": "both", "numbers": "drop"}, "COVID-19 3.5mm", "covid-19 covid19 covid 3.5mm"),
         (

@@ -165,7 +165,8 @@ def other_readings(
         return Strings.of(map(change, tokens[which].to_list()))
 
     wholes, firsts, lasts = _chains(lexed, is_word)
-    add(wholes, firsts, lasts)
+    dotted = wholes.holding(b".")  # It may be the host of an address.
+    add(wholes[dotted], firsts[dotted], lasts[dotted])
     add(_without_links()(wholes), firsts, lasts)
     linked = having(is_word | (kinds == Kind.ACRONYM), b"-&.")
     linked = linked[_has_no_decimals(tokens[linked])]

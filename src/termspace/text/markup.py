@@ -1,12 +1,14 @@
 """The entities and line breaks that an export from the web leaves in plain text."""
 
 import re
-from functools import reduce
+from functools import cache
 from html import unescape
 from html.entities import html5
 
 import numpy as np
 
+from termspace.engine.scan.lexer import Lexer, Rule
+from termspace.engine.scan.patterns import Pattern, maybe, one_of, some
 from termspace.engine.strings import Strings
 from termspace.support.arrays import Int64s
 
@@ -17,8 +19,27 @@ MARKUP = re.compile(
     r"|(?<=&)(?:amp;){0,3}(?:(?P<name>[A-Za-z][A-Za-z0-9]{1,31}+;|(?:amp|lt|gt|quot|nbsp)\b)"
     r"|(?P<code>#[0-9]{1,7};|#[xX][0-9A-Fa-f]{1,6};)))"
 )
-#: Each match holds a byte of every item of one of these.
-_SIGNS = ((b"&", b";"), (b"&", b"pt"), (b"<", b"bB", b"rR"))
+_SIGNS = "&;#<>/bBrR"
+_SMALL, _OTHER_ALPHANUMERIC, _OTHER = range(len(_SIGNS), len(_SIGNS) + 3)
+
+
+def _classify(character: str) -> int:
+    if character in _SIGNS:
+        return _SIGNS.index(character)
+    return _SMALL if character.islower() else _OTHER_ALPHANUMERIC if character.isalnum() else _OTHER
+
+
+@cache
+def _hints() -> Lexer:
+    """Finds at least one token in each form that `MARKUP` matches, and in few others."""
+
+    def sign(characters: str) -> Pattern:
+        return one_of(*map(_SIGNS.index, characters))
+
+    small = one_of(_SMALL) | sign("br")
+    entity = sign("&") + (small + small | some(small | sign("#BR") | one_of(_OTHER_ALPHANUMERIC)) + sign(";"))
+    tag = sign("<") + maybe(sign("/")) + sign("bB") + sign("rR") | sign("/") + sign(">")
+    return Lexer(_classify, _OTHER + 1, [Rule(entity | tag)])
 
 
 def may_hold_markup(forms: Strings) -> Int64s:
@@ -26,10 +47,8 @@ def may_hold_markup(forms: Strings) -> Int64s:
     found = forms.holding(b"&<>")
     if not len(found):
         return found
-    wanted = [found[forms.data[forms.starts[found]] == ord("/")]]
-    for signs in _SIGNS:
-        wanted.append(reduce(lambda which, sign: which[forms[which].holding(sign)], signs, found))
-    return np.unique(np.concatenate(wanted))
+    found = found[forms[found].holding(b"&</")]
+    return found[np.diff(_hints()(forms[found].compact()).rows.offsets) > 0]
 
 
 def meaning(match: re.Match[str]) -> str:

@@ -18,7 +18,7 @@ from termspace.engine.strings.characters import CharMapper
 from termspace.engine.strings.table import StringTable
 from termspace.support.arrays import Array, Ids, Offsets
 from termspace.text.compounds import Readings, with_readings
-from termspace.text.markup import MARKUP, may_hold_markup, read_markup
+from termspace.text.markup import may_hold_markup, read_markup
 from termspace.text.token_lists import is_framed
 from termspace.text.words import WordRules
 
@@ -209,14 +209,7 @@ class Recipe:
         mapped = self.mapper(forms)
         if not self.reads_markup or not len(which := may_hold_markup(forms)):
             return mapped
-        read = {
-            at: read_markup(form)
-            for at, form in zip(which.tolist(), forms[which].to_list(), strict=True)
-            if MARKUP.search(form)
-        }
-        return (
-            mapped.replace(np.array(list(read)), self.mapper(Strings.of(read.values()))) if read else mapped
-        )
+        return mapped.replace(which, self.mapper(Strings.of(map(read_markup, forms[which].to_list()))))
 
     def prepare(self, texts: Strings) -> Batch:
         if not (self.rewriters or self.tokenizer):

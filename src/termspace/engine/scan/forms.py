@@ -33,8 +33,8 @@ class Batch(NamedTuple):
 def split_forms(texts: Strings, with_spaces: bool = False, trim: bool = False) -> tuple[Strings, Offsets]:
     """The forms, and where each text's forms start.
 
-    `with_spaces` keeps the space after each form. `trim` may drop any of `,.:;!?"` from a form's end: where
-    these mean nothing, that leaves a third fewer distinct forms.
+    `with_spaces` keeps the space after a form if it may hold a blank line. `trim` may drop any of `,.:;!?"` from
+    a form's end: where these mean nothing, that leaves a third fewer distinct forms.
     """
     most = texts.size // 2 + len(texts) + BLOCK
     starts, ends = np.empty(most, np.int64), np.empty(most, np.int64)
@@ -67,6 +67,16 @@ def _write_positions(bits: Word, base: int, positions: Int64s, count: int) -> in
             return total
 
 
+@step
+def _after_last_line_end(data: Bytes, start: int, end: int) -> int:
+    """`start` if this white space has too few line ends for a blank line."""
+    count, after = 0, start
+    for at in range(start, end):
+        if (data[at] == ord("\n")) | (data[at] == ord("\r")):
+            count, after = count + 1, at + 1
+    return after if count > 1 else start
+
+
 @lean_kernel
 def _split(
     data: Bytes, text_starts: Offsets, text_ends: Offsets, with_spaces: bool, trim: bool,
@@ -93,6 +103,8 @@ def _split(
             closed = _write_positions(before & ~filled, at, ends, closed)
         if with_spaces:
             for form in range(offsets[text], opened):
-                ends[form] = starts[form + 1] if form + 1 < opened else end
+                following = starts[form + 1] if form + 1 < opened else end
+                if following - ends[form] > 1:
+                    ends[form] = _after_last_line_end(data, ends[form], following)
         offsets[text + 1] = opened
     return opened

@@ -7,7 +7,7 @@ import numpy as np
 from termspace.engine.runtime.compiler import lean_kernel
 from termspace.engine.runtime.intrinsics import prefetch
 from termspace.engine.runtime.memory import grown
-from termspace.engine.scan.rows import Rows, renumber
+from termspace.engine.scan.rows import GLUE, Rows, renumber
 from termspace.engine.strings import Strings
 from termspace.engine.strings.table import StringTable
 from termspace.support.arrays import Flags, Ids, Offsets
@@ -50,12 +50,13 @@ class Renumbering:
     """From the ids of one table to those of another, which gets each string when it first occurs."""
 
     def __init__(self) -> None:
-        self._seen: Flags = np.zeros(0, np.bool_)
+        #: The first cells are for the marks, so that they need no branch of their own.
+        self._seen: Flags = np.ones(-GLUE, np.bool_)
         self._numbers: Ids = np.zeros(0, np.int32)
 
     def __call__(self, rows: Rows, names: Strings, intern: Callable[[Strings], Ids]) -> Rows:
         """Replace each position in `names`, in place, by the number that `intern` gave its string."""
-        self._seen, self._numbers = grown(self._seen, len(names)), grown(self._numbers, len(names))
+        self._seen, self._numbers = grown(self._seen, len(names) - GLUE), grown(self._numbers, len(names))
         new = np.empty(len(rows.ids), np.int32)
         new = new[: _first_seen(rows.ids, self._seen, new)]
         self._numbers[new] = intern(names[new])
@@ -65,10 +66,10 @@ class Renumbering:
 @lean_kernel
 def _first_seen(ids: Ids, seen: Flags, found: Ids) -> int:
     count = 0
-    for at in range(len(ids) if len(seen) else 0):
-        item = ids[at]
-        if (item >= 0) & ~seen[np.uint32(max(item, 0))]:
-            seen[item], found[count] = True, item
+    for at in range(len(ids)):
+        cell = np.uint32(ids[at] - GLUE)
+        if not seen[cell]:
+            seen[cell], found[count] = True, ids[at]
             count += 1
     return count
 
