@@ -24,3 +24,9 @@ def test_the_separator_and_the_header_can_be_given(run, error):
     assert run("vectorize a.dump -o out --json --separator ~ --header none").json["texts"] == 2
     assert run("vectorize a.dump -o out --json --separator ~ --header 1").json["texts"] == 1
     assert "counted from 1" in error("vectorize a.dump -o out --header 0", status=2)
+
+
+def test_a_command_says_which_labels_it_takes_for_one(run, write_csv):
+    write_csv("a.csv", text=["red fox", "old fox", "big fox", "an owl"], shop=["Sur", "sur.", "Sur", "Este"])
+    outcome = run("train a.csv --text text --label shop --folds 0 -o model")
+    assert 'Taking "sur." as "Sur".' in outcome.err

@@ -26,7 +26,13 @@ def read(args: Namespace) -> ts.Corpus:
     if left_out := [path.name for path in corpus.skipped_files]:
         note(f"Leaving out {counted(len(left_out), 'file')}, hidden or not .txt or .html: {some(left_out)}")
     corpus.on_skip(note_skipped)
+    note_merged(corpus.merged_labels)
     return corpus
+
+
+def note_merged(labels: dict[str, list[str]]) -> None:
+    if pairs := [f'"{other}" as "{usual}"' for usual, others in labels.items() for other in others]:
+        note(f"Some labels differ only in case, spacing or a final period. Taking {some(pairs)}.")
 
 
 def note_skipped(lines: dict[int, str]) -> None:

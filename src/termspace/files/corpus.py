@@ -1,14 +1,14 @@
 """The texts of a file, with their labels and ids."""
 
-import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 
+from termspace.files.labels import unify_labels
 from termspace.files.streams import BLOCK_BYTES, InputFile
 from termspace.files.table import Column, Table, strings, to_list
 
@@ -91,20 +91,18 @@ class Corpus:
         """The name of the column of texts, as the file spells it."""
         return self._table.names[self._text] if self.has_columns else None
 
-    @cached_property
+    @property
     def labels(self) -> list[Any] | None:
-        """Each text's label, or its list of labels; None if there are none. Labels that look alike are equal."""
-        labels = self._values.get(self._label)
-        if labels is None:
-            return None
-        composed = cache(lambda label: unicodedata.normalize("NFC", label))
+        """Each text's label, or its list of labels; None if there are none.
 
-        def tidy(label: Any) -> Any:
-            if type(label) is list:
-                return list(dict.fromkeys(map(tidy, label)))
-            return composed(label) if type(label) is str else label
+        Labels that differ only in letter case, spacing or a final period all have their commonest spelling.
+        """
+        return self._unified_labels[0]
 
-        return list(map(tidy, labels))
+    @property
+    def merged_labels(self) -> dict[str, list[str]]:
+        """Each label that the file spells in several ways, and its other spellings."""
+        return self._unified_labels[1]
 
     @property
     def ids(self) -> list[Any] | None:
@@ -159,6 +157,10 @@ class Corpus:
         if places:
             self._length = len(values[places[0]])
         return values
+
+    @cached_property
+    def _unified_labels(self) -> tuple[list[Any] | None, dict[str, list[str]]]:
+        return (None, {}) if self._label is None else unify_labels(self._values[self._label])
 
     def _as_texts(self, column: Column, first_row: int) -> Any:
         if not isinstance(column, list) and column.type in (pa.string(), pa.large_string()):
