@@ -16,11 +16,11 @@ import numpy as np
 from termspace.counts.lexicon import Lexicon, StemLookup
 from termspace.engine.runtime.memory import grown
 from termspace.engine.runtime.threads import stream_threads
-from termspace.engine.scan.matches import MARKS, Trie, find_phrases
+from termspace.engine.scan.matches import CONTINUES, MARKS, OPENS, Trie, find_phrases
 from termspace.engine.scan.rows import Rows
 from termspace.engine.strings import Strings, offsets_of
 from termspace.engine.strings.table import StringTable
-from termspace.support.arrays import Flags, Ids, Int64s
+from termspace.support.arrays import Bytes, Flags, Ids, Int64s
 from termspace.text.analyzer import Analyzer
 from termspace.text.inputs import Texts
 from termspace.text.patterns import WILDCARD, Phrase, parse
@@ -74,17 +74,17 @@ class Matcher:
 
     def find(self, tokens: Tokens, n_jobs: int | None) -> Int64s:
         """A row for each match, overlapping or not: its first and last position in `tokens.ids`, and its node."""
-        _, slots, opens = next(self._with_slots([tokens]))
-        return find_phrases(Rows(tokens.offsets, tokens.ids), slots, opens, self._trie, n_jobs)
+        _, slots, uses = next(self._with_slots([tokens]))
+        return find_phrases(Rows(tokens.offsets, tokens.ids), slots, uses, self._trie, n_jobs)
 
     def map(
         self, then: Callable[[Tokens, Int64s], Result], texts: Texts | Tokens, n_jobs: int | None
     ) -> Iterator[Result]:
         """Yield `then` of each batch and of what `find` finds in it. It runs on the threads, in bounded memory."""
 
-        def search(job: tuple[Tokens, Rows, Flags]) -> Result:
-            tokens, slots, opens = job
-            return then(tokens, find_phrases(Rows(tokens.offsets, tokens.ids), slots, opens, self._trie, 1))
+        def search(job: tuple[Tokens, Rows, Bytes]) -> Result:
+            tokens, slots, uses = job
+            return then(tokens, find_phrases(Rows(tokens.offsets, tokens.ids), slots, uses, self._trie, 1))
 
         if isinstance(texts, Tokens):
             batches = self.read(texts, n_jobs).parts()
@@ -92,22 +92,24 @@ class Matcher:
             batches = self.reader.token_batches(texts, n_jobs=n_jobs)
         return stream_threads(search, self._with_slots(batches), n_jobs)
 
-    def _with_slots(self, batches: Iterable[Tokens]) -> Iterator[tuple[Tokens, Rows, Flags]]:
+    def _with_slots(self, batches: Iterable[Tokens]) -> Iterator[tuple[Tokens, Rows, Bytes]]:
         """The batches share a table of words, which may grow. Each word is looked up once."""
         offsets, slots = np.array([0, len(self._dropped)], np.int64), np.array(self._dropped, np.int32)
-        opens, known = np.zeros(MARKS, np.bool_), 0
-        opens[MARKS + Tokens.GAP] = (self._trie.firsts[slots] >= 0).any()
+        uses, known = np.full(MARKS, CONTINUES, np.uint8), 0
+        comes_later = np.isin(np.arange(len(self._trie.firsts)), self._trie.edge_slots)
+        uses[MARKS + Tokens.GAP] |= OPENS * bool((self._trie.firsts[slots] >= 0).any())
         for tokens in batches:
             if (size := len(tokens.strings)) > known:
                 words, filled = self._filled_slots(tokens.strings[known:])
                 used = int(offsets[known + 1])
-                offsets, opens = grown(offsets, size + 2), grown(opens, MARKS + size)
+                offsets, uses = grown(offsets, size + 2), grown(uses, MARKS + size)
                 slots = grown(slots, used + len(filled))
                 offsets[known + 1 : size + 2] = used + offsets_of(np.bincount(words, minlength=size - known))
                 slots[used : used + len(filled)] = filled[np.argsort(words, kind="stable")]
-                opens[MARKS + known + words[self._trie.firsts[filled] >= 0]] = True
+                uses[MARKS + known + words[self._trie.firsts[filled] >= 0]] |= OPENS
+                uses[MARKS + known + words[comes_later[filled]]] |= CONTINUES
                 known = size
-            yield tokens, Rows(offsets, slots), opens
+            yield tokens, Rows(offsets, slots), uses
 
     def _filled_slots(self, words: Strings) -> tuple[Int64s, Ids]:
         """Pairs of a word's position and a slot that it fills."""

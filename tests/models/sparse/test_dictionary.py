@@ -134,6 +134,7 @@ def test_a_dict_may_be_nested_and_hold_a_single_entry():
     [
         ("a.csv", 'category,entry\nprice,cheap*\nprice,high price\ncafé,"1,000"\ncafé,waiter\n'),
         ("a.csv", "My codes\n\nWords;Code;Notes\ncheap*;price;x\nhigh price;;\n1,000;café;\nwaiter;café;\n"),
+        ("a.csv", 'code,word\nprice,cheap*\nPrice.,high price\ncafé,"1,000"\ncafe\u0301,waiter\n'),
         ("a.tsv", "category\tentry\nprice\tcheap*, high price\ncafé\t1,000; waiter\n"),
         ("a.dic", "%\n1\tprice (Money)\n\t02\tcafé\n%\ncheap*\t1\nhigh price\t01\n\n1,000\t2\t\nwaiter\t2\n"),
         ("a.txt", "%\r\n1 price\r\n2 café\r\n%\r\ncheap*  1\r\nhigh price 1\r\n1,000 2\r\nwaiter 2\r\n"),

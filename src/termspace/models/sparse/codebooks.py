@@ -104,6 +104,8 @@ def _from_file(path: Path) -> list[tuple[str, list[str]]]:
 
 def _from_table(rows: list[list[str]], name: str = "The table") -> list[tuple[str, list[str]]]:
     """The first row has the names of the columns."""
+    from termspace.files.columns import fold
+
     columns = [column for column in zip(*rows, strict=True) if any(column[1:])]
     if not columns:
         return []
@@ -125,9 +127,10 @@ def _from_table(rows: list[list[str]], name: str = "The table") -> list[tuple[st
             f'{name} needs one column named "category" and one named "entry". '
             f"It has: {', '.join(column[0] for column in columns)}."
         )
-    pairs, category = [], ""
+    pairs, category, spellings = [], "", dict[str, str]()
     for cell, listed in zip(categories[0][1:], entries[0][1:], strict=True):
-        category = cell or category  # As under a merged cell.
+        # One that is typed again may look a little different. A blank is as under a merged cell.
+        category = spellings.setdefault(fold(cell).rstrip("."), cell) if cell else category
         if listed and not category:
             raise ValueError(f"{name} has no category for its first entry, {listed!r:.60}.")
         pairs += [(category, _BETWEEN_ENTRIES.split(listed))] if category else []
