@@ -64,7 +64,8 @@ def _byte_spans(tokens: Tokens, places: Int64s) -> Int64s:
     rows, spans = word_spans(recipe, few := distinct[wanted].compact(), tokens.lexicon)
     words = rows.ids[rows.offsets[form_numbers] + places - id_offsets[holders]]
     shifts: Int64s = forms.starts[holders] - few.starts[form_numbers]
-    return spans[words] + shifts[:, None]
+    located: Int64s = spans[words] + shifts[:, None]
+    return located
 
 
 @cache
