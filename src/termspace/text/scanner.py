@@ -8,7 +8,7 @@ import numpy as np
 
 from termspace.counts.lexicon import StemLookup
 from termspace.engine.runtime.memory import grown
-from termspace.engine.scan.forms import Batch, split_forms
+from termspace.engine.scan.forms import Batch, may_hold_markup, split_forms
 from termspace.engine.scan.grams import JoinedWords, Spans, characters, gram_ids, join_words
 from termspace.engine.scan.lexer import Lexemes, Lexer
 from termspace.engine.scan.memo import Memo, Renumbering
@@ -18,7 +18,7 @@ from termspace.engine.strings.characters import CharMapper
 from termspace.engine.strings.table import StringTable
 from termspace.support.arrays import Array, Ids, Offsets
 from termspace.text.compounds import Readings, with_readings
-from termspace.text.markup import may_hold_markup, read_markup
+from termspace.text.markup import read_markup
 from termspace.text.token_lists import is_framed
 from termspace.text.words import WordRules
 

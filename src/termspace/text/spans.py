@@ -7,6 +7,7 @@ import numpy as np
 import regex
 
 from termspace.counts.lexicon import Lexicon, StemLookup
+from termspace.engine.scan.forms import may_hold_markup
 from termspace.engine.scan.grams import JoinedWords, join_words
 from termspace.engine.scan.memo import Memo
 from termspace.engine.scan.rows import ALSO, GAP, Rows, needless_readings, renumber, without
@@ -16,7 +17,7 @@ from termspace.engine.strings.table import StringTable
 from termspace.support.arrays import Ids, Int64s
 from termspace.text.alignment import locate, origins_of_pieces, traced_back, visible_text
 from termspace.text.compounds import with_readings
-from termspace.text.markup import MARKUP, may_hold_markup
+from termspace.text.markup import MARKUP
 from termspace.text.scanner import Recipe, Scanner
 
 #: A character, and those after it that normalising may merge into it.

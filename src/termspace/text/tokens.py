@@ -10,7 +10,7 @@ import numpy as np
 
 from termspace.counts.counting import MOST_SCANNER_BYTES, take_idle
 from termspace.counts.lexicon import Lexicon, StemLookup
-from termspace.engine.runtime.memory import keep_freed_memory, new_array
+from termspace.engine.runtime.memory import keep_freed_memory
 from termspace.engine.runtime.threads import map_threads, row_blocks, stream_threads
 from termspace.engine.scan import rows as marks
 from termspace.engine.scan.forms import Batch
@@ -246,7 +246,7 @@ def join_tokens(analyzer: Any, stream: Iterable[Tokens], n_jobs: int | None) -> 
     places[order] = np.arange(len(order), dtype=np.int32)
     offsets = offsets_of(np.concatenate([np.diff(part._rows.offsets) for part in parts]))
     starts = offsets_of(np.array([len(part._rows.ids) for part in parts])).tolist()
-    ids = new_array((starts.pop(),), np.int32, zeros=False)
+    ids = np.empty(starts.pop(), np.int32)
 
     def write(job: tuple[int, Rows]) -> None:
         start, rows = job

@@ -43,6 +43,40 @@ def split_forms(texts: Strings, with_spaces: bool = False, trim: bool = False) -
     return Strings(texts.data, starts[:count], ends[:count]), offsets
 
 
+def may_hold_markup(forms: Strings) -> Int64s:
+    """The positions of the forms that may hold an entity or a part of `<br />`, and of few others."""
+    found = np.empty(len(forms), np.int64)
+    return found[: _find_markup(forms.data, forms.starts, forms.ends, found)]
+
+
+@step
+def _opens_markup(data: Bytes, at: int, end: int) -> bool:
+    """At a `<`, whether "br" follows; at a `&`, two small letters or a name and a semicolon."""
+    if data[at] == ord("<"):
+        at += data[at + 1] == ord("/")
+        return bool((data[at + 1] | 32 == ord("b")) & (data[at + 2] | 32 == ord("r")))
+    last = at + 1 + (data[at + 1] == ord("#"))
+    while last < end and (ord("a") <= data[last] | 32 <= ord("z") or ord("0") <= data[last] <= ord("9")):
+        last += 1
+    return bool(last - at > 2 and (data[last] == ord(";") or min(data[at + 1], data[at + 2]) >= ord("a")))
+
+
+@lean_kernel
+def _find_markup(data: Bytes, starts: Offsets, ends: Offsets, found: Int64s) -> int:
+    count = 0
+    for form in range(len(starts)):
+        start, end = starts[form], ends[form]
+        holds = (data[start] == ord("/")) & (data[start + 1] == ord(">"))
+        for at in range(start, end, BLOCK):
+            signs = bytes_between(data, at, ord("&"), ord("&")) | bytes_between(data, at, ord("<"), ord("<"))
+            while trailing_zeros(signs) < min(end - at, BLOCK):
+                holds |= _opens_markup(data, at + trailing_zeros(signs), end)
+                signs &= signs - _ONE
+        found[np.uint64(count)] = form
+        count += holds
+    return count
+
+
 @step
 def _closing_marks(data: Bytes, at: int) -> Word:
     return (
