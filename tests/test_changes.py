@@ -58,6 +58,10 @@ CHANGES = {
     "merge": (learner(ts.ClassTfIdf), lambda model: model.merge(2)),
     "LSA": (learner(ts.LSA, n_components=3), lambda model: model.fit(MORE)),
     "LDA": (learner(ts.LDA, n_topics=3, max_iter=5), lambda model: model.partial_fit(MORE)),
+    "LDA merge": (learner(ts.LDA, n_topics=3, max_iter=5), lambda model: model.merge([0, 2])),
+    "Clusters": (learner(ts.Clusters, analyzer="es", n_clusters=3), lambda model: model.fit(MORE)),
+    "Clusters merge": (learner(ts.Clusters, analyzer="es", n_clusters=3), lambda model: model.merge([0, 2])),
+    "rename": (learner(ts.Clusters, analyzer="es", n_clusters=3), lambda model: model.rename({1: "Food"})),
     "Classifier": (learner(ts.Classifier), lambda model: model.fit(MORE, LABELS[40:80])),
 }
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from termspace.classify.classifier import Classifier
+    from termspace.cluster.clusters import Clusters
     from termspace.counts.counts import Counts
     from termspace.files import Corpus, read
     from termspace.loading import load
@@ -40,6 +41,7 @@ __all__ = [
     "BagOfWords",
     "ClassTfIdf",
     "Classifier",
+    "Clusters",
     "Corpus",
     "Counts",
     "DenseBagOfWords",
@@ -82,6 +84,7 @@ _HOMES = {
     "Index": "search.index",
     "Hit": "search.index",
     "Classifier": "classify.classifier",
+    "Clusters": "cluster.clusters",
     "load": "loading",
     "Model": "models.base.model",
     "State": "models.base.state",

@@ -127,6 +127,32 @@ class TestTopics:
         write_csv("a.csv", text=texts)
         assert len(run("topics a.csv --text text --lang en --json").json) == n_topics
 
+    def test_it_shows_what_the_library_finds_and_marks_the_weak(self, run):
+        texts = list(ts.read(ANSWERS, text="respuesta"))
+        table = ts.explore.topics(texts, 12).describe(texts)
+        rows = run("topics --topics 12 --json", str(ANSWERS)).json
+        for name in ("name", "size", "terms", "weak"):
+            assert column(rows, name) == table[name].tolist()
+        assert run("topics --topics 12", str(ANSWERS)).out.count("(weak)") == table["weak"].sum() > 0
+
+    @pytest.mark.parametrize("method", ["clusters", "lda"])
+    def test_by_gives_the_shares_in_each_group(self, run, posts, method):
+        rows = run(f"topics posts.csv --topics 4 --by topic --method {method} --json").json
+        largest = [row for row in rows if row["share"] > 0.9]
+        assert (len(rows), column(largest, "group")) == (16, sorted(TOPICS))
+        assert sum(column(rows, "texts")) == len(posts.texts)
+
+    def test_by_groups_dates_into_periods(self, run, error, posts, write_csv):
+        write_csv(
+            "a.csv", text=posts.texts, day=[f"2024-0{1 + n % 2}-1{n % 9}" for n in range(len(posts.texts))]
+        )
+        rows = run("topics a.csv --text text --by day --period month --json").json
+        assert set(column(rows, "group")) == {"2024-01-01", "2024-02-01"}
+        assert "--by" in error("topics a.csv --period month")
+
+    def test_too_many_topics_are_refused_under_the_command_s_flag(self, error):
+        assert "--topics 200 is more than the data has" in error("topics --topics 200", str(ANSWERS))
+
     def test_two_outputs_cannot_be_one_file(self, error, posts):
         assert "its own file" in error("topics posts.csv -o a.csv --assign ./a.csv")
 

@@ -35,7 +35,8 @@ def dense_vectors() -> None:
 
 def topics() -> None:
     ts.LSA(n_components=2).fit(TEXTS).transform(TEXTS)
-    ts.LDA(n_topics=2).fit(TEXTS).transform(TEXTS)
+    ts.LDA(n_topics=2).fit(TEXTS).describe(TEXTS)
+    ts.Clusters().fit(TEXTS).describe(TEXTS)
 
 
 def search() -> None:

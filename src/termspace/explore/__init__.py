@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from termspace.explore.keyphrases import keyphrases
     from termspace.explore.text_map import text_map
     from termspace.explore.top_terms import top_terms
+    from termspace.explore.topic_shares import topic_shares
+    from termspace.explore.topics import topics
 
 #: Each is in the module of its name, which is imported when first used.
 __all__ = [
@@ -23,6 +25,8 @@ __all__ = [
     "keyphrases",
     "text_map",
     "top_terms",
+    "topic_shares",
+    "topics",
 ]
 
 

@@ -30,13 +30,9 @@ _PARTICLES = words_of("particles", "zh") | _HIRAGANA
 def function_word_terms(analyzer: Analyzer, totals: Totals) -> Flags:
     """Which terms are such words, lone letters, or phrases that start or end with one. No negation is."""
     languages = languages_in(totals, analyzer.lang)
-    words: set[str] = set()
-    negating: set[str] = set()
-    for lang in languages:  # Where two differ, the commoner decides: "no" is "in the" in Portuguese.
-        negating |= negations(lang) - words
-        words |= function_words(lang) - negating
+    words, negating = _listed_words(languages)
     if not languages:
-        words, negating = _short_and_frequent(totals), set(words_of("negations", *word_lists("negations")))
+        words = _short_and_frequent(totals)
     if analyzer.reduce or analyzer.strip_accents or analyzer.recipe:
         # What the analyzer removes is not among the terms, and its stem may be another word's too.
         words, negating = _terms(words.difference(analyzer.stop_list), analyzer), _terms(negating, analyzer)
@@ -54,9 +50,28 @@ def function_word_terms(analyzer: Analyzer, totals: Totals) -> Flags:
     return flags
 
 
+def negation_terms(analyzer: Analyzer, totals: Totals) -> Flags:
+    """Which terms are a negation and nothing else."""
+    negating = _listed_words(languages_in(totals, analyzer.lang))[1]
+    if analyzer.reduce or analyzer.strip_accents or analyzer.recipe:
+        negating = _terms(negating, analyzer)
+    listed = negating if analyzer.lowercase else _in_any_case(negating)
+    return StringTable.of(Strings.of(list(listed))).find(totals.terms) >= 0
+
+
 def has_long_tail(totals: Totals) -> bool:
     """Whether the terms are those of running text, where many occur once, and not a closed set of tags."""
     return bool(totals.n_texts >= 50 and np.count_nonzero(totals.df == 1) >= len(totals) / 4)
+
+
+def _listed_words(languages: list[str]) -> tuple[set[str], set[str]]:
+    """Their function words and their negations. With no language, every negation that is known."""
+    words: set[str] = set()
+    negating: set[str] = set()
+    for lang in languages:  # Where two differ, the commoner decides: "no" is "in the" in Portuguese.
+        negating |= negations(lang) - words
+        words |= function_words(lang) - negating
+    return words, negating if languages else set(words_of("negations", *word_lists("negations")))
 
 
 def _terms(words: set[str], analyzer: Analyzer) -> set[str]:

@@ -1,16 +1,16 @@
 """Find what the texts are about: each topic's terms, its size and its typical texts.
 
-Topics are found by LDA. Function words, URLs, @mentions, numbers and rare terms are left out.
+Short texts are clustered, and long ones go to LDA. A topic that other seeds do not find again is marked as weak.
 
 examples:
   termspace topics answers.csv
-  termspace topics answers.csv --topics 8 --reduce lemma --examples 3
+  termspace topics answers.csv --topics 8 --examples 3
+  termspace topics answers.csv --by store
   termspace topics answers.csv --id number --assign topic-of-each.csv -o topics.csv
 """
 
 from __future__ import annotations
 
-import math
 from argparse import ArgumentParser, Namespace
 from os.path import realpath
 from typing import Any
@@ -20,21 +20,19 @@ from termspace.cli import models, options, output, texts
 from termspace.cli.terminal import counted, note
 
 USAGE = "FILE [options]"
-MOST_BY_DEFAULT = 20
+SHOWN_IN_A_GROUP = 5
 
 
 def add_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    help = f"how many topics (default: by the number of texts, up to {MOST_BY_DEFAULT})"
+    help = "how many topics (default: chosen from the texts)"
     add("--topics", dest="n_topics", type=options.positive, metavar="N", help=help)
+    add("--method", choices=["clusters", "lda"], help="the model (default: by the length of the texts)")
     options.add_top(parser, 10, "terms for each topic")
-    add(
-        "--examples",
-        type=options.whole,
-        default=2,
-        metavar="N",
-        help="how many typical texts for each (default: 2)",
-    )
+    help = "how many typical texts for each (default: 2)"
+    add("--examples", type=options.whole, default=2, metavar="N", help=help)
+    add("--by", metavar="COLUMN", help="give the topics' shares in each group, or by date")
+    add("--period", choices=["day", "week", "month", "year"], help="for dates (default: by their span)")
     add("--assign", metavar="FILE", help="write each text's main topic, in the formats of -o")
     options.add_results(parser)
     options.add_seed(parser)
@@ -44,63 +42,104 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    corpus = texts.read(args)
+    if not args.by:
+        options.refuse(args, ["period"], "that is for the dates of --by")
+    corpus = texts.read(Namespace(**vars(args) | {"label": args.by}))
     output.check(args, corpus.paths, table=True)
     output.check(args, corpus.paths, table=True, option="assign")
     if args.assign and args.output and realpath(args.assign) == realpath(args.output):
         raise ValueError(f"-o and --assign both name {args.assign}. Give each its own file.")
-    analyzer = models.readable_analyzer(args, corpus)
-    counts = analyzer.count(texts.Watched(corpus), n_jobs=args.n_jobs)
-    whole, ids = list(corpus), texts.ids(corpus)
-    model = fit(counts, analyzer, len(set(whole)), args)
-    note(f"Found {counted(model.n_topics, 'topic')} in {counted(len(counts), 'text')}.")
-    typical = [[row for row, _ in rows] for rows in model.typical_texts(counts, args.examples).values()]
-    result = {
-        "topic": list(range(model.n_topics)),
-        "share": model.topic_sizes_.tolist(),
-        "coherence": model.coherence(counts).tolist(),
-        "terms": [[term for term, _ in terms] for terms in model.top_terms(args.top).values()],
-        "ids": [[ids[row] for row in rows] for rows in typical],
-        "texts": [[whole[row] for row in rows] for rows in typical],
+    whole, ids = list(texts.Watched(corpus)), texts.ids(corpus)
+    model = fit(whole, corpus, args)
+    table = model.describe(whole, args.top, args.examples)
+    note_findings(table, len(whole))
+    result = {name: table[name].tolist() for name in ("topic", "name", "size", "share", "stability", "weak")}
+    result |= {
+        "coherence": model.coherence(whole).tolist(),
+        "terms": table["terms"].tolist(),
+        "ids": [[ids[row] for row in rows] for rows in table["rows"]],
+        "texts": table["texts"].tolist(),
     }
-    if wording := models.wording(analyzer, corpus, args):
-        result["words"] = [list(map(wording, terms)) for terms in result["terms"]]
-    names = result.get("words", result["terms"])
+    if args.by:  # Before anything is written, since its dates may be refused.
+        shares = by_group(model.predict(whole), corpus, result, args)
     if args.assign:
-        output.write(args.assign, {"id": ids, **main_topics(model, counts, names), "text": whole})
-    output.deliver(args, result, lambda: with_examples(result, names))
+        output.write(args.assign, {"id": ids, **main_topics(model, whole, result), "text": whole})
+    if args.by:
+        output.deliver(args, shares, lambda: largest_of_each(shares))
+    else:
+        output.deliver(args, result, lambda: with_examples(result))
 
 
-def fit(counts: ts.Counts, analyzer: ts.Analyzer, n_distinct: int, args: Namespace) -> ts.LDA:
-    """Without --topics, their number follows that of the distinct texts, as far as the terms allow."""
-    usual = min(MOST_BY_DEFAULT, math.ceil(math.sqrt(n_distinct) / 2.5)) or 1
-    model: ts.LDA = models.new(ts.LDA, analyzer, args, n_topics=args.n_topics or usual)
-    try:
-        return model.fit(counts)
-    except ts.OptionError as error:
-        if args.n_topics or error.option != "n_topics":
-            raise
-    # Only a fit tells how many terms and texts pruning leaves.
-    model.set_params(n_topics=1).fit(counts)
-    most = min(usual, len(model.terms_) // 2, int((model.coverage(counts) > 0).sum()))
-    return model.set_params(n_topics=most).fit(counts) if most > 1 else model
+def fit(whole: list[str], corpus: ts.Corpus, args: Namespace) -> ts.Clusters | ts.LDA:
+    typed = models.typed_options(args, corpus)
+    lang = typed.pop("lang", None) or models.language(corpus)
+    analyzer = ts.Analyzer(lang, **typed) if args.recipe else ts.Clusters.default_analyzer(lang, **typed)
+    chosen = options.given(args, ("method", "random_state", "n_jobs")) | models.pruning(args)
+    if args.stop_words is False:  # "auto" would leave function words out.
+        chosen.setdefault("max_df", 1.0)
+    model: ts.Clusters | ts.LDA = ts.explore.topics(whole, args.n_topics, analyzer=analyzer, **chosen)
+    return model
 
 
-def main_topics(model: ts.LDA, counts: ts.Counts, terms: list[Any]) -> output.ResultTable:
-    """A text with none of the model's terms has no topic."""
-    shares, known = model.transform(counts), model.coverage(counts) > 0
-    found = zip(shares.argmax(axis=1).tolist(), shares.max(axis=1).tolist(), known, strict=True)
+def note_findings(table: Any, n_texts: int) -> None:
+    note(f"Found {counted(len(table), 'topic')} in {counted(n_texts, 'text')}.")
+    if left_out := n_texts - int(table["size"].sum()):
+        note(f"No topic for {counted(left_out, 'text')}: blank, or with only rare or function words.")
+    if n_weak := int(table["weak"].sum()):
+        note(f"{counted(n_weak, 'topic')} marked weak: with another seed or sample, many of the texts part.")
+
+
+def main_topics(
+    model: ts.Clusters | ts.LDA, whole: list[str], result: output.ResultTable
+) -> output.ResultTable:
+    """A text is wholly in its cluster. One with none of the model's terms has no topic."""
+    shares = model.transform(whole).max(axis=1).tolist() if isinstance(model, ts.LDA) else [1.0] * len(whole)
     rows = [
-        (topic, share, terms[topic][:3]) if has_terms else (None,) * 3 for topic, share, has_terms in found
+        (topic, result["name"][topic], result["weak"][topic], share, result["terms"][topic][:3])
+        if topic >= 0
+        else (None,) * 5
+        for topic, share in zip(model.predict(whole).tolist(), shares, strict=True)
     ]
-    return output.columns(("topic", "share", "terms"), rows)
+    return output.columns(("topic", "name", "weak", "share", "terms"), rows)
 
 
-def with_examples(result: output.ResultTable, names: list[Any]) -> output.ResultTable:
+def by_group(
+    topics: Any, corpus: ts.Corpus, result: output.ResultTable, args: Namespace
+) -> output.ResultTable:
+    table = ts.explore.topic_shares(topics, corpus.labels, period=args.period)
+    groups, numbers = table["group"].tolist(), table["topic"].tolist()
+    return {
+        "group": [day.date().isoformat() for day in groups] if table.attrs["period"] else groups,
+        "topic": numbers,
+        "name": [result["name"][topic] for topic in numbers],
+        "texts": table["texts"].tolist(),
+        "share": table["share"].tolist(),
+        "weak": [result["weak"][topic] for topic in numbers],
+    }
+
+
+def marked(text: str, is_weak: bool) -> str:
+    return f"(weak) {text}" if is_weak else text
+
+
+def largest_of_each(shares: output.ResultTable) -> output.ResultTable:
+    groups: dict[Any, list[tuple[Any, ...]]] = {}
+    for group, topic, name, n_texts, share, is_weak in zip(*shares.values(), strict=True):
+        groups.setdefault(group, []).extend([(share, n_texts, topic, marked(name, is_weak))] * bool(n_texts))
+    rows = [
+        (None if place else group, *row)
+        for group, own in groups.items()
+        for place, row in enumerate(sorted(own, key=lambda row: -row[0])[:SHOWN_IN_A_GROUP])
+    ]
+    return output.columns(("group", "share", "texts", "topic", "largest topics"), rows)
+
+
+def with_examples(result: output.ResultTable) -> output.ResultTable:
     rows: list[tuple[Any, ...]] = []
-    for topic, share, terms, examples in zip(
-        result["topic"], result["share"], names, result["texts"], strict=True
+    for topic, share, is_weak, terms, examples in zip(
+        *(result[name] for name in ("topic", "share", "weak", "terms", "texts")), strict=True
     ):
-        rows += [(None, None, None)] * bool(rows and examples) + [(topic, share, terms)]
+        rows += [(None, None, None)] * bool(rows and examples)
+        rows += [(topic, share, marked(", ".join(terms), is_weak))]
         rows += [(None, None, f"> {output.excerpt(text)}") for text in examples]
     return output.columns(("topic", "share", "terms, and typical texts"), rows)

@@ -26,6 +26,12 @@ class TopicCounts(NamedTuple):
     alpha: Doubles
     eta: float
 
+    def probabilities(self) -> Floats:
+        """Terms × topics, each column summing to 1."""
+        table = self.counts + np.float32(self.eta)
+        table /= table.sum(axis=0, dtype=np.float64).astype(np.float32)
+        return table
+
 
 def _count_histograms(chain: Chain) -> tuple[CountHistogram, CountHistogram]:
     """Texts as counts of topics, and topics as counts of terms."""

@@ -26,13 +26,13 @@ from termspace.support.arrays import Floats, Int64s
 AXES = 128
 _ROUNDS = 2
 #: The power of the singular values that the rows keep: 1 would leave the profiles as they are.
-_FLATTENING = 0.4
+FLATTENING = 0.4
 #: A profile is the mean of about this many texts at most. More would only cost time.
 _MOST_TEXTS = 2000
 _TINY = 1e-6
 
 
-class _Axes(NamedTuple):
+class Axes(NamedTuple):
     """The leading singular vectors and values of the profiles."""
 
     keywords: Floats
@@ -48,15 +48,14 @@ def learn_layer(
     columns[pool.terms] = np.arange(len(pool.terms))
     holders = counted.matrix(columns, len(pool.terms), None, n_jobs).T.tocsr()
     hidden = giveaways(counted.totals.terms[pool.terms].to_list(), tfidf.vocabulary_)
-    mean = np.bincount(texts.indices, texts.data, texts.shape[1]).astype(np.float32)
-    mean /= max(1, int(np.count_nonzero(np.diff(texts.indptr))))
-    axes = _find_axes(texts, mean, holders, hidden, seed, n_jobs)
+    mean = mean_row(texts)
+    axes = find_axes(texts, mean, holders, hidden, AXES, seed, n_jobs)
     if not len(axes.values):
         raise ValueError(
             "The keywords share their texts with no other terms, so there is nothing to learn them from. "
             "Give longer texts, or more of them."
         )
-    rows = unit_rows(axes.keywords * axes.values**_FLATTENING)
+    rows = unit_rows(axes.keywords * axes.values**FLATTENING)
     # A word is worth a dimension as far as the axes need it: by its leverage.
     merit = np.square(axes.keywords).sum(axis=1)
     chosen, names = pool.named(varied(rows[: pool.n_words], merit[: pool.n_words], pool.n_wanted))
@@ -66,14 +65,22 @@ def learn_layer(
     return Layer(tfidf, names, axes.terms, intercept, np.ascontiguousarray(rows.T), hidden.T.tocsr())
 
 
-def _find_axes(
+def mean_row(texts: csr_array) -> Floats:
+    """Of the rows that are not empty."""
+    mean = np.bincount(texts.indices, texts.data, texts.shape[1]).astype(np.float32)
+    mean /= max(1, int(np.count_nonzero(np.diff(texts.indptr))))
+    return mean
+
+
+def find_axes(
     texts: csr_array,
     mean: Floats,
     holders: csr_array,
     hidden: csr_array,
+    n_axes: int,
     seed: int | None,
     n_jobs: int | None,
-) -> _Axes:
+) -> Axes:
     """From texts × terms and their mean, keywords × the texts that hold them, and keywords × their giveaways."""
     chance = np.random.default_rng(seed)
     shares = _shares(holders, chance)
@@ -98,8 +105,8 @@ def _find_axes(
         return (means - centre @ terms - sparse_times_dense(hidden, terms, n_jobs)) * to_unit
 
     with one_blas_thread():
-        basis = np.eye(len(lengths), min(len(lengths), AXES), dtype=np.float32)
-        if len(lengths) > AXES:
+        basis = np.eye(len(lengths), min(len(lengths), n_axes), dtype=np.float32)
+        if len(lengths) > n_axes:
             basis = chance.standard_normal(basis.shape, np.float32)
             for _ in range(_ROUNDS):
                 basis = np.linalg.qr(to_keywords(to_terms(basis)))[0]
@@ -107,7 +114,7 @@ def _find_axes(
     squares, turn = np.linalg.eigh((terms.T @ terms).astype(np.float64))
     real = squares > max(_TINY, squares[-1] * 1e-5)
     values, turn = np.sqrt(squares[real]).astype(np.float32), turn[:, real].astype(np.float32)
-    return _Axes(basis @ turn, values, terms @ (turn / values))
+    return Axes(basis @ turn, values, terms @ (turn / values))
 
 
 def _shares(holders: csr_array, chance: np.random.Generator) -> csr_array:

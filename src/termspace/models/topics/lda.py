@@ -11,19 +11,25 @@ from scipy.sparse import csr_array
 
 from termspace.counts.totals import Totals, merge
 from termspace.engine.lda.learning import Learner, TopicCounts
-from termspace.engine.lda.scores import completion, npmi
+from termspace.engine.lda.scores import completion
 from termspace.engine.lda.shares import topic_shares
 from termspace.models.base.estimator import takes_x_and_y
 from termspace.models.base.reading import Input
 from termspace.models.base.state import Sums
 from termspace.models.base.vocabulary import Vocabulary
+from termspace.models.topics.naming import CANDIDATES, TERMS_IN_A_NAME, Naming
+from termspace.models.topics.themes import Assignment, Thematic
 from termspace.models.topics.topical import TopicalModel, TopicTable
+from termspace.models.topics.trials import choose_number, rerun_stability
 from termspace.support.arrays import Doubles, Floats, Int64s
 from termspace.support.checks import check_flag, check_number, check_seed, check_whole
 from termspace.support.errors import Option, OptionError
 from termspace.support.progress import report_progress, show_progress
 from termspace.support.ranking import Explanation, heaviest
+from termspace.support.sharing import cached_property
 from termspace.text.analyzer import Analyzer
+from termspace.text.function_words import negation_terms
+from termspace.text.wording import unstemmer
 
 MOST_TOPICS = 3000
 _USUAL_TOPICS = 20
@@ -36,17 +42,69 @@ class Topics(TopicTable):
     sampled: TopicCounts
     n_iter: int
     converged: bool
+    naming: Naming
 
     @classmethod
-    def of(cls, vocabulary: Vocabulary, sampled: TopicCounts, n_iter: int, converged: bool) -> Self:
-        table = sampled.counts + np.float32(sampled.eta)
-        table /= table.sum(axis=0, dtype=np.float64).astype(np.float32)
-        return cls(vocabulary, table, sampled, n_iter, converged)
+    def of(
+        cls,
+        vocabulary: Vocabulary,
+        sampled: TopicCounts,
+        n_iter: int,
+        converged: bool,
+        naming: Naming | None = None,
+    ) -> Self:
+        return cls(
+            vocabulary,
+            sampled.probabilities(),
+            sampled,
+            n_iter,
+            converged,
+            naming or Naming.untouched(len(sampled.alpha)),
+        )
 
     def leaders(self, n: int) -> list[Int64s]:
-        """The likeliest of the terms that each topic holds."""
-        tops = (heaviest(weights, n) for weights in self.table.T)
-        return [terms[self.sampled.counts[terms, topic] > 0] for topic, terms in enumerate(tops)]
+        """The likeliest of the terms that each topic holds, less any negation that tells no topics apart."""
+        return self._leaders(n, self._idle_negations)
+
+    def top_terms(self, n: int) -> list[Explanation]:
+        return [self.named(terms, self.table[:, topic]) for topic, terms in enumerate(self.leaders(n))]
+
+    @cached_property
+    def theme_names(self) -> list[str]:
+        return self.naming.names(list(map(self.vocabulary.names, self.leaders(CANDIDATES))))
+
+    def names(self, columns: Int64s) -> list[str]:
+        leaders = self.leaders(TERMS_IN_A_NAME)
+        return [
+            self.naming.given[column] or "_".join([str(column), *self.vocabulary.names(leaders[column])])
+            for column in columns
+        ]
+
+    def renamed(self, naming: Naming) -> Self:
+        return replace(self, naming=naming)
+
+    def merged(self, groups: Int64s) -> Self:
+        counts = np.zeros((len(self.table), groups.max() + 1), np.float32)
+        np.add.at(counts.T, groups, self.sampled.counts.T)
+        sampled = TopicCounts(
+            counts, np.bincount(groups, self.sampled.alpha).astype(np.float64), self.sampled.eta
+        )
+        merged = self.of(self.vocabulary, sampled, self.n_iter, self.converged, self.naming.merged(groups))
+        return replace(merged, seen=self.seen, complete=self.complete)
+
+    def _leaders(self, n: int, hidden: Int64s) -> list[Int64s]:
+        tops = (heaviest(weights, check_whole("n", n, least=0) + len(hidden)) for weights in self.table.T)
+        return [
+            terms[(self.sampled.counts[terms, topic] > 0) & ~np.isin(terms, hidden)][:n]
+            for topic, terms in enumerate(tops)
+        ]
+
+    @cached_property
+    def _idle_negations(self) -> Int64s:
+        """The negations that are among the first terms of several topics."""
+        negations = np.flatnonzero(negation_terms(self.vocabulary.analyzer, self.vocabulary.totals))
+        led = np.bincount(np.concatenate(self._leaders(CANDIDATES, negations[:0])), minlength=len(self.table))
+        return negations[led[negations] > 1]
 
     def shares(self, counts: csr_array, n_jobs: int | None) -> Floats:
         return topic_shares(counts, self.table, self.sampled.alpha, n_jobs)
@@ -58,6 +116,7 @@ class Topics(TopicTable):
             "whole": self.complete,
             "n_iter": self.n_iter,
             "converged": self.converged,
+            "naming": self.naming.to_tree(),
         }
 
     @classmethod
@@ -65,18 +124,21 @@ class Topics(TopicTable):
         vocabulary, sampled = Vocabulary.from_state(tree["vocabulary"]), TopicCounts(**tree["topics"])
         if sampled.counts.shape != (len(vocabulary), *sampled.alpha.shape) or sampled.alpha.ndim != 1:
             raise ValueError("its terms, topics and priors differ in number")
-        return replace(cls.of(vocabulary, sampled, tree["n_iter"], tree["converged"]), complete=tree["whole"])
+        naming = Naming.from_tree(tree["naming"], len(sampled.alpha)) if "naming" in tree else None
+        return replace(
+            cls.of(vocabulary, sampled, tree["n_iter"], tree["converged"], naming), complete=tree["whole"]
+        )
 
 
-class LDA(TopicalModel[Topics]):
-    """TopicCounts as distributions over terms, and each text as its shares of them (Blei, Ng and Jordan, 2003).
+class LDA(Thematic, TopicalModel[Topics]):
+    """Topics as distributions over terms, and each text as its shares of them (Blei, Ng and Jordan, 2003).
 
     Parameters
     ----------
     analyzer : Analyzer, str or None
         What a term is. A language code or None stands for `default_analyzer`.
-    n_topics : int
-        The number of topics. They are numbered from about the largest to the smallest.
+    n_topics : int or None
+        The number of topics; None chooses it. They are numbered from about the largest to the smallest.
     alpha, eta : float or None
         The Dirichlet priors of a text's shares and of a topic's terms. None learns them.
     max_iter : int
@@ -102,6 +164,8 @@ class LDA(TopicalModel[Topics]):
     ----------
     terms_ : list of str
         The terms that it knows.
+    n_topics_, names_ : int, list of str
+        The number of topics, and the name of each.
     components_ : ndarray
         Topics × terms, each row summing to 1.
     topic_sizes_, alpha_, eta_ : ndarray, ndarray, float
@@ -126,7 +190,7 @@ class LDA(TopicalModel[Topics]):
         self,
         analyzer: Analyzer | str | None = None,
         *,
-        n_topics: int = _USUAL_TOPICS,
+        n_topics: int | None = _USUAL_TOPICS,
         alpha: float | None = None,
         eta: float | None = None,
         max_iter: int = 500,
@@ -181,31 +245,36 @@ class LDA(TopicalModel[Topics]):
         sizes: Doubles = self.state_.sampled.counts.sum(axis=0, dtype=np.float64)
         return sizes / float(sizes.sum())
 
-    def top_terms(self, n: int = 10) -> dict[int, Explanation]:
-        """The likeliest of the terms that each topic holds, with their probabilities."""
-        state = self.state_
-        return {
-            topic: state.named(terms, state.table[:, topic]) for topic, terms in enumerate(state.leaders(n))
-        }
+    @property
+    def n_topics_(self) -> int:
+        """The number of topics."""
+        return self.state_.width
 
-    def typical_texts(self, texts: Input, n: int = 3) -> dict[int, list[tuple[int, float]]]:
-        """The texts with the most of each topic, as (position in `texts`, share). Repeats count once."""
-        state, counts = self._counts(texts)
+    @takes_x_and_y
+    def predict(self, texts: Input) -> Int64s:
+        """The largest topic of each text, or -1 for one with no known term."""
+        return self.assign(self.state_, texts).labels
+
+    def assign(self, state: Topics, texts: Input) -> Assignment:
+        counts = state.vocabulary.matrix(texts, None, self.n_jobs)
         shares = state.shares(counts, self.n_jobs)
-        _, first = np.unique(shares.view(f"V{shares.itemsize * state.width}").ravel(), return_index=True)
-        rows = np.sort(first[np.diff(counts.indptr)[first] > 0])
-        return {
-            topic: [(int(row), float(shares[row, topic])) for row in rows[heaviest(shares[rows, topic], n)]]
-            for topic in range(state.width)
-        }
+        labels = np.where(np.diff(counts.indptr) > 0, shares.argmax(axis=1), -1)
+        return Assignment(counts, labels, shares.max(axis=1))
 
-    def coherence(self, texts: Input, n: int = 10) -> Doubles:
-        """The NPMI of each topic's top n terms in these texts: from −1, never together, to 1, never apart."""
-        check_whole("n", n, least=2)
-        state, counts = self._counts(texts)
-        if not counts.nnz:
-            raise ValueError("These texts hold none of the model's terms, so they cannot show its coherence.")
-        return npmi(counts, state.leaders(n))
+    def appraise(
+        self, state: Topics, texts: Input, found: Assignment, n: int
+    ) -> tuple[list[str], list[list[str]], Doubles]:
+        terms, analyzer = (
+            list(map(state.vocabulary.names, state.leaders(max(n, CANDIDATES)))),
+            state.vocabulary.analyzer,
+        )
+        if analyzer.reduce not in (None, "lemma") and analyzer.words and isinstance(texts, list):
+            in_words = unstemmer(analyzer, texts, self.n_jobs)
+            terms = [list(map(in_words, own)) for own in terms]
+        names = state.naming.names([own[:CANDIDATES] for own in terms])
+        rng = np.random.default_rng(check_seed(self.random_state))
+        stability = rerun_stability(found, state.naming.parts, self._learner(rng, "checking the topics"))
+        return names, [own[:n] for own in terms], stability
 
     def perplexity(self, texts: Input) -> float:
         """Per word, of half of each text given its other half. Lower is better. For held-out texts."""
@@ -241,7 +310,7 @@ class LDA(TopicalModel[Topics]):
         counted = self._counter_after(self._state, texts).counts(texts)
 
         def plus_more(state: Topics | None) -> Topics | None:
-            if state and state.width != self.n_topics:
+            if state and self.n_topics not in (None, state.width, state.naming.parts.sum()):
                 raise OptionError(
                     f"This model has {state.width} topics, not ",
                     Option("n_topics", self.n_topics),
@@ -262,7 +331,7 @@ class LDA(TopicalModel[Topics]):
 
     def check_options(self) -> None:
         super().check_options()
-        if check_whole("n_topics", self.n_topics) > MOST_TOPICS:
+        if self.n_topics is not None and check_whole("n_topics", self.n_topics) > MOST_TOPICS:
             raise OptionError(
                 Option("n_topics", self.n_topics), f" is more than the limit of {MOST_TOPICS:,}."
             )
@@ -295,7 +364,7 @@ class LDA(TopicalModel[Topics]):
         if not counts.nnz:
             raise ValueError("These texts hold no term of the vocabulary, so there is nothing to learn.")
         # The default is no request, and so works on any data. Its surplus topics stay about empty.
-        if self.n_topics > min(counts.shape) and self.n_topics != _USUAL_TOPICS:
+        if self.n_topics not in (None, _USUAL_TOPICS) and (self.n_topics or 0) > min(counts.shape):
             raise OptionError(
                 Option("n_topics", self.n_topics),
                 f" is more than the data has: these {counts.shape[0]:,} texts and {len(vocabulary):,} terms "
@@ -307,22 +376,34 @@ class LDA(TopicalModel[Topics]):
         self, vocabulary: Vocabulary, counts: csr_array, seen: Totals, before: Topics | None
     ) -> Topics:
         """Learn topics over `vocabulary`, on top of those from `before`."""
-        earlier = np.zeros((len(vocabulary), self.n_topics), np.float32)
+        seed = check_seed(self.random_state)
+        rng = np.random.default_rng(None if seed is None else [seed, vocabulary.totals.n_texts])
+        width = before.width if before else self.n_topics
+        with show_progress() if self.progress else nullcontext():
+            width = width or choose_number(counts, self._learner(rng, "choosing the number of topics"))
+        earlier = np.zeros((len(vocabulary), width), np.float32)
         if before:
             rows = before.vocabulary.find(vocabulary.totals.terms)
             earlier[rows >= 0] = before.sampled.counts[rows[rows >= 0]]
-        seed, sweeps = check_seed(self.random_state), count(1)
-        rng = np.random.default_rng(None if seed is None else [seed, vocabulary.totals.n_texts])
-
-        def tick() -> None:
-            report_progress(f"LDA: sweep {next(sweeps)} of at most {self.max_iter}")
-
-        learner = Learner(self.alpha, self.eta, self.max_iter, self.tol, rng, self.n_jobs, tick)
+        learner = self._learner(rng)
         with show_progress() if self.progress else nullcontext():
             sampled = learner.learn(counts, earlier)
         if before and self.alpha is None:
             # A batch moves the prior by its share of all the tokens.
             share = counts.sum() / sampled.counts.sum(dtype=np.float64)
             sampled = sampled._replace(alpha=share * sampled.alpha + (1 - share) * before.sampled.alpha)
-        state = Topics.of(vocabulary, sampled, learner.sweeps, learner.converged)
+        state = Topics.of(
+            vocabulary, sampled, learner.sweeps, learner.converged, before.naming if before else None
+        )
         return replace(state, seen=Sums(vocabulary.analyzer, seen), complete=not vocabulary.pruned)
+
+    def _learner(self, rng: np.random.Generator, purpose: str = "") -> Learner:
+        sweeps = count(1)
+
+        def tick() -> None:
+            done = f"sweep {next(sweeps)}"
+            report_progress(
+                f"LDA: {purpose}, {done}" if purpose else f"LDA: {done} of at most {self.max_iter}"
+            )
+
+        return Learner(self.alpha, self.eta, self.max_iter, self.tol, rng, self.n_jobs, tick)

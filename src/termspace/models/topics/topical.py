@@ -10,12 +10,12 @@ from termspace.counts.totals import Totals
 from termspace.models.base.model import Model
 from termspace.models.base.state import State
 from termspace.models.base.vocabulary import Vocabulary
+from termspace.models.topics.naming import TERMS_IN_A_NAME
 from termspace.support.arrays import Floats, Ids, Int64s, unwritable
 from termspace.support.ranking import Explanation, heaviest
 from termspace.text.analyzer import Analyzer
 from termspace.text.function_words import function_word_terms, has_long_tail
 
-_TERMS_IN_A_NAME = 3
 _LEAST_TOKENS_KEPT = 0.8
 
 
@@ -31,7 +31,7 @@ class TopicTable(State):
         return int(self.table.shape[1])
 
     def names(self, columns: Int64s) -> list[str]:
-        leaders = (heaviest(self.table[:, column], _TERMS_IN_A_NAME) for column in columns)
+        leaders = (heaviest(self.table[:, column], TERMS_IN_A_NAME) for column in columns)
         return [
             "_".join([str(column), *self.vocabulary.names(terms)])
             for column, terms in zip(columns, leaders, strict=True)

@@ -1,0 +1,101 @@
+"""From vectors to clusters: how many, which, and how firmly their texts stay together."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from termspace.engine.clustering.kmeans import MergeTree, group_sums, kmeans
+from termspace.engine.linalg.products import sparse_times_dense
+from termspace.engine.runtime.threads import map_threads
+from termspace.engine.sparse.vectors import unit_rows
+from termspace.support.arrays import Floats, Int64s
+
+_PASSES = 20
+_MOST_LEAVES, _TEXTS_PER_LEAF = 320, 4
+#: The number is chosen on so many texts, and each of the other runs takes 80% of at most so many.
+_ROWS_TO_CHOOSE, _ROWS_TO_RERUN = 10_000, 20_000
+_RERUNS, _RERUN_SHARE = 3, 0.8
+#: A peak of the silhouette shows a number if it is this high, and more clusters lower it by this much.
+_LEAST_PEAK, _LEAST_FALL = 0.3, 0.015
+_USUAL_NUMBER = 16
+#: A text's score for a cluster is its cosine with the centre, plus this much of what its terms say.
+_TERM_SHARE, _TERM_PASSES, _SMOOTHING = 0.2, 4, 0.001
+
+
+class Centres(NamedTuple):
+    """A unit row for each cluster, and terms × clusters of what each term adds to a text's score."""
+
+    directions: Floats
+    bonuses: Floats
+
+    def scores(self, vectors: Floats, terms: csr_array) -> Floats:
+        # In float32, BLAS would round a text's row differently from place to place in a batch.
+        cosines = (vectors.astype(np.float64) @ self.directions.T.astype(np.float64)).astype(np.float32)
+        return cosines + sparse_times_dense(terms, self.bonuses, 1) if len(self.bonuses) else cosines
+
+
+def choose_number(vectors: Floats, rng: np.random.Generator, n_jobs: int | None) -> int:
+    """The clearest peak of the silhouette. With none, the texts have no natural number, and get one to read."""
+    vectors = vectors[rng.permutation(len(vectors))[:_ROWS_TO_CHOOSE]]
+    usual = int(np.clip(np.ceil(np.sqrt(len(vectors)) / 1.6), 1, _USUAL_NUMBER))
+    tree = MergeTree.of(vectors, min(_MOST_LEAVES, max(8, len(vectors) // _TEXTS_PER_LEAF)), rng, n_jobs)
+    if len(tree.sums) <= 2:
+        return len(tree.sums)
+    numbers = np.unique(np.geomspace(2, len(tree.sums), 28).round().astype(int)).tolist()
+    silhouettes = np.array(
+        map_threads(lambda k: kmeans(vectors, tree.cut(k), 2, 1).silhouette, numbers, n_jobs)
+    )
+    falls = (silhouettes - np.minimum.accumulate(silhouettes[::-1])[::-1]) * (silhouettes >= _LEAST_PEAK)
+    # The silhouette of few texts wavers by chance.
+    is_clear = falls.max() >= max(_LEAST_FALL, 0.5 / np.sqrt(len(vectors)))
+    return int(numbers[falls.argmax()]) if is_clear else usual
+
+
+def find_clusters(
+    vectors: Floats, terms: csr_array, n_clusters: int, rng: np.random.Generator, n_jobs: int | None
+) -> tuple[Centres, list[tuple[Int64s, Int64s]]]:
+    """The clusters, and the rows and labels of some other runs, each with its own seed and sample."""
+    size = max(n_clusters, int(np.ceil(_RERUN_SHARE * min(len(vectors), _ROWS_TO_RERUN))))
+    samples = [np.arange(len(vectors)), *(rng.permutation(len(vectors))[:size] for _ in range(_RERUNS))]
+
+    def run(job: tuple[Int64s, np.random.Generator]) -> tuple[Centres, Int64s]:
+        rows, own_rng = job
+        own = vectors[rows]
+        tree = MergeTree.of(
+            own, min(len(rows), n_clusters + int(np.clip(2 * n_clusters, 30, 200))), own_rng, 1
+        )
+        return _refined(own, terms[rows], kmeans(own, tree.cut(n_clusters), _PASSES, 1).labels)
+
+    (centres, _), *others = map_threads(run, zip(samples, rng.spawn(len(samples)), strict=True), n_jobs)
+    return centres, [(rows, labels) for rows, (_, labels) in zip(samples[1:], others, strict=True)]
+
+
+def _refined(vectors: Floats, terms: csr_array, labels: Int64s) -> tuple[Centres, Int64s]:
+    """Let the texts' own terms settle the borders, since the axes blur rare terms that tell much.
+
+    A term's bonus is ln(1 + m / (r + 0.001)), with m its mean weight in the cluster and r that in all texts. While
+    a text is being placed, its own part in m is left out, or it would never move.
+    """
+    (n_texts, n_terms), width = terms.shape, int(labels.max()) + 1
+    owners, columns = np.arange(n_texts).repeat(np.diff(terms.indptr)), terms.indices.astype(np.int64)
+    overall = np.bincount(columns, terms.data, n_terms) / n_texts + _SMOOTHING
+    for passes_left in range(_TERM_PASSES if n_terms else 0, -1, -1):
+        sizes, cells = np.bincount(labels), columns * width + labels[owners]
+        scale = 1 / (sizes[labels[owners]] * overall[columns])
+        sums = np.bincount(cells, terms.data, n_terms * width)[cells]
+        bonuses = np.zeros((n_terms, width), np.float32)
+        bonuses.ravel()[cells] = _TERM_SHARE * np.log1p(sums * scale)
+        centres = Centres(unit_rows(group_sums(vectors, labels)), bonuses)
+        if not passes_left:
+            break
+        scores = sparse_times_dense(terms, bonuses, 1)
+        without_own = _TERM_SHARE * terms.data * np.log1p((sums - terms.data).clip(0) * scale)
+        scores[np.arange(n_texts), labels] = np.bincount(owners, without_own, n_texts)
+        scores += vectors @ centres.directions.T
+        moved = scores.argmax(axis=1)
+        # A cluster that would be emptied keeps its texts.
+        while (is_emptied := np.bincount(moved, minlength=width) == 0).any():
+            moved = np.where(is_emptied[labels], labels, moved)
+        labels = moved
+    return centres, labels

@@ -1,0 +1,1 @@
+"""Grouping unit vectors."""

@@ -1,0 +1,164 @@
+"""Spherical k-means, started by merging many small clusters.
+
+From random centres, k-means splits some groups and joins others, and never recovers. Small clusters seldom
+straddle two groups, so merging those by Ward's rule starts it near a better optimum. The same merges give a
+start for every number of clusters.
+
+Call these under `one_blas_thread`: each block of rows is then rounded the same on any number of threads.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from termspace.engine.runtime.compiler import lean_kernel, step, vector_kernel
+from termspace.engine.runtime.threads import map_threads
+from termspace.engine.sparse.vectors import unit_rows
+from termspace.support.arrays import Doubles, Floats, Int64s
+
+_ROWS_PER_BLOCK = 2048
+_SEEDING_ROUNDS = 8
+_ROUGH_PASSES = 4
+#: k-means stops when a pass moves less than this share of the rows.
+_SETTLED = 0.005
+
+
+class Partition(NamedTuple):
+    labels: Int64s
+    #: The sum of each cluster's rows.
+    sums: Floats
+    #: The mean over the rows of 1 − a/b, where a and b are the cosine distances to the two nearest centres.
+    silhouette: float
+
+
+class MergeTree(NamedTuple):
+    """The sums of some small clusters, and the pairs (kept, absorbed) that merge them into one."""
+
+    sums: Floats
+    merges: Int64s
+
+    @classmethod
+    def of(cls, vectors: Floats, n_leaves: int, rng: np.random.Generator, n_jobs: int | None) -> "MergeTree":
+        """It has fewer leaves if the rows have fewer directions."""
+        sums = kmeans(vectors, _spread_seeds(vectors, n_leaves, rng), _ROUGH_PASSES, n_jobs).sums
+        merges = np.empty((len(sums) - 1, 2), np.int64)
+        precise = sums.astype(np.float64)
+        _merge_cheapest(precise @ precise.T, np.empty((len(sums), len(sums))), np.empty(len(sums)), merges)
+        return cls(sums, merges)
+
+    def cut(self, n_clusters: int) -> Floats:
+        """The sums of so many clusters, or of the leaves if they are fewer."""
+        groups = np.arange(len(self.sums))
+        for kept, absorbed in self.merges[: max(0, len(groups) - n_clusters)][::-1].tolist():
+            groups[absorbed] = groups[kept]
+        return group_sums(self.sums, np.unique(groups, return_inverse=True)[1])
+
+
+def kmeans(vectors: Floats, sums: Floats, most_passes: int, n_jobs: int | None) -> Partition:
+    """Move unit rows to the nearest direction among `sums`, and sum them anew. Empty clusters are dropped."""
+    labels = np.full(len(vectors), -1)
+    for _ in range(most_passes):
+        before, (labels, silhouettes) = labels, nearest(vectors, unit_rows(sums), n_jobs)
+        labels = (np.cumsum(np.bincount(labels) > 0) - 1)[labels]
+        sums = group_sums(vectors, labels)
+        if np.mean(labels != before) < _SETTLED:
+            break
+    return Partition(labels, sums, float(silhouettes.mean()))
+
+
+def nearest(vectors: Floats, centres: Floats, n_jobs: int | None) -> tuple[Int64s, Floats]:
+    """Each unit row's nearest unit centre, and its silhouette."""
+    labels, silhouettes = np.empty(len(vectors), np.int64), np.empty(len(vectors), np.float32)
+
+    def place(first: int) -> None:
+        rows = slice(first, first + _ROWS_PER_BLOCK)
+        _two_best(centres @ vectors[rows].T, labels[rows], silhouettes[rows])
+
+    map_threads(place, range(0, len(vectors), _ROWS_PER_BLOCK), n_jobs)
+    return labels, silhouettes
+
+
+def group_sums(vectors: Floats, labels: Int64s) -> Floats:
+    sums = np.zeros((labels.max() + 1, vectors.shape[1]), np.float32)
+    _add_rows(vectors, labels, sums)
+    return sums
+
+
+def _spread_seeds(vectors: Floats, count: int, rng: np.random.Generator) -> Floats:
+    """As in k-means++, rows far from the seeds so far are likelier. Each round draws several."""
+    rows = vectors[rng.permutation(len(vectors))[: max(1000, 10 * count)]]
+    distances, seeds = np.full(len(rows), 2, np.float32), np.zeros(0, np.int64)
+    for rounds_left in range(_SEEDING_ROUNDS + count, 0, -1):
+        far = np.flatnonzero(distances > 1e-5)
+        if len(seeds) == count or not len(far):
+            break
+        size = -(-(count - len(seeds)) // max(1, rounds_left - count))
+        drawn = far[np.argsort(rng.exponential(size=len(far)) / distances[far] ** 2)[:size]]
+        cosines = rows[drawn] @ rows.T
+        is_repeat = np.tril(cosines[:, drawn] > 1 - 1e-5, -1).any(axis=1)
+        seeds = np.append(seeds, drawn[~is_repeat])
+        np.minimum(distances, 1 - cosines.max(axis=0), out=distances)
+        distances[drawn] = 0
+    return np.asarray(rows[seeds])
+
+
+@vector_kernel
+def _two_best(cosines: Floats, labels: Int64s, silhouettes: Floats) -> None:
+    """`cosines` has a row for each centre, so that the inner loop runs over many vectors at once."""
+    width = cosines.shape[1]
+    best, second = np.full(width, -1, np.float32), np.full(width, -1, np.float32)
+    winners = np.zeros(width, np.int32)
+    for centre in range(len(cosines)):
+        for at in range(width):
+            cosine, leader, winner = cosines[centre, at], best[at], winners[at]
+            second[at] = max(second[at], min(cosine, leader))
+            winners[at] = np.int32(centre) if cosine > leader else winner
+            best[at] = max(cosine, leader)
+    for at in range(width):
+        labels[at] = winners[at]
+        rival = max(second[at], 0)  # Two centres of centred rows are opposite, even in noise.
+        silhouettes[at] = (best[at] - rival) / max(1 - rival, 1e-4)
+
+
+@vector_kernel
+def _add_rows(vectors: Floats, labels: Int64s, sums: Floats) -> None:
+    for row in range(len(vectors)):
+        total, vector = sums[labels[row]], vectors[row]
+        for axis in range(len(vector)):
+            total[axis] += vector[axis]
+
+
+@lean_kernel
+def _merge_cheapest(products: Doubles, costs: Doubles, lengths: Doubles, merges: Int64s) -> None:
+    """Merge the pair of sums that loses the least total cosine, |a| + |b| − |a + b|, until one is left.
+
+    `products` has their dot products, and is overwritten. A negative length marks a sum that was absorbed.
+    """
+    count = len(products)
+    for a in range(count):
+        lengths[a] = np.sqrt(products[a, a])
+        for b in range(a):
+            costs[a, b] = _cost(products, lengths, a, b)
+    for turn in range(count - 1):
+        least, kept, absorbed = np.inf, 0, 0
+        for a in range(count):
+            if lengths[a] >= 0:
+                for b in range(a):
+                    if costs[a, b] < least:
+                        least, kept, absorbed = costs[a, b], b, a
+        merges[turn, 0], merges[turn, 1] = kept, absorbed
+        square = products[kept, kept] + products[absorbed, absorbed] + 2 * products[kept, absorbed]
+        for b in range(count):
+            products[kept, b] = products[b, kept] = products[kept, b] + products[absorbed, b]
+        products[kept, kept], lengths[kept], lengths[absorbed] = square, np.sqrt(max(square, 0.0)), -1
+        for b in range(count):
+            costs[max(b, kept), min(b, kept)] = (
+                _cost(products, lengths, kept, b) if lengths[b] >= 0 else np.inf
+            )
+            costs[max(b, absorbed), min(b, absorbed)] = np.inf
+
+
+@step
+def _cost(products: Doubles, lengths: Doubles, a: int, b: int) -> float:
+    together = products[a, a] + products[b, b] + 2 * products[a, b]
+    return float(lengths[a] + lengths[b] - np.sqrt(max(together, 0.0)))
