@@ -33,10 +33,10 @@ class TestTerms:
         ]
         assert run("terms a.txt --lang en --no-stop-words -n 1").out.split()[4:] == ["the", "3", "75.0%", "3"]
 
-    @pytest.mark.parametrize("options", ["", "--words 2-3", "--label tienda"])
-    def test_no_function_word_leads_or_ends_one(self, run, options):
-        outcome = run(f"terms {options} --json", str(ANSWERS))
-        ends = {term.split()[end] for term in column(outcome.json, "term") for end in (0, -1)}
+    @pytest.mark.parametrize("command", ["terms", "terms --words 2-3", "terms --label tienda"])
+    def test_no_function_word_ends_one(self, run, command):
+        outcome = run(f"{command} --json", str(ANSWERS))
+        ends = {row.get("term", row.get("phrase")).split()[-1] for row in outcome.json}
         assert len(ends) > 15
         assert not ends & {"de", "la", "el", "en", "muy", "y"}
         assert "Spanish (es)" in outcome.err
@@ -49,12 +49,12 @@ class TestTerms:
         write_csv("a.csv", text=["happy puppies", "happy puppies", "happiness puppy", "ponies"], kind="aaab")
         line = "a.csv --text text --lang en --reduce stem"
         rows = run(f"terms {line} --words 1-2 -n 3 --json").json
-        assert {row["term"]: row["word"] for row in rows} == {
-            "happi": "happy",
-            "happi puppi": "happy puppies",
-            "puppi": "puppies",
+        assert {row["term"]: row["forms"] for row in rows} == {
+            "happy": ["happy", "happiness"],
+            "happy puppies": ["happy puppies", "happiness puppy"],
+            "puppies": ["puppies", "puppy"],
         }
-        for command in ("terms", "terms --label kind", "topics --examples 0"):
+        for command in ("terms", "terms --label kind --formula centroid", "topics --examples 0"):
             assert "puppies" in run(f"{command} {line}").out
 
     def test_each_label_gets_its_own(self, run, posts):
@@ -63,20 +63,55 @@ class TestTerms:
         assert all(row["term"] in TOPICS[row["label"]] for row in rows)
 
     def test_similar_labels_merge(self, run, write_csv):
-        write_csv("a.csv", text=["fox owl", "fox owl", "fox owl cat", "bus car"], kind=["a", "a", "b", "c"])
-        for option in ("--merge 2", "--merge-above 0.05"):
+        write_csv("a.csv", text=["fox owl", "fox owl", "fox owl cat", "bus car"] * 8, kind="aabc" * 8)
+        for option in ("--merge 2", "--merge-above 0.05", "--merge 2 --formula centroid"):
             rows = run(f"terms a.csv --text text --label kind {option} --json").json
             assert {row["label"]: row["merged"] for row in rows} == {"a": ["a", "b"], "c": ["c"]}
-        assert "+ b" in run("terms a.csv --text text --label kind --merge 2").out.splitlines()
+        assert "a + b" in run("terms a.csv --text text --label kind --merge 2").out
 
     def test_numbers_as_labels_are_shown_in_their_order(self, run, write_csv):
-        write_csv("a.csv", text=["fox", "owl", "cat", "bus"], stars=[10, 2, "", 9])
+        write_csv("a.csv", text=["fox", "owl", "cat", "bus"] * 8, stars=[10, 2, "", 9] * 8)
         lines = run("terms a.csv --text text --label stars").out.splitlines()
-        assert [line.split() for line in lines[1:]] == [
-            ["2", "1", "owl"],
-            ["9", "1", "bus"],
-            ["10", "1", "fox"],
+        assert [line.split()[:3] for line in lines[1:]] == [
+            ["2", "owl", "8"],
+            ["9", "bus", "8"],
+            ["10", "fox", "8"],
         ]
+
+    def test_it_says_when_nothing_sets_the_labels_apart(self, run, write_csv):
+        write_csv("a.csv", text=["fox", "fox", "owl", "owl"] * 8, kind="ab" * 16)
+        outcome = run("terms a.csv --text text --label kind --json")
+        assert (outcome.json, "Nothing sets the labels apart" in outcome.err) == ([], True)
+
+    def test_a_trend_has_weighted_shares_for_each_period(self, run, write_csv):
+        days = ["31/01/2024", "02/01/2024", "15/02/2024"]
+        write_csv("a.csv", text=["long queue", "soup", "soup"], day=days, factor=["1,5", "0,5", "1"])
+        rows = run(
+            "terms a.csv --text text --by day --period month --weight factor --json --terms", "long queue"
+        ).json
+        assert [list(row.values()) for row in rows] == [
+            ["2024-01", "long queue", 1, 0.75, 1],
+            ["2024-02", "long queue", 0, 0, 0],
+        ]
+
+    def test_pruning_and_a_vocabulary_choose_the_terms(self, run):
+        Path("a.txt").write_text("the fox\nthe fox owl\nthe fox owl cat\n")
+        Path("list.txt").write_text("cat\nthe\nbus\n")
+        for options, terms in (("--min-df 2 --max-df 2", ["owl"]), ("--vocabulary list.txt", ["the", "cat"])):
+            assert column(run(f"terms a.txt --lang en {options} --json").json, "term") == terms
+
+    @pytest.mark.parametrize(
+        ("options", "message"),
+        [
+            ("--by topic --label topic", "--label would be ignored"),
+            ("--period week", "there is no --by"),
+            ("--by topic --period week", "--by must hold dates"),
+            ("--weight topic", "--weight must be numbers"),
+            ("--by topik", 'no column "topik"'),
+        ],
+    )
+    def test_bad_columns_are_named(self, error, posts, options, message):
+        assert message in error(f"terms posts.csv {options}")
 
     def test_the_language_is_that_of_the_whole_file_and_not_of_its_start(self, run, monkeypatch):
         monkeypatch.setattr("termspace.text.languages.detect._SAMPLED_TEXTS", 4)

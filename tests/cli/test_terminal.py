@@ -38,7 +38,7 @@ def test_no_control_in_a_text_label_id_or_column_name_reaches_the_terminal(run, 
     )
     run("index a.csv --id key -o a.index --text", "column 2")
     outcomes = [run(f"search a.index fox {options}")]
-    for command in ("duplicates --id key", "terms --label kind --punctuation keep", "topics"):
+    for command in ("duplicates --id key", "terms --by kind --punctuation keep", "topics"):
         outcomes.append(run(f"{command} a.csv {options} --text", "column 2"))
     outcomes.append(run("terms a.csv --text absent", status=1))
     for outcome in outcomes:

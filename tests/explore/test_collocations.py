@@ -115,5 +115,5 @@ def test_joined_forms_are_listed_under_the_commonest_wording():
 def test_tokens_give_the_same_and_counts_are_refused():
     texts = around("hot soup")
     pd.testing.assert_frame_equal(collocations(ts.Analyzer().tokens(texts)), collocations(texts))
-    with pytest.raises(TypeError, match="order of their words"):
+    with pytest.raises(TypeError, match="order of the words"):
         collocations(ts.Analyzer().count(texts))

@@ -89,6 +89,18 @@ def test_phrases_are_found_and_their_pieces_are_not():
     assert not {"tiempo", "espera", "de espera", "se"} & set(found["term"])
 
 
+def test_an_article_adds_nothing_to_its_word():
+    texts, labels = planted(**{"la fila": (30, 0), "fila": (20, 0)})
+    assert keyness(texts, labels, analyzer="es")["term"].tolist() == ["fila"]
+
+
+def test_given_terms_are_the_only_tests():
+    texts, labels = planted(cold=(24, 10), warm=(10, 90))
+    assert keyness(texts, labels)["term"].tolist() == ["warm"]
+    found = keyness(texts, labels, terms=["cold"])
+    assert (found["term"].tolist(), found["q"].tolist()) == (["cold"], found["p"].tolist())
+
+
 def null_case(kind, rng):
     labels = rng.integers(0, 6 if kind == "many labels" else 2, 300)
     lengths = rng.integers(2, 25, 300)

@@ -44,7 +44,9 @@ def test_groups_have_weighted_shares_of_their_own_texts():
     assert found.groupby("group")["share"].is_monotonic_decreasing.all()
 
 
-@pytest.mark.parametrize("form", [ts.Analyzer().tokens, ts.Analyzer().count, iter, pd.Series])
+@pytest.mark.parametrize(
+    "form", [ts.Analyzer().tokens, ts.Analyzer().count, iter, pd.Series, ts.explore.index_terms]
+)
 def test_every_form_of_texts_gives_the_same(form):
     pd.testing.assert_frame_equal(top_terms(form(TEXTS)), top_terms(TEXTS))
     pd.testing.assert_frame_equal(

@@ -33,7 +33,7 @@ def test_the_dots_are_where_explore_puts_them():
 
 
 def test_a_map_of_many_texts_says_that_it_is_a_sample(monkeypatch):
-    monkeypatch.setattr("termspace.plot.texts.MOST_POINTS", 50)
+    monkeypatch.setattr("termspace.plot.texts._MOST_DOTS", 50)
     ax = ts.plot.text_map(TEXTS, model=ts.TfIdf().fit(TEXTS))
     assert len(ax.collections[0].get_offsets()) == 50
     assert ax.texts[0].get_text() == "A random 50 of 180 texts"

@@ -35,7 +35,7 @@ def browser():
 @pytest.fixture(scope="module")
 def example(tmp_path_factory):
     path = tmp_path_factory.mktemp("report") / "report.html"
-    write_report(ts.read(EXAMPLE, text="respuesta", label="tienda", id="id"), path)
+    write_report(ts.read(EXAMPLE, text="respuesta", label="tienda", id="id"), path, reduce="lemma")
     return path
 
 

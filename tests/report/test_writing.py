@@ -12,6 +12,7 @@ import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 import termspace as ts
+from termspace.cli import main
 from termspace.report import Summary, write_report
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "answers.csv"
@@ -56,7 +57,8 @@ def test_the_example_is_counted_right(report):
     page = report(ts.read(EXAMPLE, text="respuesta", label="tienda"))
     assert page.summary == Summary(150, 5, "es", True, 5, 8, 145)
     assert len(page.tree.css("#topics article")) == 8  # √(distinct texts) / 1.6, rounded up
-    assert page.words["fila"] == holding("filas?")
+    assert page.words["fila"] == holding("fila")
+    assert report(ANSWERS, reduce="lemma").words["fila"] == holding("filas?")
     assert page.phrases["atención al cliente"] == holding("atención al cliente")
     assert page.phrases["caja abierta"] >= holding("caja abierta")
     assert page.data["texts"] == list(filter(None, ANSWERS))
@@ -74,8 +76,8 @@ def test_a_label_shows_its_words_with_their_true_shares(report):
         for inside in (True, False)
     )
     assert rows["fila"] == [
-        f"{holding('filas?', here) / len(here):.0%}",
-        f"{holding('filas?', others) / len(others):.1%}",
+        f"{holding('fila', here) / len(here):.0%}",
+        f"{holding('fila', others) / len(others):.0%}",
     ]
 
 
@@ -84,6 +86,33 @@ def test_every_term_is_written_as_in_some_text(report, options):
     terms = [node.text() for node in report(ANSWERS, labels=SHOPS, **options).tree.css("[data-term] bdi")]
     assert len(terms) > 100
     assert all(holding(re.escape(term)) or not term[0].isalpha() for term in terms)
+
+
+def test_random_labels_are_said_to_have_nothing_apart(report):
+    page = report(ANSWERS, labels=random.Random(0).sample(SHOPS, len(SHOPS)))
+    assert page.text("#labels h2") == "Nothing sets the labels apart"
+    assert not page.has("#labels [data-term], #labels blockquote, #topics .home")
+
+
+@pytest.mark.parametrize("reduce", [None, "lemma"])
+def test_python_the_command_line_and_the_report_give_the_same_answers(report, capsys, reduce):
+    def command(*words):
+        assert main([*words, str(EXAMPLE), "--json", *(["--reduce", reduce] if reduce else [])]) == 0
+        return json.loads(capsys.readouterr().out)
+
+    analyzer = reduce and ts.Analyzer("es", reduce=reduce, urls="drop", mentions="drop", numbers="drop")
+    page = report(ANSWERS, labels=SHOPS, reduce=reduce)
+    for shown, (fewest, most) in ((page.words, (1, 1)), (page.phrases, (2, 4))):
+        top = ts.explore.top_terms(ANSWERS, words=(fewest, most), analyzer=analyzer)
+        assert command("terms", "-n", "20", "--words", f"{fewest}-{most}") == top.to_dict("records")
+        assert list(shown.items()) == list(zip(top["term"], top["texts"], strict=True))
+    key = ts.explore.keyness(ANSWERS, SHOPS, 10, analyzer=analyzer)
+    assert command("terms", "--label", "tienda") == key.to_dict("records")
+    cards = {
+        card.css_first("h3").text(): [term.text() for term in card.css(".row bdi")]
+        for card in page.tree.css("#labels article")
+    }
+    assert cards == key.groupby("label")["term"].agg(list).to_dict()
 
 
 def test_function_words_and_remains_of_links_lead_nothing(report):

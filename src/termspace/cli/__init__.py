@@ -15,6 +15,7 @@ from termspace.cli.messages import describe
 from termspace.cli.parser import parse
 from termspace.cli.stopping import stopping_at_once
 from termspace.cli.terminal import flush, note, prepare_streams
+from termspace.support.compiling import on_first_compile
 from termspace.support.progress import show_progress
 
 COMPILING = "Compiling kernels for this machine. It takes some seconds, the first time that each is needed."
@@ -52,8 +53,6 @@ def collect_garbage_less_often() -> None:
 
 
 def run(args: Namespace) -> None:
-    from termspace.engine.runtime.compiler import on_first_compile
-
     with on_first_compile(lambda: note(COMPILING)), warnings.catch_warnings(), show_progress():
         warnings.showwarning = lambda message, *_: note(f"termspace: warning: {message}")
         args.run(args)

@@ -19,6 +19,8 @@ ResultTable = dict[str, list[Any]]
 GAP = "  "
 WIDEST_CELL, NARROWEST_LAST = 60, 30
 EXCERPT = 200
+#: How the numbers of some columns are written.
+STYLES = {"share": ".1%", "other_share": ".1%", "log_ratio": ".1f", "q": ".2g"}
 # JSON escapes only the first 32 controls by itself.
 NOT_IN_JSON = re.compile("[\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -103,8 +105,8 @@ def print_table(columns: ResultTable) -> None:
 
 
 def aligned(column: list[Any]) -> list[str]:
-    as_percent = column[0] == "share"
-    texts = [f"{v:.1%}" if as_percent and isinstance(v, float) else clipped(shown(v)) for v in column]
+    style = STYLES.get(column[0])
+    texts = [format(v, style) if style and isinstance(v, float) else clipped(shown(v)) for v in column]
     widths = [width(text) for text in texts]
     most = max(widths)
     if is_numeric(column):

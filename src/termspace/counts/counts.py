@@ -1,6 +1,7 @@
 """Count once, model many times."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -48,6 +49,15 @@ class Counts:
     def terms(self) -> list[str]:
         """Every term of the texts, in code point order."""
         return self.totals.terms.to_list()
+
+    def take(self, rows: Any) -> "Counts":
+        """The counts of some texts, given as a slice, a list of rows or a mask, with only the terms that they hold."""
+        matrix = self._matrix[rows]
+        df = np.bincount(matrix.indices, minlength=len(self.totals))
+        totals = replace(
+            self.totals, n_texts=matrix.shape[0], df=df, counts=matrix.sum(axis=0, dtype=np.int64)
+        )
+        return Counts(self.analyzer, totals.take(df > 0), matrix[:, np.flatnonzero(df)])
 
     def __len__(self) -> int:
         return self.totals.n_texts

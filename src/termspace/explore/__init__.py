@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from termspace.explore.collocations import collocations
     from termspace.explore.concordance import concordance
     from termspace.explore.duplicates import duplicates
+    from termspace.explore.index_terms import index_terms
     from termspace.explore.keyness import keyness
     from termspace.explore.keyphrases import keyphrases
     from termspace.explore.text_map import text_map
@@ -21,6 +22,7 @@ __all__ = [
     "collocations",
     "concordance",
     "duplicates",
+    "index_terms",
     "keyness",
     "keyphrases",
     "text_map",

@@ -5,9 +5,9 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
-from termspace.counts.counts import Counts
-from termspace.explore.term_table import FoundTerms, readable_analyzer
-from termspace.support.checks import check_flag, check_whole
+from termspace.explore.index_terms import TermIndex, index_terms
+from termspace.explore.term_table import FoundTerms
+from termspace.support.checks import check_whole
 from termspace.support.errors import Option, OptionError
 from termspace.text.analyzer import Analyzer
 from termspace.text.inputs import Texts
@@ -15,7 +15,7 @@ from termspace.text.tokens import Tokens
 
 
 def collocations(
-    texts: Texts | Tokens,
+    texts: Texts | Tokens | TermIndex,
     n: int | None = 50,
     *,
     analyzer: Analyzer | str | None = None,
@@ -32,7 +32,7 @@ def collocations(
 
     Parameters
     ----------
-    texts : list, column, Corpus or Tokens
+    texts : list, column, Corpus, Tokens or TermIndex
     n : int or None, default 50
         How many phrases. None is all.
     analyzer : Analyzer or str, optional
@@ -63,31 +63,26 @@ def collocations(
     1  value for money      2      2   12.3
     """
     n = None if n is None else check_whole("n", n)
-    if isinstance(texts, Counts):
-        raise TypeError("Counts have lost the order of their words. Pass the texts, or their Tokens.")
-    analyzer = readable_analyzer(analyzer, texts)
-    sizes = analyzer.replace(words=words).words
-    if not sizes or sizes[0] < 2:
-        raise OptionError("A phrase has two words or more, so ", Option("words", words), " will not do.")
     least = None if min_count is None else check_whole("min_count", min_count, least=2)
-    table = FoundTerms(
-        texts,
-        analyzer,
-        sizes,
-        n_jobs,
-        function_words=check_flag("function_words", function_words),
-        least=least,
+    if (Analyzer(words=words).words or (0,))[0] < 2:
+        raise OptionError("A phrase has two words or more, so ", Option("words", words), " will not do.")
+    table = index_terms(texts, analyzer=analyzer, n_jobs=n_jobs)._table(
+        words, words, function_words, least=least
     )
-    _, scores = table.grams.attraction(table.chosen)
+    if not isinstance(table, FoundTerms):
+        raise TypeError(
+            "Phrases need the order of the words, which Counts, character n-grams and recipes lose."
+        )
+    scores = table.scores()
     order = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores > 0)]
-    chosen = list(islice(table.distinct(map(int, order)), n))
-    matrix, named = table.matrix_of(table.chosen[chosen]), table.columns_for(chosen)
+    chosen = np.fromiter(islice(table.distinct(map(int, order)), n), np.int64)
+    matrix = table.columns(chosen)
     return pd.DataFrame(
         {
-            "phrase": pd.Series(named.pop("term"), dtype=str),
+            "phrase": pd.Series(table.names(chosen), dtype=str),
             "count": matrix.sum(axis=0, dtype=np.int64),
             "texts": np.diff(matrix.indptr).astype(np.int64),
             "score": scores[chosen],
-            **named,
         }
+        | table.forms_column(chosen)
     )

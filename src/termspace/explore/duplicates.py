@@ -88,14 +88,6 @@ def duplicates(
     )
 
 
-def groups_of(found: pd.DataFrame) -> list[list[int]]:
-    """From duplicates whose ids are positions: each kept text and then its duplicates, the largest group first."""
-    groups: dict[int, list[int]] = {}
-    for row, kept in zip(found["id"].tolist(), found["duplicate_of"].tolist(), strict=True):
-        groups.setdefault(kept, [kept]).append(row)
-    return sorted(groups.values(), key=lambda group: (-len(group), group[0]))
-
-
 def _count(texts: Any, analyzer: Analyzer, n_jobs: int | None) -> tuple[Counts, list[str]]:
     """The counts, and the texts that have no term. Those of Tokens and Counts are no longer known."""
     if isinstance(texts, Counts):

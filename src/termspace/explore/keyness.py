@@ -12,8 +12,9 @@ from termspace.counts.counts import Counts
 from termspace.explore.contrasts import Contrasts
 from termspace.explore.copies import copy_numbers
 from termspace.explore.groups import read_groups, read_weights
+from termspace.explore.index_terms import TermIndex, index_terms
 from termspace.explore.significance import p_values, q_values
-from termspace.explore.term_table import TermTable, term_table
+from termspace.explore.term_table import TermTable
 from termspace.models.classes.labels import label_column
 from termspace.support.arrays import Doubles, Flags, Int64s
 from termspace.support.checks import check_number, check_whole
@@ -26,15 +27,18 @@ from termspace.text.tokens import Tokens
 _FEWEST_TEXTS = 3
 #: Standard errors to the end of a 99% confidence interval.
 _Z = 2.576
+#: "The queue" is listed beside "queue" only if its log ratio is this much higher.
+_GAIN = 0.25
 
 
 def keyness(
-    texts: Texts | Tokens | Counts,
+    texts: Texts | Tokens | Counts | TermIndex,
     labels: Iterable[Any] | None = None,
     n: int | None = 20,
     alpha: float = 0.05,
     weights: Iterable[float] | None = None,
     *,
+    terms: Iterable[str] | None = None,
     analyzer: Analyzer | str | None = None,
     words: tuple[int, int] | None = None,
     function_words: bool = False,
@@ -48,7 +52,7 @@ def keyness(
 
     Parameters
     ----------
-    texts : list, column, Corpus, Tokens or Counts
+    texts : list, column, Corpus, Tokens, Counts or TermIndex
         Blank texts are left out.
     labels : list or column, optional
         One for each text; by default, those of a Corpus. A text that has none is left out.
@@ -59,6 +63,8 @@ def keyness(
         The false discovery rate: the largest `q` that passes.
     weights : list or column of float, optional
         Survey weights. They change the shares, and never make a p-value smaller.
+    terms : list of str, optional
+        Test these words or phrases alone.
     analyzer : Analyzer or str, optional
         What a word is, or a language code. By default words are counted as they were written, in lower case,
         without URLs, mentions and numbers.
@@ -92,7 +98,8 @@ def keyness(
     alpha = check_number("alpha", alpha, 0, 1)
     if labels is None:
         labels = label_column(getattr(texts, "labels", None))
-    table = term_table(texts, analyzer, words, (1, 4), function_words, n_jobs, for_testing=True)
+    index = index_terms(texts, analyzer=analyzer, n_jobs=n_jobs)
+    table = index._table(words, (1, 4), function_words, terms=terms, for_testing=True)
     weight = read_weights(weights, table.is_blank)
     groups = read_groups("labels", labels, weight > 0)
     if len(groups.names) < 2:
@@ -122,12 +129,13 @@ def keyness(
     passing = np.flatnonzero(passes & (log_ratio > 0))
     # The largest ratios are those of rare terms, by luck. So the n are those whose ratio is surely large.
     surely = (log_ratio - _Z * error)[passing]
-    chosen = _first_of_each_label(
-        table, pairs, tested, passing[np.lexsort((-surely, pairs.labels[passing]))], n
-    )
+    ranked = passing[np.lexsort((-surely, pairs.labels[passing]))]
+    chosen = ranked[
+        _first_of_each_label(table, tested[pairs.terms[ranked]], pairs.labels[ranked], log_ratio[ranked], n)
+    ]
     chosen = chosen[np.lexsort((p[chosen], -log_ratio[chosen], pairs.labels[chosen]))]
 
-    named = table.columns_for(tested[pairs.terms[chosen]].tolist())
+    columns = tested[pairs.terms[chosen]]
     figures = {
         "texts": pairs.holders,
         "share": share,
@@ -137,9 +145,9 @@ def keyness(
         "q": q,
     }
     found = pd.DataFrame(
-        {"label": groups.names.take(pairs.labels[chosen]), "term": pd.Series(named.pop("term"), dtype=str)}
+        {"label": groups.names.take(pairs.labels[chosen]), "term": pd.Series(table.names(columns), dtype=str)}
         | {name: values[chosen] for name, values in figures.items()}
-        | named
+        | table.forms_column(columns)
     )
     found.attrs = {"n_texts": len(rows), "n_tests": n_tests}
     return found
@@ -164,12 +172,15 @@ def _test(
 
 
 def _first_of_each_label(
-    table: TermTable, pairs: Contrasts, tested: Int64s, ranked: Int64s, n: int | None
+    table: TermTable, terms: Int64s, labels: Int64s, log_ratios: Doubles, n: int | None
 ) -> Int64s:
-    """Of pairs in order of label and rank, n for each label that are no pieces of one another."""
+    """Of findings in order of label and rank, the places of n for each label that do not repeat one another."""
     chosen: list[int] = []
-    for own in np.split(ranked, np.flatnonzero(np.diff(pairs.labels[ranked])) + 1):
-        own = own[table.are_whole(tested[pairs.terms[own]])]
-        pair_of = dict(zip(tested[pairs.terms[own]].tolist(), own.tolist(), strict=True))
-        chosen += [pair_of[term] for term in islice(table.distinct(pair_of), n)]
+    for own in np.split(np.arange(len(terms)), np.flatnonzero(np.diff(labels)) + 1):
+        ratio_of = dict(zip(terms[own].tolist(), log_ratios[own].tolist(), strict=True))
+        to_beat = np.array([ratio_of.get(head, -np.inf) for head in table.heads(terms[own]).tolist()])
+        own = own[log_ratios[own] > to_beat + _GAIN]
+        own = own[table.are_whole(terms[own])]
+        place_of = dict(zip(terms[own].tolist(), own.tolist(), strict=True))
+        chosen += [place_of[term] for term in islice(table.distinct(place_of), n)]
     return np.array(chosen, np.int64)

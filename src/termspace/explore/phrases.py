@@ -12,7 +12,9 @@ PART = 0.75
 _BOUND = 0.25
 
 
-def spaced_phrases(words: Words, grams: Grams, *, function_words: bool, bound_words: bool) -> Int64s:
+def spaced_phrases(
+    words: Words, grams: Grams, longest: int, *, function_words: bool, bound_words: bool
+) -> Int64s:
     """Function words may stand inside, as in "tiempo de espera", but at an end only with `function_words`.
 
     A negation or a word of degree may come first, and with `bound_words` so may a function word that is bound.
@@ -25,6 +27,7 @@ def spaced_phrases(words: Words, grams: Grams, *, function_words: bool, bound_wo
         starts_well |= is_bound & ~words.is_removed[grams.firsts]
     found = np.flatnonzero(
         (grams.sizes > 1)
+        & (grams.sizes <= longest)
         & starts_well
         & ~(is_weak | words.is_character)[grams.lasts]
         & (grams.counts >= grams.least)

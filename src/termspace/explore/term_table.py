@@ -1,39 +1,42 @@
 """The words and phrases that a reader would accept, and the texts that hold each."""
 
 from abc import ABC, abstractmethod
-from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-import regex
 from scipy.sparse import csc_array
 
 from termspace.counts.counts import Counts
-from termspace.counts.lexicon import Lexicon
 from termspace.engine.phrases.stream import count_by_text
 from termspace.engine.sparse.fingerprints import first_with_same_columns
 from termspace.engine.strings import Strings, offsets_of
 from termspace.engine.strings.table import StringTable
-from termspace.explore.grams import find_grams
-from termspace.explore.inputs import analyzer_for
+from termspace.explore.grams import Grams, find_grams
 from termspace.explore.phrases import PART, spaced_phrases
-from termspace.explore.unspaced import unspaced_terms
-from termspace.explore.words import read_words
+from termspace.explore.unspaced import UnspacedTerms, unspaced_terms
+from termspace.explore.words import Words, joins_forms, remembered_forms, unstemmed
 from termspace.support.arrays import Array, Doubles, Flags, Ids, Int64s
-from termspace.support.checks import check_flag
-from termspace.support.errors import Option, OptionError
 from termspace.support.sharing import cached_property
 from termspace.text.analyzer import Analyzer
 from termspace.text.function_words import function_word_terms
-from termspace.text.languages.scripts import UNSPACED
-from termspace.text.tokens import Tokens
-from termspace.text.wording import as_written, roots_of
+from termspace.text.wording import roots_of
 
 #: The G² at which p is 0.001.
 _COLLOCATION = 10.83
-#: Words are joined by a space even where nobody writes one.
-_FALSE_SPACE = regex.compile(rf"(?<=[{UNSPACED}]) (?=[{UNSPACED}])|(?<=\w') | (?='\w)")
+
+
+class Runs(NamedTuple):
+    """What repeats in some texts, up to phrases of `longest` words."""
+
+    grams: Grams
+    unspaced: UnspacedTerms
+    longest: int
+
+
+def find_runs(words: Words, longest: int, least: int | None, n_jobs: int | None) -> Runs:
+    grams = find_grams(words, longest, least, n_jobs)
+    return Runs(grams, unspaced_terms(words, grams), longest)
 
 
 class TermTable(ABC):
@@ -52,11 +55,11 @@ class TermTable(ABC):
         """The ways in which it was written, the commonest first."""
 
     @abstractmethod
-    def count(self, terms: list[str]) -> tuple[csc_array, list[list[str]]]:
-        """A matrix for these words or phrases, and the forms of each."""
+    def asked(self, terms: list[str]) -> "TermTable":
+        """A table of these words or phrases alone, however rare."""
 
-    def name(self, term: int) -> str:
-        return self.forms(term)[0]
+    def names(self, terms: Int64s) -> list[str]:
+        return [self.forms(term)[0] for term in terms.tolist()]
 
     def distinct(self, ranked: Iterable[int], *, words_too: bool = True) -> Iterator[int]:
         """Leave out each term that mostly overlaps one before it, as the pieces of a slogan do."""
@@ -66,42 +69,36 @@ class TermTable(ABC):
         """Which of these are not mostly a part of a longer one of them."""
         return np.ones(len(terms), np.bool_)
 
-    def columns_for(self, terms: list[int]) -> dict[str, list[Any]]:
-        """The column `term` of a result, and `forms` if the analyzer joins any."""
-        forms = {"forms": list(map(self.forms, terms))} if self.joins_forms else {}
-        return {"term": list(map(self.name, terms)), **forms}
+    def heads(self, terms: Int64s) -> Int64s:
+        """For a phrase that is a function word and another word, the term of that other. Otherwise -1."""
+        return np.full(len(terms), -1)
 
-    @property
-    def joins_forms(self) -> bool:
-        return bool(self.analyzer.reduce or self.analyzer.strip_accents or self.analyzer.spelling)
+    def forms_column(self, terms: Int64s) -> dict[str, Any]:
+        """The column `forms` of a result, if the analyzer joins any."""
+        if not joins_forms(self.analyzer):
+            return {}
+        forms = {term: self.forms(term) for term in set(terms.tolist())}
+        return {"forms": [list(forms[term]) for term in terms.tolist()]}
 
 
-def term_table(
-    texts: Any,
-    analyzer: Analyzer | str | None,
-    sizes: tuple[int, int] | None,
-    usual_sizes: tuple[int, int],
-    function_words: bool,
-    n_jobs: int | None,
-    *,
-    for_testing: bool = False,
-) -> TermTable:
-    """Terms have the given `sizes`, or else the analyzer's n-grams if it has any, or else the `usual_sizes`."""
-    analyzer = readable_analyzer(analyzer, texts)
-    function_words = check_flag("function_words", function_words)
-    if isinstance(texts, Counts) or analyzer.chars or analyzer.recipe:
-        return CountedTerms(
-            texts, analyzer.replace(words=sizes) if sizes else analyzer, function_words, n_jobs
+class AskedTerms(TermTable):
+    def __init__(self, whole: TermTable, names: list[str], matrix: csc_array, forms: list[list[str]]) -> None:
+        self.analyzer, self.is_blank, self.lengths, self.keys = (
+            whole.analyzer,
+            whole.is_blank,
+            whole.lengths,
+            whole.keys,
         )
-    sizes = analyzer.replace(
-        words=sizes or (usual_sizes if analyzer.words == (1, 1) else analyzer.words)
-    ).words
-    assert sizes
-    return FoundTerms(texts, analyzer, sizes, n_jobs, function_words=function_words, for_testing=for_testing)
+        self._whole, self._names, self.matrix, self._forms = whole, names, matrix, forms
 
+    def forms(self, term: int) -> list[str]:
+        return self._forms[term]
 
-def readable_analyzer(analyzer: Analyzer | str | None, texts: Any) -> Analyzer:
-    return analyzer_for(analyzer, texts, urls="drop", mentions="drop", numbers="drop")
+    def asked(self, terms: list[str]) -> TermTable:
+        return self._whole.asked(terms)
+
+    def names(self, terms: Int64s) -> list[str]:
+        return [self._names[term] for term in terms.tolist()]
 
 
 class FoundTerms(TermTable):
@@ -112,75 +109,85 @@ class FoundTerms(TermTable):
 
     def __init__(
         self,
-        texts: Any,
-        analyzer: Analyzer,
+        words: Words,
+        runs: Runs,
         sizes: tuple[int, int],
         n_jobs: int | None,
         *,
-        function_words: bool = False,
-        for_testing: bool = False,
-        least: int | None = None,
+        function_words: bool,
+        for_testing: bool,
     ) -> None:
-        self.analyzer, self._n_jobs = analyzer, n_jobs
-        self._words = words = read_words(texts, analyzer, n_jobs)
-        self.is_blank, self.lengths, self.keys = words.is_blank, words.lengths, words.keys
-        self._unstemmed = _remembered(texts.lexicon) if isinstance(texts, Tokens) else {}
-        self.grams = grams = find_grams(words, sizes[1], least, n_jobs)
-
+        self.analyzer, self.is_blank, self.lengths, self.keys = (
+            words.analyzer,
+            words.is_blank,
+            words.lengths,
+            words.keys,
+        )
+        self._words, self._grams, self._n_jobs = words, runs.grams, n_jobs
+        grams = runs.grams
         self._n_words = n_words = np.zeros(len(grams), np.int32)
         is_word = ~(words.is_removed | words.is_character) & (words.counts > 0)
         # Answers such as "yes" and "all of them" may have no other words.
         hides = not function_words and (words.is_character.any() or (is_word & ~words.is_function).any())
         n_words[: len(is_word)] = is_word & ~(words.is_function & hides)
-        phrases = spaced_phrases(words, grams, function_words=function_words, bound_words=for_testing)
+        phrases = spaced_phrases(
+            words, grams, sizes[1], function_words=function_words, bound_words=for_testing
+        )
         n_words[phrases] = grams.sizes[phrases]
-        unspaced = unspaced_terms(words, grams, keep_function_words=function_words)
-        n_words[list(unspaced)] = list(unspaced.values())
+        n_words[list(runs.unspaced.n_words)] = list(runs.unspaced.n_words.values())
+        n_words[runs.unspaced.function_words] = function_words
         if for_testing:  # A chance neighbour of a telling word would pass with it.
             phrases = np.flatnonzero(n_words > 1)
             n_words[phrases[grams.attraction(phrases)[1] < _COLLOCATION]] = 0
-        #: The n-gram of each term.
-        self.chosen: Int64s = np.flatnonzero((n_words >= sizes[0]) & (n_words <= sizes[1]))
+        self._gram_of_term: Int64s = np.flatnonzero((n_words >= sizes[0]) & (n_words <= sizes[1]))
 
     @cached_property
     def matrix(self) -> csc_array:
-        return self.matrix_of(self.chosen)
+        return self.columns(np.arange(len(self._gram_of_term)))
 
-    def matrix_of(self, grams: Int64s) -> csc_array:
-        offsets = self.grams.offsets
+    def columns(self, terms: Int64s) -> csc_array:
+        grams, offsets = self._gram_of_term[terms], self._grams.offsets
         return count_by_text(
-            self._words.offsets, self.grams.positions, offsets[grams], offsets[grams + 1], self._n_jobs
+            self._words.offsets, self._grams.positions, offsets[grams], offsets[grams + 1], self._n_jobs
         )
 
+    def scores(self) -> Doubles:
+        """Each phrase's G²."""
+        return self._grams.attraction(self._gram_of_term)[1]
+
     def forms(self, term: int) -> list[str]:
-        gram = int(self.chosen[term])
-        return self._forms_at(self.grams.places(gram), int(self.grams.sizes[gram]))
+        gram = int(self._gram_of_term[term])
+        return self._words.wordings(self._grams.places(gram), int(self._grams.sizes[gram]))
 
-    def name(self, term: int) -> str:
-        """A lemma is its dictionary form. A stem or a phrase is its commonest form."""
-        form, gram = self.forms(term)[0], self.chosen[term]
-        if self.analyzer.reduce != "lemma" or self.grams.sizes[gram] > 1:
-            return form
-        if self._words.is_function[gram] or self._words.is_modifier[gram]:
-            return form
-        return roots_of([form], self._lemmatizer).get(form, form)
+    def names(self, terms: Int64s) -> list[str]:
+        grams = self._gram_of_term[terms]
+        is_word = self._grams.sizes[grams] == 1
+        names = np.empty(len(terms), object)
+        names[is_word], names[~is_word] = (
+            self._words.names[grams[is_word]].to_list(),
+            super().names(terms[~is_word]),
+        )
+        return list(names)
 
-    def count(self, terms: list[str]) -> tuple[csc_array, list[list[str]]]:
-        found = list(map(self._find, terms))
-        offsets = offsets_of(np.array([len(places) for places, _ in found], np.int64))
-        positions = np.concatenate([np.zeros(0, np.int32), *(places for places, _ in found)])
+    def asked(self, terms: list[str]) -> TermTable:
+        wanted = self._words.numbers_of(terms)
+        places = list(map(self._places, wanted))
+        offsets, positions = (
+            offsets_of(np.array(list(map(len, places)), np.int64)),
+            np.concatenate([np.zeros(0, np.int32), *places]),
+        )
         matrix = count_by_text(self._words.offsets, positions, offsets[:-1], offsets[1:], self._n_jobs)
-        return matrix, [self._forms_at(*one) if self.joins_forms else [] for one in found]
+        return AskedTerms(self, terms, matrix, list(map(self._words.wordings, places, map(len, wanted))))
 
     def distinct(self, ranked: Iterable[int], *, words_too: bool = True) -> Iterator[int]:
         # At each position, how often the rarest listed term that covers it occurs.
         covering = np.zeros(len(self._words.stream), np.int32)
         for term in ranked:
-            gram = int(self.chosen[term])
+            gram = int(self._gram_of_term[term])
             if not words_too and self._n_words[gram] == 1:
                 yield term
                 continue
-            spans = self.grams.places(gram) + np.arange(self.grams.sizes[gram])[:, None]
+            spans = self._grams.places(gram) + np.arange(self._grams.sizes[gram])[:, None]
             others = covering[spans]
             is_alike = (others > 0) & (PART * others <= spans.shape[1])
             if is_alike.any(axis=0).mean() < PART:
@@ -188,97 +195,55 @@ class FoundTerms(TermTable):
                 yield term
 
     def are_whole(self, terms: Int64s) -> Flags:
-        return self.grams.largest_share_in(self.chosen[terms], self.chosen[terms]) < PART
+        return self._grams.largest_share_in(self._gram_of_term[terms], self._gram_of_term[terms]) < PART
 
-    @cached_property
-    def _lemmatizer(self) -> Analyzer:
-        return self.analyzer.replace(strip_accents=False)
+    def heads(self, terms: Int64s) -> Int64s:
+        grams, is_weak = self._gram_of_term[terms], self._words.is_function & ~self._words.is_modifier
+        lasts = self._grams.lasts[grams]
+        heads = np.searchsorted(self._gram_of_term, lasts)
+        is_bound = (self._grams.sizes[grams] == 2) & is_weak[self._grams.firsts[grams]]
+        return np.where(is_bound & (self._gram_of_term[heads] == lasts), heads, -1)
 
-    def _forms_at(self, places: Ids, size: int) -> list[str]:
-        places = places if self.joins_forms else places[:1]
-        wordings = Counter(map(tuple, self._words.written[places[:, None] + np.arange(size)].tolist()))
-        forms = [self._words.forms[np.array(wording)].to_list() for wording, _ in wordings.most_common()]
-        if size == 1 and forms and forms[0][0] in self._unstemmed:
-            return self._unstemmed[forms[0][0]]
-        return [
-            _FALSE_SPACE.sub("", " ".join(self._unstemmed.get(word, [word])[0] for word in form))
-            for form in forms
-        ]
-
-    def _find(self, term: str) -> tuple[Ids, int]:
-        """Where any word or phrase starts, however rare, and its size."""
-        forms = as_written(self.analyzer).replace(html=False)(term)
-        if not forms:
-            raise OptionError(Option("terms"), f" holds {term!r}, in which the analyzer finds no word.")
-        wanted = list(map(self._word_of, forms))
-        places = self.grams.places(wanted[0]) if min(wanted) >= 0 else np.zeros(0, np.int32)
-        for step, word in enumerate(wanted[1:], 1):
+    def _places(self, words: list[int]) -> Ids:
+        places = self._grams.places(words[0]) if min(words) >= 0 else np.zeros(0, np.int32)
+        for step, word in enumerate(words[1:], 1):
             places = places[self._words.stream[places + step] == word]
-        return places, len(wanted)
-
-    def _word_of(self, form: str) -> int:
-        if (number := self._form_numbers.find(Strings.of([form]))[0]) >= 0:
-            return int(self._words.word_of_form[number])
-        return (
-            self._word_of_root.get(roots_of([form], self.analyzer).get(form, ""), -1)
-            if self.joins_forms
-            else -1
-        )
-
-    @cached_property
-    def _form_numbers(self) -> StringTable:
-        return StringTable.of(self._words.forms)
-
-    @cached_property
-    def _word_of_root(self) -> dict[str, int]:
-        """For a form that no text has, such as a lemma that is only ever inflected."""
-        words = np.flatnonzero(~(self._words.is_function | self._words.is_modifier))
-        names = self._words.names[words].to_list()
-        roots = {} if self._unstemmed else roots_of(names, self.analyzer)
-        return {roots.get(name, name): word for name, word in zip(names, words.tolist(), strict=True)}
+        return places
 
 
 class CountedTerms(TermTable):
     """An analyzer's terms as they come, where there is no order of words: of Counts, or n-grams of characters."""
 
-    def __init__(self, texts: Any, analyzer: Analyzer, function_words: bool, n_jobs: int | None) -> None:
-        if isinstance(texts, Counts) and texts.analyzer != analyzer:
-            raise ValueError(f"These Counts were made by {texts.analyzer!r}, and not by {analyzer!r}.")
-        self._counts = counts = texts if isinstance(texts, Counts) else analyzer.count(texts, n_jobs=n_jobs)
-        self.analyzer, self._unstemmed = analyzer, _remembered(counts.totals.lexicon)
-        is_hidden = function_word_terms(analyzer, counts.totals) & (not function_words)
-        kept = np.flatnonzero(~is_hidden | is_hidden.all())
-        self._names, self.matrix = counts.totals.terms[kept], counts.matrix[:, kept].tocsc()
-        self.lengths = counts.matrix @ (counts.totals.kinds == counts.totals.kinds.max(initial=-128)).astype(
-            np.float64
+    def __init__(self, counts: Counts, sizes: tuple[int, int] | None, function_words: bool) -> None:
+        self._counts, self.analyzer, self._unstemmed = (
+            counts,
+            counts.analyzer,
+            remembered_forms(counts.totals.lexicon),
         )
+        kinds = counts.totals.kinds
+        is_hidden = function_word_terms(counts.analyzer, counts.totals) & (not function_words)
+        has_size = sizes is None or (kinds < 0) | (kinds >= sizes[0]) & (kinds <= sizes[1])
+        kept = np.flatnonzero((~is_hidden | is_hidden.all()) & has_size)
+        self._names, self.matrix = counts.totals.terms[kept], counts.matrix[:, kept].tocsc()
+        shortest = kinds[np.abs(kinds).argmin()] if len(kinds) else 0
+        self.lengths = counts.matrix @ (kinds == shortest).astype(np.float64)
         self.is_blank, self.keys = np.diff(counts.matrix.indptr) == 0, first_with_same_columns(counts.matrix)
 
     def forms(self, term: int) -> list[str]:
-        return self._forms_of(self._names[term : term + 1].to_list()[0])
+        return unstemmed(self._names[term : term + 1].to_list()[0].split(" "), self._unstemmed)
 
-    def count(self, terms: list[str]) -> tuple[csc_array, list[list[str]]]:
+    def names(self, terms: Int64s) -> list[str]:
+        is_stem = self._unstemmed and self.analyzer.reduce != "lemma"
+        return super().names(terms) if is_stem else self._names[terms].to_list()
+
+    def asked(self, terms: list[str]) -> TermTable:
         table = StringTable.of(self._counts.totals.terms)
-        roots = roots_of(terms, self.analyzer) if self.joins_forms and not self.analyzer.recipe else {}
+        roots = roots_of(terms, self.analyzer) if joins_forms(self.analyzer) else {}
         names = [roots.get(term, term) for term in terms]
         columns = table.find(Strings.of(names))
         known = np.flatnonzero(columns >= 0)
         choosing = csc_array(
             (np.ones(len(known), np.int32), (columns[known], known)), (len(table), len(terms))
         )
-        return (self._counts.matrix @ choosing).tocsc(), list(map(self._forms_of, names))
-
-    def _forms_of(self, term: str) -> list[str]:
-        return self._unstemmed.get(term) or [
-            " ".join(self._unstemmed.get(word, [word])[0] for word in term.split(" "))
-        ]
-
-
-def _remembered(lexicon: Lexicon) -> dict[str, list[str]]:
-    """The words behind each stem of Tokens or Counts. Their counts are lost, so the shortest comes first."""
-    forms: dict[str, list[str]] = {}
-    if "reductions" in lexicon.steps:
-        words, stems = (strings.to_list() for strings in lexicon.steps["reductions"].items())
-        for word, stem in sorted(zip(words, stems, strict=True), key=lambda pair: len(pair[0])):
-            forms.setdefault(stem, []).append(word)
-    return forms
+        forms = [unstemmed(name.split(" "), self._unstemmed) for name in names]
+        return AskedTerms(self, terms, (self._counts.matrix @ choosing).tocsc(), forms)

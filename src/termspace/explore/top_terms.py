@@ -1,7 +1,7 @@
 """Which terms do most texts hold?"""
 
 from collections.abc import Iterable
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 from typing import Any
 
 import numpy as np
@@ -10,9 +10,9 @@ from scipy.sparse import csc_array, csr_array
 
 from termspace.counts.counts import Counts
 from termspace.explore.groups import Groups, Period, read_groups, read_weights
-from termspace.explore.term_table import term_table
+from termspace.explore.index_terms import TermIndex, index_terms
 from termspace.support.arrays import Array, Doubles
-from termspace.support.checks import check_whole, check_words
+from termspace.support.checks import check_whole
 from termspace.support.errors import Option, OptionError
 from termspace.text.analyzer import Analyzer
 from termspace.text.inputs import Texts
@@ -20,7 +20,7 @@ from termspace.text.tokens import Tokens
 
 
 def top_terms(
-    texts: Texts | Tokens | Counts,
+    texts: Texts | Tokens | Counts | TermIndex,
     n: int | None = 20,
     by: Iterable[Any] | None = None,
     weights: Iterable[float] | None = None,
@@ -36,7 +36,7 @@ def top_terms(
 
     Parameters
     ----------
-    texts : list, column, Corpus, Tokens or Counts
+    texts : list, column, Corpus, Tokens, Counts or TermIndex
         Blank texts are left out of every share.
     n : int or None, default 20
         How many terms, for each group. None is all.
@@ -83,42 +83,35 @@ def top_terms(
     n = None if n is None else check_whole("n", n)
     if by is None and period is not None:
         raise OptionError(Option("period"), " needs the dates of the texts, in ", Option("by"), ".")
-    asked = None if terms is None else check_words("terms", terms)
-    table = term_table(texts, analyzer, words, (1, 1), function_words, n_jobs)
+    table = index_terms(texts, analyzer=analyzer, n_jobs=n_jobs)._table(
+        words, (1, 1), function_words, terms=terms
+    )
     weight = read_weights(weights, table.is_blank)
     if by is None:
         groups = Groups(pd.Index([0]), np.where(table.is_blank, -1, 0))
     else:
         groups = read_groups("by", by, ~table.is_blank, period, dates=True)
-    matrix, forms = (table.matrix, []) if asked is None else table.count(asked)
-    holders, shares, counts = _sums(matrix, groups, weight)
-
-    if asked is None:
-        rows, columns = list[int](), list[int]()
-        for group, (start, end) in enumerate(pairwise(holders.indptr.tolist())):
+    holders, shares, counts = _sums(table.matrix, groups, weight)
+    if terms is None:
+        chosen = []
+        for start, end in pairwise(holders.indptr.tolist()):
             # In books, where every text holds every common word, only the counts tell them apart.
             order = np.lexsort((-counts.data[start:end], -shares.data[start:end].round(12)))
             ranked = map(int, holders.indices[start:end][order])
-            chosen = list(islice(table.distinct(ranked, words_too=False), n))
-            rows, columns = rows + [group] * len(chosen), columns + chosen
-        named = table.columns_for(columns)
+            chosen.append(list(islice(table.distinct(ranked, words_too=False), n)))
+        rows = np.arange(len(chosen)).repeat(list(map(len, chosen)))
+        columns = np.fromiter(chain.from_iterable(chosen), np.int64)
     else:
-        rows, columns = (places.ravel().tolist() for places in np.indices(holders.shape))
-        named = {"term": [asked[column] for column in columns]}
-        named |= {"forms": [forms[column] for column in columns]} if table.joins_forms else {}
+        rows, columns = np.indices(holders.shape).reshape(2, -1)
 
     def cells(sums: csr_array) -> Array:
-        return np.asarray(sums[rows, columns] if rows else sums.data[:0])
+        return np.asarray(sums[rows, columns] if len(rows) else sums.data[:0])
 
     found = pd.DataFrame(
         ({} if by is None else {"group": groups.names.take(rows)})
-        | {
-            "term": pd.Series(named.pop("term"), dtype=str),
-            "texts": cells(holders),
-            "share": cells(shares),
-            "count": cells(counts),
-        }
-        | named
+        | {"term": pd.Series(table.names(columns), dtype=str)}
+        | {"texts": cells(holders), "share": cells(shares), "count": cells(counts)}
+        | table.forms_column(columns)
     )
     found.attrs = {"n_texts": int((groups.numbers >= 0).sum()), "period": groups.period}
     return found

@@ -5,6 +5,7 @@ A word is commoner than its parts would make it by chance, and its neighbours va
 
 from functools import cache
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import regex
@@ -31,10 +32,16 @@ _HAN = regex.compile(r"\p{Han}")
 _INFLECTED = regex.compile(r"\p{Hiragana}|ー|.*(?:(?![いる])\p{Hiragana}|[てで]い|[をがはにのとでも].)$")
 
 
-def unspaced_terms(words: Words, grams: Grams, *, keep_function_words: bool) -> dict[int, int]:
-    """The n-grams that are words or phrases, each with the number of words in it."""
+class UnspacedTerms(NamedTuple):
+    #: The n-grams that are words or phrases, each with the number of words in it.
+    n_words: dict[int, int]
+    #: And those that are function words.
+    function_words: list[int]
+
+
+def unspaced_terms(words: Words, grams: Grams) -> UnspacedTerms:
     if not words.is_character.any():
-        return {}
+        return UnspacedTerms({}, [])
     names = words.names.to_list()
     is_katakana, is_hiragana, is_han = (
         np.array([bool(script.match(name)) for name in names]) & words.is_character
@@ -67,6 +74,7 @@ def unspaced_terms(words: Words, grams: Grams, *, keep_function_words: bool) -> 
 
     found: dict[int, int] = {}
     known: dict[str, int] = {}
+    weak_runs: dict[int, str] = {}
     covered = np.zeros(len(words.stream), np.bool_)
     starts = grams.positions[grams.offsets[runs]]
     for run, start, size in zip(runs.tolist(), starts.tolist(), grams.sizes[runs].tolist(), strict=True):
@@ -74,8 +82,7 @@ def unspaced_terms(words: Words, grams: Grams, *, keep_function_words: bool) -> 
         text = "".join(units)
         if text in weak:
             covered[grams.places(run)[:, None] + np.arange(size)] = True
-            if keep_function_words or text in modifiers - function_words("zh") - function_words("th"):
-                found[run] = 1
+            weak_runs[run] = text
         elif _has_good_ends(units, known, weak, modifiers, particles):
             found[run] = known[text] = _count_words(units, known, modifiers, particles)
             if found[run] == 1:
@@ -86,9 +93,14 @@ def unspaced_terms(words: Words, grams: Grams, *, keep_function_words: bool) -> 
     stands_alone = ~covered & (words.stream >= 0) & np.roll(is_edge, 1) & np.roll(is_edge, -1)
     alone = np.bincount(words.stream[stands_alone], minlength=len(names))
     for word in np.flatnonzero(is_han & ~words.is_removed & (alone > _ALONE * words.counts)).tolist():
-        if keep_function_words or names[word] not in weak:
+        if names[word] in weak:
+            weak_runs[word] = names[word]
+        else:
             found[word] = 1
-    return {gram: size for gram, size in found.items() if size == 1 or grams.counts[gram] >= grams.least}
+    negating = negations("zh") | negations("ja") | negations("th")
+    found |= {run: 1 for run, text in weak_runs.items() if text in negating}
+    n_words = {gram: size for gram, size in found.items() if size == 1 or grams.counts[gram] >= grams.least}
+    return UnspacedTerms(n_words, [run for run in weak_runs if run not in found])
 
 
 @cache

@@ -8,6 +8,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from termspace.files.columns import find_column
 from termspace.files.labels import unify_labels
 from termspace.files.streams import BLOCK_BYTES, InputFile
 from termspace.files.table import Column, Table, strings, to_list
@@ -108,6 +109,15 @@ class Corpus:
     def ids(self) -> list[Any] | None:
         """Each text's id, or None if there are none."""
         return self._values.get(self._id)
+
+    def column(self, name: str) -> list[Any]:
+        """Each text's value in another column, such as its date or its weight. A missing one is None."""
+        if not self.has_columns:
+            raise ValueError(f'{self.name} is plain text with no columns, so it has no "{name}".')
+        place, values = find_column(self._table, name, self.name), list[Any]()
+        for (column,) in self._table.batches([place]):
+            values += self._single_values(column, place, len(values))
+        return values
 
     def iter_ids(self) -> Iterator[Any]:
         """`ids` one by one, without holding them all."""

@@ -61,6 +61,12 @@ def write_table(path: PathLike, columns: dict[str, list[Any]]) -> None:
         table_writer(path)(draft, columns)
 
 
+def write_bytes(path: PathLike, content: bytes) -> None:
+    """The file appears whole or not at all."""
+    with replacing(path) as draft:
+        draft.write_bytes(content)
+
+
 def records(columns: dict[str, list[Any]]) -> Iterator[dict[str, Any]]:
     return (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
 

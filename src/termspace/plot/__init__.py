@@ -7,6 +7,7 @@ from termspace.support.extras import require
 
 if TYPE_CHECKING:
     from termspace.plot.classes import class_heatmap, class_tree
+    from termspace.plot.findings import keyness, topics, trend
     from termspace.plot.fonts import MissingFontError
     from termspace.plot.terms import bars, cloud, signed_clouds
     from termspace.plot.texts import similarity_histogram, text_map
@@ -17,13 +18,16 @@ __all__ = [
     "class_heatmap",
     "class_tree",
     "cloud",
+    "keyness",
     "signed_clouds",
     "similarity_histogram",
     "text_map",
+    "topics",
+    "trend",
 ]
 
-# Imported when first used: the report shares this folder's ordering of classes, and runs without Matplotlib.
-_MODULES = ("terms", "classes", "texts", "fonts")
+# Imported when first used, so that a missing Matplotlib gets an error that names the extra.
+_MODULES = ("terms", "classes", "texts", "findings", "fonts")
 
 
 def __getattr__(name: str) -> Any:

@@ -7,10 +7,9 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from scipy.cluster.hierarchy import dendrogram
 
-from termspace.models.classes.class_tfidf import tree_of
 from termspace.plot.lettering import PALETTE, axes, name_ticks
-from termspace.plot.ordering import likeness_order
 from termspace.support.arrays import Array
+from termspace.support.trees import likeness_order, tree_of
 
 MOST_CLASSES = 300
 _MOST_WITH_NUMBERS = 12

@@ -12,7 +12,6 @@ from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D, Bbox
 from scipy.sparse import issparse
 
-from termspace.models.base.reading import one_text
 from termspace.plot.fonts import families_for
 from termspace.plot.lettering import PALETTE, axes, name_ticks, pieces, printable, title
 from termspace.plot.packing import pack
@@ -106,7 +105,9 @@ def signed_clouds(
     ['Positive', 'Negative']
     """
     check_count(n)
-    vector = model.transform(one_text(text))
+    if not isinstance(text, str):
+        raise TypeError(f"Expected one text, got {type(text).__name__}.")
+    vector = model.transform([text])
     if issparse(vector):
         raise TypeError(f"{type(model).__name__} has no negative weights. Use cloud(model, text=...).")
     if ax is None:

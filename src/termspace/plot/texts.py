@@ -5,23 +5,26 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 
-from termspace import explore
-from termspace.counts.counts import Counts
-from termspace.explore.layout import MOST_POINTS
-from termspace.models.classes.labels import check_lengths, label_column
+from termspace import Analyzer, Counts, Tokens, explore
+from termspace.files.texts import text_batches
 from termspace.plot.lettering import PALETTE, axes, write
-from termspace.text.analyzer import Analyzer
-from termspace.text.inputs import Texts, batches, is_missing
-from termspace.text.tokens import Tokens
+from termspace.support.columns import one_for_each
 
+_MOST_DOTS = 3000
 _MOST_LABELS = 20
 _GRAY = "#c4c4c4"
 
 
 def similarity_histogram(
-    model: Any, texts: Texts | Tokens | Counts, *, bins: int = 50, log: bool = True, ax: Axes | None = None
+    model: Any,
+    texts: Iterable[Any] | Tokens | Counts,
+    *,
+    bins: int = 50,
+    log: bool = True,
+    ax: Axes | None = None,
 ) -> Axes:
     """Draw how many pairs of texts have each cosine.
 
@@ -61,7 +64,7 @@ def similarity_histogram(
 
 
 def text_map(
-    texts: Texts | Tokens | Counts,
+    texts: Iterable[Any] | Tokens | Counts,
     labels: Iterable[Any] | None = None,
     *,
     analyzer: Analyzer | str | None = None,
@@ -102,12 +105,11 @@ def text_map(
     """
     labels = getattr(texts, "labels", None) if labels is None else labels
     if not isinstance(texts, Tokens | Counts):  # A list has no ids, so the map's are positions.
-        texts = [text for batch in batches(texts) for text in batch.to_list()]
-    given = [None] * len(texts) if labels is None else label_column(labels)
-    names = [None if is_missing(label) else label for label in given]
-    check_lengths(len(texts), len(names))
+        texts = [text for batch in text_batches(texts) for text in batch]
+    given = [None] * len(texts) if labels is None else one_for_each(labels, "labels", len(texts))
+    names = [None if pd.isna(label) is True else label for label in given]
     places = explore.text_map(
-        texts, analyzer=analyzer, model=model, max_texts=MOST_POINTS, random_state=random_state
+        texts, analyzer=analyzer, model=model, max_texts=_MOST_DOTS, random_state=random_state
     )
 
     ax = axes(ax, 9, 6)

@@ -4,11 +4,9 @@ from collections.abc import Iterable
 from math import isfinite
 from typing import Any
 
-from termspace.counts.counts import Counts
-from termspace.models.base.model import Model
+from termspace import Analyzer, Counts, Model
 from termspace.support.checks import check_whole
 from termspace.support.ranking import Explanation, heaviest
-from termspace.text.analyzer import Analyzer
 
 MOST_TERMS = 1000
 

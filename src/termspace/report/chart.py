@@ -81,7 +81,7 @@ def map_section(study: Study, chart: Map) -> Markup:
 
 def _topic_name(study: Study, topic: int) -> Markup:
     assert study.topics
-    words = (study.terms.forms[term][0] for term, _ in study.topics.terms[topic][:2])
+    words = (term for term, _ in study.topics.terms[topic][:2])
     return tag("bdi", shortened(" · ".join(words), 32), lang=study.lang)
 
 

@@ -125,7 +125,7 @@ function showTerm(data, id, label) {
     .filter((at) => label === undefined || data.labelOf[at] === label)
     .filter((at) => !data.cut.has(at) || data.texts[at].normalize("NFC").search(found) >= 0);
   const count = label === undefined ? term.count : shares.find(([at]) => at === label)?.[1];
-  const forms = term.forms.length > 1 ? [", as ", own("bdi", term.forms.slice(0, 8).join(", "))] : [];
+  const forms = term.forms.join() !== term.name ? [", as ", own("bdi", term.forms.slice(0, 8).join(", "))] : [];
   const everywhere = button("link", () => showTerm(data, id), "Show all labels");
   const intro = [
     make("p", `In ${counted(term.count)} (${percent(term.count / data.total)})`, ...forms, "."),
@@ -133,7 +133,7 @@ function showTerm(data, id, label) {
     label !== undefined && make("p", "Only those of ", own("bdi", data.labels[label][0]), ". ", everywhere),
     sampleNote(places.length, count),
   ];
-  open(term.forms[0], intro, data, places, found);
+  open(term.name, intro, data, places, found);
 }
 
 function showLabel(data, label) {

@@ -21,9 +21,8 @@ from termspace.report.sections import (
 )
 from termspace.report.source import LONGEST_TEXT
 from termspace.report.study import Study
-from termspace.report.terms import PHRASE_SAMPLE
+from termspace.support.language_names import NAMES
 from termspace.support.shortening import shortened
-from termspace.text.languages.codes import NAMES
 
 #: The sections and the texts together. The rest of the page is about 30 kB.
 MOST_BYTES = 4_400_000
@@ -146,14 +145,12 @@ def _masthead(study: Study) -> Markup:
 
 
 def _notes(study: Study, payload: Payload) -> Iterator[str]:
-    source, analyzer = study.source, study.terms.analyzer
+    source, analyzer = study.source, study.analyzer
     dropped = [name for name in ("urls", "mentions", "numbers", "emoji") if getattr(analyzer, name) == "drop"]
     if left_out := ["function words"] * study.hides_function_words + dropped:
         yield f"Left out of the top words: {', '.join(left_out).replace('urls', 'web addresses')}."
     if analyzer.reduce:
-        yield "The forms of a word are counted together, under a common one."
-    if (n_searched := len(source.sample(*PHRASE_SAMPLE))) < len(source):
-        yield f"Phrases were looked for in a random {n_searched:,} texts, and then counted in all."
+        yield "The forms of a word are counted together. Click it to see them."
     if source.n_cut:
         yield f"Of {counted(source.n_cut, 'very long text')}, the first {LONGEST_TEXT:,} characters were read."
     if study.topics is None:
@@ -163,4 +160,4 @@ def _notes(study: Study, payload: Payload) -> Iterator[str]:
     sample = f"a sample of {len(payload.rows):,} of " if len(payload.rows) < len(source) else ""
     cut = f", {payload.n_cut:,} of them shortened" if payload.n_cut else ""
     yield f"This file holds {sample}the {counted(len(source), 'text')}{cut}. Whoever gets it can read them."
-    yield f"Made by termspace {__version__}: class-based TF-IDF for labels, LDA for topics, LSA for the map."
+    yield f"Made by termspace {__version__}: G² and Fisher's test for labels, LDA for topics, LSA for the map."

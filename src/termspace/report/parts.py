@@ -48,12 +48,15 @@ def own(study: Study, text: str, length: int = 80) -> Markup:
     return tag("bdi", shortened(text, length), lang=study.lang)
 
 
-def term_name(study: Study, term: int) -> Markup:
-    return own(study, study.terms.forms[term][0])
+def term_button(study: Study, term: str, classes: str, *content: Content, label: int | None = None) -> Markup:
+    """A term that opens the texts that hold it."""
+    return tag(
+        f"button.{classes}", own(study, term), *content, data_term=study.terms.numbers[term], data_label=label
+    )
 
 
-def chip(study: Study, term: int, strength: float) -> Markup:
-    return tag(f"button.chip.{level(strength)}", term_name(study, term), data_term=term)
+def chip(study: Study, term: str, strength: float) -> Markup:
+    return term_button(study, term, f"chip.{level(strength)}")
 
 
 def label_name(study: Study, label: int, length: int = 80) -> Markup:

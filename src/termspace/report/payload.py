@@ -51,12 +51,12 @@ def pack(study: Study, most_bytes: int) -> Payload:
         room = min(room, sizes[len(rows) - 1]) * 0.93 * most_bytes / len(encoded)
 
 
-def _examples(study: Study) -> dict[int, list[int]]:
+def _examples(study: Study) -> dict[int, list[str]]:
     """Some rows that hold each term, with the terms that each is an example of."""
-    examples: dict[int, list[int]] = {}
-    each = int(np.clip(_EXAMPLES // max(1, len(study.shown_terms)), 1, 5))
+    examples: dict[int, list[str]] = {}
+    each = int(np.clip(_EXAMPLES // max(1, len(study.terms.numbers)), 1, 5))
     profiles = study.comparison.profiles if study.comparison else []
-    wanted = [(term, None) for term in study.shown_terms]
+    wanted = [(term, None) for term in study.terms.numbers]
     for term, label in [*wanted, *((term, p.label) for p in profiles for term, *_ in p.terms)]:
         rows = study.terms.rows_with(term)
         rows = rows if label is None else rows[study.labels.numbers[rows] == label]
@@ -66,7 +66,7 @@ def _examples(study: Study) -> dict[int, list[int]]:
     return examples
 
 
-def _content(study: Study, rows: Int64s, length: int, examples: dict[int, list[int]]) -> dict[str, Any]:
+def _content(study: Study, rows: Int64s, length: int, examples: dict[int, list[str]]) -> dict[str, Any]:
     source, labels = study.source, study.labels
     texts, cut = source.take(rows), np.flatnonzero(source.lengths[rows] > length).tolist()
     for place in cut:
@@ -75,7 +75,7 @@ def _content(study: Study, rows: Int64s, length: int, examples: dict[int, list[i
         )
     places = np.full(len(source), -1)
     places[rows] = np.arange(len(rows))
-    label_counts = {term: _label_counts(study, term) for term in study.shown_terms}
+    label_counts = {term: _label_counts(study, term) for term in study.terms.numbers}
     named = {
         *labels.numbers[rows].tolist(),
         *(label for counts in label_counts.values() for label, _ in counts),
@@ -86,7 +86,7 @@ def _content(study: Study, rows: Int64s, length: int, examples: dict[int, list[i
             [study.topics.main, 99 * study.topics.shares.max(axis=1)]
         )
 
-    def gaps(term: int) -> list[int]:
+    def gaps(term: str) -> list[int]:
         held = places[study.terms.rows_with(term)]
         return np.diff(held[held >= 0], prepend=0).tolist()  # type: ignore[no-any-return]
 
@@ -101,9 +101,10 @@ def _content(study: Study, rows: Int64s, length: int, examples: dict[int, list[i
         "strengths": strengths[rows, 1].tolist(),
         "labels": {n: [shortened(labels.names[n], 80), int(labels.sizes[n])] for n in sorted(named)},
         "terms": {
-            term: {
+            study.terms.numbers[term]: {
+                "name": term,
                 "forms": study.terms.forms[term][:40],
-                "count": int(study.terms.df[term]),
+                "count": len(study.terms.rows_with(term)),
                 "labels": counts,
                 "gaps": gaps(term),
             }
@@ -113,7 +114,7 @@ def _content(study: Study, rows: Int64s, length: int, examples: dict[int, list[i
     }
 
 
-def _label_counts(study: Study, term: int) -> list[tuple[int, int]]:
+def _label_counts(study: Study, term: str) -> list[tuple[int, int]]:
     """The labels with the most texts that hold a term, and how many."""
     numbers, counts = np.unique(study.labels.numbers[study.terms.rows_with(term)], return_counts=True)
     top = [at for at in np.argsort(-counts, kind="stable")[: _LABELS_OF_A_TERM + 1] if numbers[at] >= 0]

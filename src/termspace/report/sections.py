@@ -2,9 +2,7 @@
 
 import numpy as np
 
-from termspace.explore.duplicates import THRESHOLD
-from termspace.plot.ordering import likeness_order
-from termspace.report.findings import Comparison, FoundTopics, Profile
+from termspace.report.findings import LEAST_SIMILARITY, Comparison, FoundTopics, Profile
 from termspace.report.markup import Markup, tag
 from termspace.report.parts import (
     bar,
@@ -18,29 +16,28 @@ from termspace.report.parts import (
     percent,
     quote,
     section,
-    term_name,
+    term_button,
 )
 from termspace.report.study import Study
 from termspace.support.shortening import shortened
+from termspace.support.trees import likeness_order
 
 _CARDS = 12
 _MOST_IN_HEATMAP = 20
 
 
 def terms_section(study: Study) -> Markup:
-    df = study.terms.df
-
-    def ranking(heading: str, terms: list[int], otherwise: str) -> Markup:
+    def ranking(heading: str, shares: dict[str, float], otherwise: str) -> Markup:
         rows = [
-            tag(
-                "button.row",
-                term_name(study, term),
-                bar(df[term] / df[terms[0]]),
-                tag("span.figure", f"{df[term]:,}"),
-                tag("span.figure.faint", percent(df[term] / len(study.source))),
-                data_term=term,
+            term_button(
+                study,
+                term,
+                "row",
+                bar(share / max(shares.values())),
+                tag("span.figure", f"{len(study.terms.rows_with(term)):,}"),
+                tag("span.figure.faint", percent(share)),
             )
-            for term in terms
+            for term, share in shares.items()
         ]
         return tag("div.card.ranking", tag("h3", heading), rows or tag("p.faint", otherwise))
 
@@ -60,14 +57,14 @@ def labels_section(study: Study, comparison: Comparison) -> Markup:
     def card(profile: Profile) -> Markup:
         longest = max((inside for _, inside, _ in profile.terms), default=1)
         rows = [
-            tag(
-                "button.row",
-                term_name(study, term),
+            term_button(
+                study,
+                term,
+                "row",
                 bar(inside / longest, outside / longest),
                 tag("span.figure", percent(inside)),
                 tag("span.figure.faint", percent(outside)),
-                data_term=term,
-                data_label=profile.label,
+                label=profile.label,
             )
             for term, inside, outside in profile.terms
         ]
@@ -80,17 +77,23 @@ def labels_section(study: Study, comparison: Comparison) -> Markup:
                 tag("button.link", size, data_label=profile.label),
             ),
             tag("div.row.heads", tag("span.figure", "here"), tag("span.figure", "others")) if rows else None,
-            rows or tag("p.faint", "No word stands out."),
+            rows or tag("p.faint", "No word or phrase stands out beyond chance."),
             None if profile.typical is None else quote(study, profile.typical, with_label=False),
         )
 
     n_shown, n_labels = len(comparison.profiles), len(study.labels.names)
+    differ = any(profile.terms for profile in comparison.profiles)
     return section(
         "labels",
-        ["What sets each ", own(study, study.label_name or "label"), " apart"],
+        ["What sets each ", own(study, study.label_name or "label"), " apart"]
+        if differ
+        else "Nothing sets the labels apart",
         [
-            "The words that a label uses more than the others do, the share of texts that hold each, and a "
-            "typical text.",
+            "The words and phrases that a label's texts hold more often than the others' do, beyond chance (a false "
+            "discovery rate of 5%), the share of texts that hold each, and a typical text."
+            if differ
+            else "No word or phrase differs between the labels by more than chance would explain. With few texts, "
+            "only a large difference can show.",
             f" These are the {n_shown} largest of {n_labels:,} labels." if n_shown < n_labels else None,
         ],
         folded(list(map(card, comparison.profiles)), _CARDS, "labels"),
@@ -161,11 +164,14 @@ def _heatmap(study: Study, labels: list[int], similarity: np.ndarray) -> Markup:
 def topics_section(study: Study, topics: FoundTopics) -> Markup:
     main, labels = topics.main, study.labels.numbers[topics.rows]
     label_sizes = np.bincount(labels + 1, minlength=len(study.labels.names) + 1)[1:]
+    differs = np.zeros(len(label_sizes), np.bool_)
+    for profile in study.comparison.profiles if study.comparison else ():
+        differs[profile.label] = bool(profile.terms)
 
     def main_label(topic: int) -> Markup | None:
-        """The label whose texts have this topic most often, if that is well above the rest."""
+        """The label whose texts have this topic most often, if that is well above the rest and it differs from them."""
         counts = np.bincount(labels[main == topic] + 1, minlength=len(label_sizes) + 1)[1:]
-        shares = np.where(counts >= max(4, counts.sum() / 20), counts / label_sizes.clip(1), 0)
+        shares = np.where(differs & (counts >= max(4, counts.sum() / 20)), counts / label_sizes.clip(1), 0)
         if shares.max(initial=0) < 1.5 * (main == topic).mean():
             return None
         label = int(shares.argmax())
@@ -217,8 +223,8 @@ def repeats_section(study: Study) -> Markup:
     if groups:
         lead = [
             f"Dropping {counted(sum(map(len, groups)) - len(groups), 'duplicate')} would leave one text of each of "
-            f"{counted(len(groups), 'group')} with the same or nearly the same words (a similarity of {THRESHOLD} "
-            "or more)."
+            f"{counted(len(groups), 'group')} with the same or nearly the same words (a similarity of "
+            f"{LEAST_SIMILARITY} or more)."
         ]
     if len(groups) > len(study.variants):
         lead.append(f" These are the {len(study.variants)} largest.")

@@ -7,12 +7,13 @@ from itertools import compress
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import regex
 
-from termspace.models.classes.labels import as_text, label_column
+from termspace.files.texts import text_batches
+from termspace.models.classes.labels import as_text
 from termspace.support.arrays import Doubles, Ids, Int64s
-from termspace.text.html.reader import html_reader
-from termspace.text.inputs import Texts, batches, is_missing
+from termspace.support.columns import one_for_each
 
 #: Past either of these, the report is about a random sample.
 MOST_TEXTS, MOST_CHARACTERS = 1_000_000, 150_000_000
@@ -62,8 +63,7 @@ class LabelGroups:
     sizes: Int64s
 
 
-def read_source(texts: Texts, html: bool | str, rng: np.random.Generator) -> ReportTexts:
-    visible = html_reader(html if isinstance(html, str) else None) if html else None
+def read_source(texts: Iterable[Any], html: bool | str, rng: np.random.Generator) -> ReportTexts:
     kept: list[str] = []
     places, sort_keys = [np.zeros(0, np.int64)], [np.zeros(0)]
     n_read = n_blank = n_cut = size = 0
@@ -82,8 +82,8 @@ def read_source(texts: Texts, html: bool | str, rng: np.random.Generator) -> Rep
         size = int(lengths[rows].sum())
         return lengths[rows]
 
-    for batch in batches(texts):
-        listed = list(map(str.strip, map(visible, batch.to_list()) if visible else batch.to_list()))
+    for batch in text_batches(texts, html):
+        listed = list(map(str.strip, batch))
         lengths, drawn = np.fromiter(map(len, listed), np.int64, len(listed)), rng.random(len(listed))
         chosen = (lengths > 0) & (drawn < cutoff)
         kept += [text[:LONGEST_TEXT] for text in compress(listed, chosen.tolist())]
@@ -104,11 +104,7 @@ def read_source(texts: Texts, html: bool | str, rng: np.random.Generator) -> Rep
 
 def values_for(source: ReportTexts, name: str, column: Iterable[Any]) -> list[str | None]:
     """The label or id of each row, as text."""
-    values = list(label_column(column))
-    if len(values) != source.n_read:
-        raise ValueError(
-            f"There are {source.n_read:,} texts but {len(values):,} {name}. Give one for each text."
-        )
+    values = one_for_each(column, name, source.n_read)
     return [_name(values[place]) for place in source.places.tolist()]
 
 
@@ -127,7 +123,7 @@ def number_labels(labels: list[str | None]) -> LabelGroups:
 
 def _name(value: Any) -> str | None:
     if type(value) is not str:
-        value = "" if is_missing(value) else as_text(value)
+        value = "" if pd.isna(value) is True else as_text(value)
     return value.strip() or None
 
 

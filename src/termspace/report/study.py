@@ -1,15 +1,16 @@
 """All that a report has found, ready to be shown."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import regex
 
+from termspace import Analyzer
 from termspace.report.findings import Comparison, FoundTopics, Map
 from termspace.report.source import LabelGroups, ReportTexts
-from termspace.report.terms import TermMatrix
+from termspace.report.terms import ShownTerms
 
-_TOP = 20
 _GROUPS, _VARIANTS = 12, 5
 _MARKS = regex.compile(r"[\p{P}\s]+")
 
@@ -24,7 +25,11 @@ class Study:
     source: ReportTexts
     ids: list[str | None] | None
     labels: LabelGroups
-    terms: TermMatrix
+    analyzer: Analyzer
+    #: The commonest, with their shares of the texts.
+    words: dict[str, float]
+    phrases: dict[str, float]
+    terms: ShownTerms
     comparison: Comparison | None
     topics: FoundTopics | None
     map: Map | None
@@ -33,26 +38,7 @@ class Study:
 
     @property
     def lang(self) -> str | None:
-        return self.terms.analyzer.lang
-
-    @cached_property
-    def words(self) -> list[int]:
-        return self.terms.top_words(_TOP)
-
-    @cached_property
-    def phrases(self) -> list[int]:
-        return self.terms.top_phrases(_TOP)
-
-    @cached_property
-    def shown_terms(self) -> list[int]:
-        """Every term that can be clicked."""
-        shown = [*self.words, *self.phrases]
-        if self.comparison:
-            shown += [term for profile in self.comparison.profiles for term, *_ in profile.terms]
-            shown += [term for *_, shared in self.comparison.closest for term in shared]
-        if self.topics:
-            shown += [term for terms in self.topics.terms for term, _ in terms]
-        return list(dict.fromkeys(shown))
+        return self.analyzer.lang
 
     @cached_property
     def variants(self) -> list[list[tuple[int, int]]]:
@@ -65,3 +51,11 @@ class Study:
             commonest = sorted(wordings.values(), key=len, reverse=True)[:_VARIANTS]
             found.append([(rows[0], len(rows)) for rows in commonest])
         return found
+
+
+def named_terms(comparison: Comparison | None, topics: FoundTopics | None) -> Iterator[str]:
+    if comparison:
+        yield from (term for profile in comparison.profiles for term, *_ in profile.terms)
+        yield from (term for *_, shared in comparison.closest for term in shared)
+    if topics:
+        yield from (term for terms in topics.terms for term, _ in terms)

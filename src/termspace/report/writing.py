@@ -2,25 +2,24 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from termspace.files import Corpus
-from termspace.files.writing import check_output
+from termspace import Corpus, detect_language
+from termspace.files.writing import check_output, write_bytes
 from termspace.report import findings
 from termspace.report.page import render
 from termspace.report.source import number_labels, read_source, values_for
-from termspace.report.study import Study
-from termspace.report.terms import count_terms, report_analyzer
-from termspace.storage.atomic import PathLike, replacing
+from termspace.report.study import Study, named_terms
+from termspace.report.terms import Questions, ShownTerms, report_analyzer
 from termspace.support.checks import check_whole
 from termspace.support.errors import Option, OptionError
 from termspace.support.progress import report_progress
-from termspace.text.inputs import Texts
-from termspace.text.languages.detect import detect_language
 
+_TOP_TERMS = 20
 #: Nothing is on the disk before this step.
 LAST_STEP = "Writing the page"
 
@@ -63,8 +62,8 @@ class Summary:
 
 
 def write_report(
-    texts: Texts,
-    path: PathLike,
+    texts: Iterable[Any],
+    path: str | PathLike[str],
     *,
     labels: Iterable[Any] | None = None,
     ids: Iterable[Any] | None = None,
@@ -104,8 +103,8 @@ def write_report(
     n_jobs : int, optional
         The number of threads. By default, all cores.
     **analyzer_options
-        Those of `Analyzer`, laid over the report's own. A list of `stop_words` is hidden besides the function
-        words, and `words=(1, n)` gives phrases of up to n words.
+        Those of `Analyzer`, laid over those of `explore.top_terms`. A list of `stop_words` is hidden
+        besides the function words, and `words=(1, n)` gives phrases of up to n words.
 
     Returns
     -------
@@ -144,14 +143,13 @@ def write_report(
         labels, ids = corpus.labels if labels is None else labels, corpus.ids if ids is None else ids
     groups = number_labels([None] * len(source) if labels is None else values_for(source, "labels", labels))
     names = None if ids is None else values_for(source, "ids", ids)
-    analyzer = report_analyzer(lang or detect_language(source.texts), options)
 
     announce("Counting terms")
-    hides_function_words = options.get("stop_words", True) is not False
-    terms = count_terms(source, analyzer, hide_function_words=hides_function_words, n_jobs=n_jobs)
-    comparison = findings.compare_labels(source, terms, groups, n_jobs)
+    questions = Questions(source.texts, lang or detect_language(source.texts), options, n_jobs)
+    (words, phrases), counts = questions.commonest(_TOP_TERMS), questions.word_counts()
+    comparison = findings.compare_labels(source, questions, counts, groups, n_jobs)
     announce("Finding topics")
-    topics = findings.find_topics(source, terms, n_topics, random_state, n_jobs)
+    topics = findings.find_topics(source, counts, n_topics, random_state, n_jobs)
     announce("Drawing the map")
     chart = findings.map_texts(source, lang, topics, random_state, n_jobs)
     announce("Finding near-duplicates")
@@ -162,20 +160,21 @@ def write_report(
         title=title or (Path(corpus.name).name or corpus.name if corpus is not None else "Report"),
         text_name=corpus.text_column if corpus is not None else None,
         label_name=label_name,
-        lang_detected=lang is None and analyzer.lang is not None,
-        hides_function_words=hides_function_words,
+        lang_detected=lang is None and questions.analyzer.lang is not None,
+        hides_function_words=questions.hides_function_words,
+        analyzer=questions.analyzer,
         source=source,
         ids=names,
         labels=groups,
-        terms=terms,
+        words=words,
+        phrases=phrases,
+        terms=ShownTerms(questions, [*words, *phrases, *named_terms(comparison, topics)]),
         comparison=comparison,
         topics=topics,
         map=chart,
         repeats=repeats,
     )
-    page = render(study).encode()
-    with replacing(path) as draft:
-        draft.write_bytes(page)
+    write_bytes(path, render(study).encode())
     return Summary(
         n_texts=source.n_read,
         n_blank=source.n_blank,

@@ -17,3 +17,10 @@ def column_values(column: Any, name: str) -> Iterable[Any]:
     converters = (getattr(column, method, None) for method in ("to_pylist", "to_list", "tolist"))
     convert = next(filter(None, converters), None)
     return convert() if convert else column  # type: ignore[no-any-return]
+
+
+def one_for_each(column: Any, name: str, n_texts: int) -> list[Any]:
+    values = list(column_values(column, name))
+    if len(values) != n_texts:
+        raise ValueError(f"There are {n_texts:,} texts but {len(values):,} {name}. Give one for each text.")
+    return values

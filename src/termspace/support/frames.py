@@ -1,4 +1,4 @@
-"""A small matrix as a pandas table with named rows and columns."""
+"""Pandas tables: a small matrix as one with named rows and columns, and one of duplicates as groups."""
 
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -36,3 +36,11 @@ def check_size(height: int, width: int) -> None:
             f"{MOST_CELLS:,} cells, because it stores every zero. Pass fewer texts, set max_features, "
             "or use the matrix itself."
         )
+
+
+def duplicate_groups(found: Any) -> list[list[int]]:
+    """From duplicates whose ids are positions: each kept text and then its duplicates, the largest group first."""
+    groups: dict[int, list[int]] = {}
+    for row, kept in zip(found["id"].tolist(), found["duplicate_of"].tolist(), strict=True):
+        groups.setdefault(kept, [kept]).append(row)
+    return sorted(groups.values(), key=lambda group: (-len(group), group[0]))

@@ -3,7 +3,8 @@ import wordfreq
 
 from termspace import Analyzer
 from termspace.support.errors import Option, OptionError
-from termspace.text.languages.codes import NAMES, check_language, covered_code
+from termspace.support.language_names import NAMES
+from termspace.text.languages.codes import check_language, covered_code
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from argparse import ArgumentParser, Namespace
 
 from termspace.cli import options, output
 from termspace.cli.terminal import counted, note
+from termspace.support.compiling import cached_files
 from termspace.support.progress import report_progress, show_progress
 
 USAGE = "[options]"
@@ -24,7 +25,6 @@ def add_options(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from termspace.cli.warm_up import USES
-    from termspace.engine.runtime.compiler import cached_files
 
     for done, use in enumerate(USES):
         report_progress(f"Compiling: {use.__name__.replace('_', ' ')} ({done + 1} of {len(USES)})")

@@ -53,9 +53,9 @@ def run(args: Namespace) -> None:
 
 
 def show_groups(found: Any, whole: list[str], ids: list[Any], args: Namespace) -> None:
-    from termspace.explore.duplicates import groups_of
+    from termspace.support.frames import duplicate_groups
 
-    groups = groups_of(found)
+    groups = duplicate_groups(found)
     similarity = dict(zip(found["id"].tolist(), found["similarity"].tolist(), strict=True))
     if groups:
         note(

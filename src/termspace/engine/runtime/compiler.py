@@ -1,19 +1,18 @@
 """Turning a Python function into a kernel."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
 
 from termspace.engine.runtime.kernel_cache import KernelCache
+from termspace.support.compiling import KERNEL_FILES
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _ENGINE = "termspace.engine."
-_CACHED: list[Any] = []
 # Reordered sums let LLVM vectorise a reduction; NaN and infinity keep their meaning.
 _REORDERED_SUMS = {"reassoc", "contract", "arcp", "nsz"}
 
@@ -24,7 +23,7 @@ def _compiled(function: Function, **options: Any) -> Function:
     # The cache's key covers the source of engine/, and neither other code nor a closure's values.
     if function.__module__.startswith(_ENGINE) and "<locals>" not in function.__qualname__:
         dispatcher._cache = KernelCache(function)
-        _CACHED.append(dispatcher)
+        KERNEL_FILES.append(partial(_files_of, dispatcher))
     return cast(Function, dispatcher)
 
 
@@ -54,27 +53,8 @@ def python_kernel(function: Function) -> Function:
     return _compiled(function, _nrt=False, nogil=False)
 
 
-def cached_files() -> list[Path]:
-    """The file of each kernel that this process has used. Raises OSError if one could not be kept."""
+def _files_of(dispatcher: Any) -> list[Path]:
     return [
         dispatcher._cache.file(signature, dispatcher.targetctx.codegen())
-        for dispatcher in _CACHED
         for signature in dispatcher.signatures
     ]
-
-
-@contextmanager
-def on_first_compile(notify: Callable[[], None]) -> Iterator[None]:
-    """Call `notify` once if, within the block, a kernel is not in the cache and must be compiled."""
-    waiting = [notify]
-
-    class FirstCompile(event.Listener):  # type: ignore[misc]
-        def on_start(self, started: Any) -> None:
-            # Numba compiles one function at a time, and some of its own in every process.
-            if waiting and started.data["dispatcher"].py_func.__module__.startswith(_ENGINE):
-                waiting.pop()()
-
-        def on_end(self, ended: Any) -> None: ...
-
-    with event.install_listener("numba:compile", FirstCompile()):
-        yield

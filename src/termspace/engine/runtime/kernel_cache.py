@@ -21,6 +21,7 @@ from numba.core import caching, compiler, runtime, serialize
 from xxhash import xxh3_64_digest, xxh3_64_hexdigest
 
 from termspace import __version__
+from termspace.support.compiling import report_compile
 from termspace.support.user_cache import user_cache_folder
 
 _ENGINE = Path(__file__).parents[1]
@@ -75,6 +76,7 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
                 # Numba would load all of its compiler here, for a third of a second. Running needs only this.
                 runtime.rtsys.initialize(context)
                 return compiler.CompileResult._rebuild(context, *pickle.loads(payload))
+        report_compile()
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:

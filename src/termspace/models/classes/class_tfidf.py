@@ -18,11 +18,12 @@ from termspace.models.base.vocabulary import Vocabulary
 from termspace.models.classes.class_totals import ONE, ClassSummer, ClassTotals
 from termspace.models.classes.labels import Label, LabelReader, Labels, as_array, in_order, positions
 from termspace.models.classes.scores import evaluate
-from termspace.support.arrays import Array, Doubles, Floats, Int64s, unwritable
+from termspace.support.arrays import Array, Floats, Int64s, unwritable
 from termspace.support.checks import check_choice, check_number, check_whole
 from termspace.support.errors import Option, OptionError
 from termspace.support.ranking import Explanation, heaviest
 from termspace.support.sharing import cached_property
+from termspace.support.trees import tree_of
 from termspace.text.analyzer import Analyzer
 
 #: Added to a term's mean weight in the other classes, so that a term must be common to stand out.
@@ -270,15 +271,6 @@ def _between_classes(state: ClassWeights) -> Floats:
         )
     rows = unit_rows(state.matrix)
     return np.vstack([state.vectors(rows[first : first + 16]) for first in range(0, state.width, 16)])
-
-
-def tree_of(cosines: Array, *, ordered: bool = False) -> Doubles:
-    """SciPy's average linkage of two or more classes. It takes cubic time to have the leaves `ordered`."""
-    from scipy.cluster.hierarchy import linkage
-    from scipy.spatial.distance import squareform
-
-    distances = (1 - squareform(cosines, checks=False)).clip(0)
-    return np.asarray(linkage(distances, "average", optimal_ordering=ordered))
 
 
 def _group_leaders(cosines: Floats, sizes: Int64s, n_groups: int, threshold: float) -> Int64s:

@@ -15,8 +15,9 @@ from typing import Any
 import numpy as np
 
 from termspace.counts.totals import Totals
+from termspace.support.language_names import NAMES
 from termspace.text.inputs import Texts, batches
-from termspace.text.languages.codes import NAMES, filed_under
+from termspace.text.languages.codes import filed_under
 from termspace.text.languages.stop_words import OWN_LISTS, function_words, listed_languages, negations
 
 _JUDGED_WORDS = 2000

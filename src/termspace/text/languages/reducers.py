@@ -7,8 +7,9 @@ from termspace.engine.strings.characters import CharMapper
 from termspace.support.checks import check_choice
 from termspace.support.errors import Option, OptionError
 from termspace.support.extras import require
+from termspace.support.language_names import NAMES
 from termspace.text.languages.accents import Rewrite, for_bare_words
-from termspace.text.languages.codes import NAMES, covered_code, filed_under
+from termspace.text.languages.codes import covered_code, filed_under
 from termspace.text.languages.korean import without_particles
 from termspace.text.languages.lemmas import LONGEST_WORD, lemma_languages, lemmatizer
 
