@@ -35,6 +35,26 @@ def test_a_folder_imports_only_from_those_before_it():
         assert not ours & set(later), module
 
 
+def test_the_commands_the_report_and_the_plots_use_only_the_public_api():
+    """Besides support/ and files/, and the names that `termspace` and its public modules list."""
+    open_folders = ("support", "files", "plot", "report", "cli")
+    public = {*ts.__all__, "__version__", "explore", *(f"explore.{name}" for name in ts.explore.__all__)}
+    reached = {
+        name.removeprefix("termspace.")
+        for module in MODULES
+        if module.parts[0] in ("plot", "report", "cli")
+        for name in imports(module)
+        if name.startswith("termspace.") and name.split(".")[1] not in open_folders
+    }
+    not_yet_moved = {
+        "models.classes.labels.as_text",
+        "models.classes.scores.evaluate",
+        "text.languages.codes.NAMES",
+        "text.wording.unstemmer",
+    }
+    assert reached - public - not_yet_moved == set()
+
+
 def dotted(module):
     return ".".join(("termspace", *module.with_suffix("").parts)).removesuffix(".__init__")
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import termspace.engine
-from termspace.engine.runtime import compiler
+from termspace.support import compiling
 
 ROOT = Path(__file__).parents[2]
 SERVE = """
@@ -48,7 +48,8 @@ def compiled(tmp_path_factory):
 def test_it_builds_every_kernel(compiled):
     for module in pkgutil.walk_packages(termspace.engine.__path__, "termspace.engine."):
         import_module(module.name)
-    kernels = {f"{kernel.py_func.__module__}.{kernel.__name__}" for kernel in compiler._CACHED}
+    dispatchers = [files.args[0] for files in compiling.KERNEL_FILES]
+    kernels = {f"{kernel.py_func.__module__}.{kernel.__name__}" for kernel in dispatchers}
     built = {f"termspace.engine.{file.name.partition('-')[0]}" for file in compiled.glob("kernels/*/*/*")}
     assert kernels == built, "Add a use of each new kernel to cli/warm_up.py"
 
