@@ -33,7 +33,7 @@ class TestTerms:
         ]
         assert run("terms a.txt --lang en --no-stop-words -n 1").out.split()[4:] == ["the", "3", "75.0%", "3"]
 
-    @pytest.mark.parametrize("command", ["terms", "terms --words 2-3", "terms --label tienda"])
+    @pytest.mark.parametrize("command", ["terms", "terms --words 2-3", "terms --label tienda", "phrases"])
     def test_no_function_word_ends_one(self, run, command):
         outcome = run(f"{command} --json", str(ANSWERS))
         ends = {row.get("term", row.get("phrase")).split()[-1] for row in outcome.json}

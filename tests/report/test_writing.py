@@ -113,6 +113,7 @@ def test_python_the_command_line_and_the_report_give_the_same_answers(report, ca
         for card in page.tree.css("#labels article")
     }
     assert cards == key.groupby("label")["term"].agg(list).to_dict()
+    assert command("phrases") == ts.explore.collocations(ANSWERS, analyzer=analyzer).to_dict("records")
 
 
 def test_function_words_and_remains_of_links_lead_nothing(report):

@@ -15,6 +15,7 @@ from termspace.cli.terminal import note
 COMMANDS = (
     "report",
     "terms",
+    "phrases",
     "topics",
     "context",
     "code",

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from difflib import get_close_matches
 
 from termspace.support.errors import Option, OptionError, OptionTypeError
-from termspace.support.language_names import NAMES as NAMES
+from termspace.support.language_names import NAMES
 
 _COUNTRIES = {"cn": "zh", "cz": "cs", "dk": "da", "gr": "el", "jp": "ja", "mx": "es", "ua": "uk", "us": "en"}
 
