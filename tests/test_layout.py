@@ -49,8 +49,6 @@ def test_the_commands_the_report_and_the_plots_use_only_the_public_api():
     not_yet_moved = {
         "models.classes.labels.as_text",
         "models.classes.scores.evaluate",
-        "text.languages.codes.NAMES",
-        "text.wording.unstemmer",
     }
     assert reached - public - not_yet_moved == set()
 

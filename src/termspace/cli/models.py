@@ -5,7 +5,6 @@ from __future__ import annotations
 import inspect
 import os
 from argparse import Namespace
-from collections.abc import Callable
 from typing import Any
 
 import termspace as ts
@@ -20,6 +19,7 @@ from termspace.cli.options import (
 )
 from termspace.cli.terminal import note
 from termspace.cli.texts import Watched
+from termspace.support.language_names import NAMES
 
 FITTING_OPTIONS = (*ANALYZER_OPTIONS, "stop_list", "select", *MODEL_OPTIONS, "method", "dimensions")
 
@@ -49,8 +49,6 @@ def language(corpus: ts.Corpus) -> str | None:
 
 
 def note_language(lang: str | None) -> None:
-    from termspace.text.languages.codes import NAMES
-
     if lang is not None:
         note(f"The language looks like {NAMES[lang][0]} ({lang}). --lang chooses another.")
 
@@ -73,21 +71,6 @@ def pruning(args: Namespace) -> dict[str, Any]:
 def analyzer(args: Namespace, corpus: ts.Corpus, defaults: dict[str, Any]) -> ts.Analyzer:
     """The options that were typed, over a class's or a command's `defaults`."""
     return ts.Analyzer(**({} if args.recipe else defaults) | typed_options(args, corpus))
-
-
-def readable_analyzer(args: Namespace, corpus: ts.Corpus) -> ts.Analyzer:
-    """For terms that people will read. The language, if it is clear, tells elisions and function words."""
-    chosen = analyzer(args, corpus, ts.LDA.default_options)
-    return chosen if chosen.lang else chosen.replace(lang=language(corpus))
-
-
-def wording(analyzer: ts.Analyzer, corpus: ts.Corpus, args: Namespace) -> Callable[[str], str] | None:
-    """What gives a term in real words, if the terms are stems."""
-    from termspace.text.wording import unstemmer
-
-    if analyzer.reduce in (None, "lemma") or not analyzer.words:
-        return None
-    return unstemmer(analyzer, Watched(corpus, "Finding the stems' words"), args.n_jobs)
 
 
 def new(kind: Any, analyzer: ts.Analyzer, args: Namespace, **options: Any) -> Any:

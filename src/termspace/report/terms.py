@@ -65,5 +65,7 @@ def report_analyzer(lang: str | None, options: dict[str, Any]) -> ts.Analyzer:
     if options.get("chars") or options.get("recipe") or not options.get("words", True):
         name = next((name for name in ("chars", "recipe") if options.get(name)), "words")
         raise OptionError("A report shows words and phrases. Leave out ", Option(name, options[name]), ".")
-    own: dict[str, Any] = {"html": False} | ({"stop_words": False} if options.get("stop_words") is True else {})
+    own: dict[str, Any] = {"html": False} | (
+        {"stop_words": False} if options.get("stop_words") is True else {}
+    )
     return ts.Analyzer(lang, **_LEFT_OUT | options | own)
