@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from termspace.models.classes.class_tfidf import ClassTfIdf
     from termspace.models.classes.scores import Scores
     from termspace.models.dense.dense_bag_of_words import DenseBagOfWords
+    from termspace.models.embeddings.doc2vec import Doc2Vec
+    from termspace.models.embeddings.word2vec import Word2Vec
     from termspace.models.sparse.bag_of_words import BagOfWords
     from termspace.models.sparse.bm25 import BM25
     from termspace.models.sparse.dictionary import Dictionary
@@ -46,6 +48,7 @@ __all__ = [
     "Counts",
     "DenseBagOfWords",
     "Dictionary",
+    "Doc2Vec",
     "Hit",
     "Index",
     "MissingExtraError",
@@ -59,6 +62,7 @@ __all__ = [
     "TfIdf",
     "Tokens",
     "Vocabulary",
+    "Word2Vec",
     "detect_language",
     "load",
     "read",
@@ -81,6 +85,8 @@ _HOMES = {
     "DenseBagOfWords": "models.dense.dense_bag_of_words",
     "LSA": "models.topics.lsa",
     "LDA": "models.topics.lda",
+    "Word2Vec": "models.embeddings.word2vec",
+    "Doc2Vec": "models.embeddings.doc2vec",
     "Index": "search.index",
     "Hit": "search.index",
     "Classifier": "classify.classifier",

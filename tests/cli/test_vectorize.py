@@ -80,6 +80,7 @@ def test_a_model_in_the_output_folder_is_left_as_it_is(run, posts):
         ("--method bm25 --k1 1.2 --b 0", lambda: ts.BM25(k1=1.2, b=0)),
         ("--method lsa --dimensions 3 --lang es", lambda: ts.LSA("es", n_components=3)),
         ("--method lda --dimensions 4 --seed 1 --lang es", lambda: ts.LDA("es", n_topics=4, random_state=1)),
+        ("--method doc2vec --dimensions 6 --seed 2", lambda: ts.Doc2Vec(n_components=6, random_state=2)),
         ("--method dense --dimensions 5 --lang es", lambda: ts.DenseBagOfWords("es", keywords=5)),
     ],
 )

@@ -90,6 +90,8 @@ def chosen(args: Namespace, corpus: ts.Corpus) -> Any:
         raise ValueError(f"--model takes a saved model's file. For a new one, write --method {args.model}.")
     if args.model:
         return load(args.model, args, "transform", "vectorize")
+    if args.method in ("word2vec", "doc2vec"):
+        refuse(args, ("words", "chars"), f"{args.method} reads single words")
     name, dimensions = METHODS[args.method or args.default_method]
     kind, size = getattr(ts, name), {dimensions: args.dimensions} if args.dimensions else {}
     return new(kind, analyzer(args, corpus, kind.default_options), args, **size)

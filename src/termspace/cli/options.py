@@ -27,6 +27,9 @@ MODEL_OPTIONS = (
     "k1",
     "b",
     "formula",
+    "window",
+    "min_count",
+    "epochs",
     "memory",
     "random_state",
 )
@@ -38,6 +41,8 @@ METHODS = {
     "lsa": ("LSA", "n_components"),
     "lda": ("LDA", "n_topics"),
     "dense": ("DenseBagOfWords", "keywords"),
+    "word2vec": ("Word2Vec", "n_components"),
+    "doc2vec": ("Doc2Vec", "n_components"),
     "classes": ("ClassTfIdf", "dimensions"),
 }
 FORMULAS = ("centroid", "original", "bertopic")
@@ -115,7 +120,13 @@ def add_method(parser: ArgumentParser, default: str) -> None:
     add = parser.add_argument_group("model").add_argument
     add("--model", metavar="FILE", help="use this saved model in place of fitting one")
     add("--method", choices=METHODS, help=f"the kind of vectors (default: {default})")
-    add("--dimensions", "--topics", type=positive, metavar="N", help="for lsa, lda and dense")
+    add(
+        "--dimensions",
+        "--topics",
+        type=positive,
+        metavar="N",
+        help="for lsa, lda, dense, word2vec and doc2vec",
+    )
     add("--tf", choices=["count", "binary", "log", "max", "length"], help="for tfidf")
     add("--idf", choices=["smooth", "plain", "shifted", "none"], help="for tfidf")
     add("--norm", choices=["l2", "l1", "none"], help="for tfidf and dense")
@@ -123,6 +134,9 @@ def add_method(parser: ArgumentParser, default: str) -> None:
     add("--k1", type=float, metavar="X", help="for bm25: how slowly repeats saturate")
     add("--b", type=float, metavar="X", help="for bm25: how much a text's length counts")
     add("--formula", choices=FORMULAS, help="for classes")
+    add("--window", type=positive, metavar="N", help="for word2vec: the farthest neighbour on each side")
+    add("--min-count", type=positive, metavar="N", help="for word2vec and doc2vec: the rarest word to keep")
+    add("--epochs", type=positive, metavar="N", help="for word2vec and doc2vec: the passes of training")
     parser.set_defaults(default_method=default)
     add_seed(parser)
     add_analyzer(parser)

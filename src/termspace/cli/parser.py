@@ -26,6 +26,7 @@ COMMANDS = (
     "train",
     "predict",
     "explain",
+    "similar",
     "compile",
 )
 EXAMPLES = """examples:

@@ -33,6 +33,11 @@ def dense_vectors() -> None:
     ts.DenseBagOfWords().fit(TEXTS).similarity_histogram(TEXTS)
 
 
+def word_vectors() -> None:
+    ts.Word2Vec().fit(TEXTS).similar_terms("tacos")
+    ts.Doc2Vec().fit(TEXTS).explain("taco")
+
+
 def topics() -> None:
     ts.LSA(n_components=2).fit(TEXTS).transform(TEXTS)
     ts.LDA(n_topics=2).fit(TEXTS).describe(TEXTS)
@@ -75,6 +80,7 @@ USES: list[Callable[[], None]] = [
     terms,
     sparse_vectors,
     dense_vectors,
+    word_vectors,
     topics,
     search,
     classifiers,

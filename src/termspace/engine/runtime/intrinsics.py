@@ -52,7 +52,11 @@ def _store(context: Any, builder: Any, kinds: Any, data: Any, at: Any, value: An
 
 
 def _prefetch(context: Any, builder: Any, kinds: Any, array: Any, at: Any) -> None:
-    address = builder.bitcast(_address(context, builder, kinds[0], array, at, 0), _I8.as_pointer())
+    emit_prefetch(builder, _address(context, builder, kinds[0], array, at, 0))
+
+
+def emit_prefetch(builder: Any, pointer: Any) -> None:
+    address = builder.bitcast(pointer, _I8.as_pointer())
     signature = ir.FunctionType(ir.VoidType(), [address.type, _I32, _I32, _I32])
     function = cgutils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p0")
     builder.call(function, [address, _I32(0), _I32(3), _I32(1)])

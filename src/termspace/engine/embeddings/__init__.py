@@ -1,0 +1,1 @@
+"""Learning vectors of words and texts by skip-gram with negative sampling."""

@@ -1,0 +1,1 @@
+"""Vectors of words and texts that are learned by predicting words."""
