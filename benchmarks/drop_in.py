@@ -65,6 +65,13 @@ def race_one_tweet(bench, job, options, kind, target):
         bench.race(name, *calls, target, same_matrices, calls=TWEETS)
 
 
+def race_hashing(bench, job, options, corpus):
+    if bench.wants(name := f"hashing {job}, {corpus}"):
+        texts = bench.column(corpus)
+        calls = (partial(library.HashingVectorizer(**options).transform, texts) for library in (ours, theirs))
+        bench.race(name, *calls, 15, same_matrix)
+
+
 def compare_everywhere(bench):
     for path in sorted(bench.corpora.glob("*.parquet")):
         if "text" not in pq.read_schema(path).names:
@@ -86,6 +93,12 @@ def main():
             race_in_bulk(bench, job, options, corpus, target)
         race_one_tweet(bench, job, options, "TfidfVectorizer", 1 if "Python" in job else 5)
     race_one_tweet(bench, "words", {}, "CountVectorizer", 5)
+    for corpus in [*LONG, *SHORT, "news_ru"]:
+        race_hashing(bench, "words", {}, corpus)
+    for job in ("word 1-2-grams", "char 2-4-grams"):
+        for corpus in LONG[:1] + SHORT[:1]:
+            race_hashing(bench, job, JOBS[job][0], corpus)
+    race_one_tweet(bench, "hashing words", {}, "HashingVectorizer", None)
     compare_everywhere(bench)
 
 

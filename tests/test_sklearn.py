@@ -569,3 +569,48 @@ def test_metadata_is_routed_past_it_as_in_scikit_learn(name):
 @pytest.mark.parametrize("options", [{}, {"sublinear_tf": True, "norm": "l1"}, {"smooth_idf": False}])
 def test_weights_in_float32_are_scikit_learns(options):
     succeed(lambda library: life(library.TfidfVectorizer(dtype=np.float32, **options)))
+
+
+HASHING = [
+    {},
+    {"n_features": 1},
+    {"n_features": 7, "norm": None},  # Collisions, some of which cancel.
+    {"n_features": 7, "binary": True, "norm": "l1"},
+    {"n_features": 64, "alternate_sign": False, "dtype": np.float32},
+    {"n_features": 2**31 - 2, "ngram_range": (1, 3), "stop_words": "english"},
+    {"analyzer": "char", "ngram_range": (1, 9), "strip_accents": "unicode"},
+    {"analyzer": "char_wb", "ngram_range": (2, 4), "lowercase": False},
+    {"tokenizer": str.split, "token_pattern": None, "ngram_range": (1, 2)},
+    {"analyzer": str.split},
+    {"dtype": np.int32, "norm": None},
+]
+
+
+@pytest.mark.parametrize("options", HASHING, ids=str)
+def test_hashing_gives_scikit_learns_matrix(options):
+    encodable = [text.encode(errors="ignore").decode() for text in OTHERS]
+
+    def job(library):
+        vectorizer = pickle.loads(pickle.dumps(library.HashingVectorizer(**options)))
+        matrices = [vectorizer.fit_transform(TEXTS), vectorizer.transform(["", *encodable, ""])]
+        matrices.append(vectorizer.transform(iter(encodable[:1])))
+        return [(type(m).__name__, m.shape, m.indptr, m.indices, m.data) for m in matrices]
+
+    succeed(job)
+
+
+def test_hashing_is_the_same_over_many_batches():
+    texts = [f"{text} w{row}" for row, text in enumerate(TEXTS * 60)]
+    found, expected = (library.HashingVectorizer().transform(texts) for library in (ours, theirs))
+    assert sum(map(len, texts)) > 1 << 20
+    assert_same([found.indptr, found.indices, found.data], [expected.indptr, expected.indices, expected.data])
+
+
+@pytest.mark.parametrize("texts", ["one text", [], [np.nan], ["fine", None]], ids=str)
+def test_hashing_refuses_what_scikit_learn_refuses(texts):
+    assert isinstance(agree(lambda library: library.HashingVectorizer().transform(texts)), Exception)
+
+
+def test_a_hashing_vectorizer_converts_with_its_options():
+    converted = ours.from_sklearn(theirs.HashingVectorizer(n_features=9))
+    assert (type(converted), converted.n_features) == (ours.HashingVectorizer, 9)

@@ -14,8 +14,10 @@ class Swap:
         for item in items:
             assert item.module.CountVectorizer is ours.CountVectorizer
             assert item.module.TfidfVectorizer is ours.TfidfVectorizer
+            assert item.module.HashingVectorizer is ours.HashingVectorizer
 
 text.CountVectorizer, text.TfidfVectorizer = ours.CountVectorizer, ours.TfidfVectorizer
+text.HashingVectorizer = ours.HashingVectorizer
 options = ["-q", "-p", "no:cacheprovider", "--pyargs", "sklearn.feature_extraction.tests.test_text"]
 sys.exit(pytest.main(options, plugins=[Swap()]))
 """

@@ -1,4 +1,4 @@
-"""scikit-learn's CountVectorizer and TfidfVectorizer on our engine: the same matrices, sooner.
+"""scikit-learn's text vectorizers on our engine: the same matrices, sooner.
 
 They are subclasses, so options, checks and warnings are scikit-learn's own. Only counting is replaced.
 The other names of `sklearn.feature_extraction.text` are here too, unchanged.
@@ -12,6 +12,8 @@ require("sklearn", extra="sklearn", needed_for="termspace.sklearn")
 import math
 from collections.abc import Callable, Iterable, Mapping
 from copy import copy, deepcopy
+from functools import lru_cache
+from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
@@ -20,19 +22,20 @@ from sklearn import get_config
 from sklearn.base import _fit_context
 from sklearn.feature_extraction.text import (
     ENGLISH_STOP_WORDS,
-    HashingVectorizer,
     TfidfTransformer,
     strip_accents_ascii,
     strip_accents_unicode,
     strip_tags,
 )
 from sklearn.feature_extraction.text import CountVectorizer as StockCount
+from sklearn.feature_extraction.text import HashingVectorizer as StockHashing
 from sklearn.feature_extraction.text import TfidfVectorizer as StockTfidf
 from sklearn.utils.validation import assert_all_finite
 
 from termspace.counts.counting import CountedBatches, count_all
+from termspace.counts.hashing import HashCounter
 from termspace.counts.pruning import Pruning
-from termspace.engine.sparse.counting import as_csr, assemble
+from termspace.engine.sparse.counting import INT32_MAX, as_csr, assemble
 from termspace.engine.sparse.row_order import first_seen
 from termspace.engine.sparse.weighting import NORMS, Weighting
 from termspace.support.arrays import Array, Ids, Int64s
@@ -48,6 +51,8 @@ __all__ = [
 #: The types that kernels write. Any other is cast afterwards, and weighted by scikit-learn.
 _FLOATS = {np.dtype(name): name for name in ("float64", "float32")}
 _NUMBERS = _FLOATS | {np.dtype("int64"): "int64"}
+#: A HashingVectorizer has no state, so the tables that make its small calls quick are kept here.
+_hash_counter = lru_cache(4)(HashCounter)
 
 
 class CountVectorizer(StockCount):  # type: ignore[misc]
@@ -249,19 +254,44 @@ class TfidfVectorizer(CountVectorizer, StockTfidf):  # type: ignore[misc]
         return Weighting(tf, idf, tfidf.norm, dtype=dtype)
 
 
-def from_sklearn(vectorizer: Any) -> CountVectorizer:
-    """A copy of a fitted scikit-learn CountVectorizer or TfidfVectorizer, as the class of that name here."""
+class HashingVectorizer(StockHashing):  # type: ignore[misc]
+    """A drop-in for `sklearn.feature_extraction.text.HashingVectorizer`, whose documentation applies."""
+
+    def transform(self, X: Iterable[Any]) -> Any:
+        """Each document's counts, in the columns that its terms hash to."""
+        self._validate_ngram_range()
+        dtype, width = _name_in(_FLOATS, self.dtype), self.n_features
+        is_plain = (
+            isinstance(width, Integral)
+            and 0 < int(width) <= INT32_MAX
+            and self.norm in NORMS
+            and type(self)._get_hasher is StockHashing._get_hasher
+            and not isinstance(X, str)
+        )
+        if not (dtype and is_plain and (rules := compiled_rules(self.build_analyzer()))):
+            return super().transform(X)
+        counter = _hash_counter(rules.recipe, int(width))
+        blocks = counter.blocks(rules.batches(X), signed=bool(self.alternate_sign))
+        weighting = Weighting("binary" if self.binary else "count", norm=self.norm, dtype=dtype)
+        matrix = assemble(blocks, int(width), weighting, None)
+        return _in_configured_class(matrix) if matrix.shape[0] else super().transform([])  # Which refuses it.
+
+
+def from_sklearn(vectorizer: Any) -> Any:
+    """A copy of one of scikit-learn's three text vectorizers, fitted, as the class of that name here."""
+    if type(vectorizer) in (StockHashing, HashingVectorizer):
+        return HashingVectorizer(**vectorizer.get_params())
     ours = {StockCount: CountVectorizer, StockTfidf: TfidfVectorizer}
     kind = type(vectorizer) if isinstance(vectorizer, CountVectorizer) else ours.get(type(vectorizer))
     if kind is None:
         advice = (
             "Its own methods would be lost. Make it a subclass of termspace.sklearn's class instead: "
             "its pickles then load as they are."
-            if isinstance(vectorizer, StockCount)
+            if isinstance(vectorizer, StockCount | StockHashing)
             else "From a Pipeline, pass the step that is one."
         )
         raise TypeError(
-            f"Expected a CountVectorizer or a TfidfVectorizer, got {type(vectorizer).__name__}. {advice}"
+            f"Expected one of scikit-learn's text vectorizers, got {type(vectorizer).__name__}. {advice}"
         )
     converted = kind.__new__(kind)
     converted.__dict__.update(vars(vectorizer), _column_tables=None)
