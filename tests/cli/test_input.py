@@ -13,9 +13,9 @@ def test_a_command_says_what_it_skipped_and_which_encoding_it_took(run):
 
 def test_a_command_counts_the_files_that_it_leaves_out(run):
     Path("in").mkdir()
-    for name in ("a.txt", "b.pdf", "c.docx"):
+    for name in ("a.txt", "b.jpg", "c.rtf"):
         Path("in", name).write_text("some words")
-    assert "2 files, hidden or not .txt or .html: b.pdf, c.docx" in run("vectorize in -o out").err
+    assert "2 files, hidden or of another kind: b.jpg, c.rtf" in run("vectorize in -o out").err
 
 
 def test_the_separator_and_the_header_can_be_given(run, error):
@@ -30,3 +30,13 @@ def test_a_command_says_which_labels_it_takes_for_one(run, write_csv):
     write_csv("a.csv", text=["red fox", "old fox", "big fox", "an owl"], shop=["Sur", "sur.", "Sur", "Este"])
     outcome = run("train a.csv --text text --label shop --folds 0 -o model")
     assert 'Taking "sur." as "Sur".' in outcome.err
+
+
+def test_text_may_be_given_several_times_and_by_its_beginning(run, write_csv):
+    write_csv(
+        "a.csv", **{"P1. Liked?": ["red fox", ""], "P10. Other": ["x", "y"], "P2. Why?": ["owl", "cat"]}
+    )
+    both = run("vectorize a.csv --text P1 --text p2 -o out")
+    assert Path("out/terms.txt").read_text().split() == ["cat", "fox", "owl", "red"]
+    assert 'Joining "P1. Liked?", "P2. Why?" into one text' in both.err
+    assert 'Reading the column "P1. Liked?".' in run("vectorize a.csv --text P1 -o out").err

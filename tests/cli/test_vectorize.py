@@ -151,7 +151,7 @@ def test_matrix_market_holds_the_same_matrix(run, posts):
 @pytest.mark.parametrize("method", ["tfidf", "counts", "lsa --dimensions 3"])
 def test_parts_hold_the_same_rows_in_order_with_their_ids(run, posts, small_batches, monkeypatch, method):
     monkeypatch.setattr("termspace.files.corpus.BLOCK_BYTES", 1000)
-    monkeypatch.setattr("termspace.files.matrices.ROW_GROUP_BYTES", 1)
+    monkeypatch.setattr("termspace.files.writers.parquet.ROW_GROUP_BYTES", 1)
     monkeypatch.setattr("termspace.files.matrices.ROW_GROUPS_IN_A_PART", 2)
     run(f"vectorize posts.csv --id key --format parquet -o out --method {method}")
     ids, matrix = from_parts("out")
@@ -175,7 +175,7 @@ def test_a_table_with_no_rows_gives_an_empty_part(run, posts):
 
 
 def test_the_memory_for_parts_does_not_grow_with_the_corpus(run, write_csv, monkeypatch):
-    monkeypatch.setattr("termspace.files.matrices.ROW_GROUP_BYTES", 1 << 20)
+    monkeypatch.setattr("termspace.files.writers.parquet.ROW_GROUP_BYTES", 1 << 20)
     texts, peaks = [" ".join(topical_texts(10, seed)[0]) for seed in range(100)], []
     for copies in (1, 100, 300):
         write_csv("a.csv", key=range(100 * copies), text=texts * copies)

@@ -30,7 +30,11 @@ def test_prose_without_spaces_is_prose(saved):
     [
         ("id,pros,cons\n1,it is very light,it broke too soon\n", None, "several columns .*: pros, cons"),
         ("a,b\n1,2\n", None, "no column of prose"),
-        ("id,fecha,comentario\n1,2,3\n", "coment", 'are: id, fecha, comentario. Did you mean "comentario"'),
+        (
+            "id,fecha,comentario\n1,2,3\n",
+            "comentaro",
+            'are: id, fecha, comentario. Did you mean "comentario"',
+        ),
         ("text,text\na,b\n", "text", '2 columns named "text". Ask for "column 1" or "column 2"'),
         ("id,answer,shop\n1,,Sur\n2,,Sur\n", None, "no column of prose"),
         ("Survey of May\n\nanswer\nAll was well\n", None, "may be a title"),

@@ -61,10 +61,11 @@ def add_input(parser: ArgumentParser, *, label: str = "", id: bool = False, inst
     else:
         help = (
             "CSV, TSV, xlsx, Parquet, JSON or plain text (one text a line), gzipped or not; "
-            "a folder or several .txt and .html files; or - for standard input"
+            "a folder or several files, of tables or of .txt, .md, .html, .docx and .pdf; or - for standard input"
         )
         group.add_argument("files", nargs="+", metavar="FILE", help=help)
-    group.add_argument("--text", metavar="COLUMN", help="the texts (default: the only column of prose)")
+    help = "the texts, by name or its beginning; repeat it to join columns (default: the only one of prose)"
+    group.add_argument("--text", action="append", metavar="COLUMN", help=help)
     if label:
         group.add_argument("--label", metavar="COLUMN", help=f"{label} (default: a folder's sub-folders)")
     if id:

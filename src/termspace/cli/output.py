@@ -78,7 +78,7 @@ def write(path: str, table: ResultTable) -> None:
 
 
 def print_json(value: Any) -> None:
-    from termspace.files.writing import as_json
+    from termspace.files.writers.cells import as_json
 
     clear_progress()
     is_utf8 = (sys.stdout.encoding or "").lower() == "utf-8"

@@ -23,8 +23,14 @@ def read(args: Namespace) -> ts.Corpus:
         note(f"Reading {corpus.name} as {corpus.encoding}. --encoding chooses another.")
     if corpus.text_column_guessed:
         note(f'Reading the column "{corpus.text_column}". --text chooses another.')
+    elif len(names := corpus.text_columns) > 1:
+        note("Joining " + some([f'"{name}"' for name in names]) + " into one text for each row.")
+    elif args.text and names and names[0].casefold() != args.text[0].casefold():
+        note(f'Reading the column "{names[0]}".')
+    if corpus.has_columns and len(corpus.paths) > 1:
+        note(f"Reading {len(corpus.paths):,} tables as one: {some([path.name for path in corpus.paths])}")
     if left_out := [path.name for path in corpus.skipped_files]:
-        note(f"Leaving out {counted(len(left_out), 'file')}, hidden or not .txt or .html: {some(left_out)}")
+        note(f"Leaving out {counted(len(left_out), 'file')}, hidden or of another kind: {some(left_out)}")
     corpus.on_skip(note_skipped)
     note_merged(corpus.merged_labels)
     return corpus

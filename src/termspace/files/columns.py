@@ -3,7 +3,7 @@
 import difflib
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 from typing import Any
 
@@ -13,6 +13,7 @@ from termspace.support.shortening import shortened
 from termspace.text.languages.scripts import UNSPACED_LETTER
 
 GRADED_TEXTS = 200
+SHORTEST_STUMP = 4  # bytes: "resp" may stand for "respuesta", but "id" does not for "idioma"
 LETTER, DIGITS = re.compile(r"[^\W\d_]"), re.compile(r"\d+")
 
 
@@ -31,23 +32,51 @@ def numbered(names: Sequence[str]) -> list[str]:
     return [name.strip() or f"column {place}" for place, name in enumerate(names, 1)]
 
 
+def distinct_names(
+    names: Iterable[str], taken: Iterable[str] = (), key: Callable[[str], str] = fold
+) -> list[str]:
+    """The names, with "_2", "_3" and so on after any that is `taken` or came before."""
+    names = list(names)
+    used, wished, distinct = set(map(key, taken)), set(map(key, names)), []
+    for name in names:
+        free, number = name, 1
+        while key(free) in used or (number > 1 and key(free) in wished):
+            free = f"{name}_{(number := number + 1)}"
+        used.add(key(free))
+        distinct.append(free)
+    return distinct
+
+
+def matching_columns(table: Table, wanted: str) -> list[int]:
+    """The places that fit best: by the name, by "column 3", by its first words, or by any beginning."""
+    rows = [[fold(name) for name in row] for row in (table.names, *table.other_names)]
+    start = re.escape(fold(wanted))
+    tests = [([table.names], re.escape(wanted) + r"\Z"), (rows, start + r"\Z")]
+    tests.append(([numbered([""] * len(table.names))], start + r"\Z"))
+    if start:  # "P1" begins "P1. Why?" sooner than "P1.2", "P1_other" or "P1a", and never "P10"
+        tests += [(rows, rf"\W*{start}(?!\w|[.-]\d)"), (rows, rf"\W*{start}(?![^\W_])")]
+        if wanted[-1].isdigit() or len(wanted.encode(errors="replace")) >= SHORTEST_STUMP:
+            tests.append((rows, rf"\W*{start}(?!(?<=\d)\d)"))
+    for candidates, pattern in tests:
+        for names in candidates:
+            if places := [place for place, name in enumerate(names) if re.match(pattern, name)]:
+                return places
+    return []
+
+
 def find_column(table: Table, wanted: str, file: str) -> int:
-    """The place of the column with this name. "column 3" is the third, whatever its name."""
-    names = table.names
+    names, places = table.names, matching_columns(table, wanted)
+    if len(places) == 1:
+        return places[0]
     folded = [fold(name) for name in names]
-    others = [([fold(name) for name in row], fold(wanted)) for row in table.other_names]
-    for candidates, name in (
-        (names, wanted),
-        (folded, fold(wanted)),
-        *others,
-        (numbered([""] * len(names)), wanted),
-    ):
-        places = [place for place, candidate in enumerate(candidates) if candidate == name]
-        if len(places) == 1:
-            return places[0]
-        if places:
-            choices = " or ".join(f'"column {place + 1}"' for place in places)
-            raise ValueError(f'{file} has {len(places)} columns named "{wanted}". Ask for {choices}.')
+    if len({folded[place] for place in places}) > 1:
+        choices = listing([names[place] for place in places])
+        raise ValueError(
+            f'{file} has {len(places)} columns that begin with "{wanted}": {choices}. Give more of the name.'
+        )
+    if places:
+        choices = " or ".join(f'"column {place + 1}"' for place in places)
+        raise ValueError(f'{file} has {len(places)} columns named "{wanted}". Ask for {choices}.')
     close = difflib.get_close_matches(fold(wanted), folded, 1)
     hint = f' Did you mean "{names[folded.index(close[0])]}"?' if close else ""
     raise ValueError(f'{file} has no column "{wanted}". Its columns are: {listing(names)}.{hint}')

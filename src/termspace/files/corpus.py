@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from termspace.files.columns import find_column
 from termspace.files.labels import unify_labels
 from termspace.files.streams import BLOCK_BYTES, InputFile
-from termspace.files.table import Column, Table, strings, to_list
+from termspace.files.table import Column, Table, is_text, strings, to_list, without_blanks
 
 
 @dataclass(eq=False, repr=False)
@@ -30,7 +31,9 @@ class Corpus:
     is_html : bool
         Whether the texts are HTML files, and so need `Analyzer(html=True)`.
     has_columns : bool
-        False for plain text and folders.
+        False for plain text and documents.
+    skipped_files : list of Path
+        The files of a folder or glob that are not read, being hidden or of another kind.
 
     Examples
     --------
@@ -46,12 +49,10 @@ class Corpus:
     name: str
     _files: list[InputFile]
     _table: Table
-    _text: int
-    _label: int | None = None
-    _id: int | None = None
     text_column_guessed: bool = False
     is_html: bool = False
     has_columns: bool = True
+    skipped_files: list[Path] = field(default_factory=list)
     _length: int | None = field(default=None, init=False)
 
     @cached_property
@@ -61,13 +62,8 @@ class Corpus:
 
     @property
     def encoding(self) -> str | None:
-        """The encoding of a file of text, such as "utf-8"; None for workbooks, Parquet and folders."""
-        return self._files[0].encoding if self._table.has_encoding else None
-
-    @property
-    def skipped_files(self) -> list[Path]:
-        """The files of a folder or glob that are not read, being hidden or neither .txt nor .html."""
-        return list(self._table.skipped_files)
+        """The encoding of a file of text, such as "utf-8"; None for workbooks, Parquet and documents."""
+        return self._table.encoding
 
     @property
     def skipped_lines(self) -> dict[int, str]:
@@ -84,13 +80,18 @@ class Corpus:
 
     @property
     def columns(self) -> list[str]:
-        """The names of the file's columns; none for plain text and folders."""
+        """The names of the file's columns; none for plain text and documents."""
         return list(self._table.names) if self.has_columns else []
 
     @property
+    def text_columns(self) -> list[str]:
+        """The names of the columns of texts, as the file spells them."""
+        return [self._table.names[place] for place in self._table.text_places] if self.has_columns else []
+
+    @property
     def text_column(self) -> str | None:
-        """The name of the column of texts, as the file spells it."""
-        return self._table.names[self._text] if self.has_columns else None
+        """The name of the column of texts. Several are joined by " + "."""
+        return " + ".join(self.text_columns) or None
 
     @property
     def labels(self) -> list[Any] | None:
@@ -108,7 +109,7 @@ class Corpus:
     @property
     def ids(self) -> list[Any] | None:
         """Each text's id, or None if there are none."""
-        return self._values.get(self._id)
+        return self._values.get(self._table.id_place)
 
     def column(self, name: str) -> list[Any]:
         """Each text's value in another column, such as its date or its weight. A missing one is None."""
@@ -121,15 +122,17 @@ class Corpus:
 
     def iter_ids(self) -> Iterator[Any]:
         """`ids` one by one, without holding them all."""
-        rows = 0
-        for (column,) in () if self._id is None else self._table.batches([self._id]):
-            yield from self._single_values(column, self._id or 0, rows)
+        place, rows = self._table.id_place, 0
+        if place is None:
+            return
+        for (column,) in self._table.batches([place]):
+            yield from self._single_values(column, place, rows)
             rows += len(column)
 
     @property
     def has_ids(self) -> bool:
         """Whether there are `ids`, without reading them."""
-        return self._id is not None
+        return self._table.id_place is not None
 
     @property
     def checks_utf8(self) -> bool:
@@ -139,8 +142,9 @@ class Corpus:
     def arrow_batches(self) -> Iterator[Any]:
         """The texts as Arrow arrays of strings, a few MB each. A blank text may be null."""
         rows = 0
-        for (column,) in self._table.batches([self._text]):
-            texts = self._as_texts(column, rows)
+        places = self._table.text_places
+        for batch in self._table.batches(places):
+            texts = joined([self._as_texts(c, place, rows) for c, place in zip(batch, places, strict=True)])
             rows += len(texts)
             step = max(1, len(texts) * 2 * BLOCK_BYTES // max(1, texts.nbytes))
             yield from (texts[start : start + step] for start in range(0, len(texts), step))
@@ -158,11 +162,13 @@ class Corpus:
 
     @cached_property
     def _values(self) -> dict[int | None, list[Any]]:
-        places = sorted({place for place in (self._label, self._id) if place is not None})
+        places = sorted(
+            {place for place in (self._table.label_place, self._table.id_place) if place is not None}
+        )
         values: dict[int | None, list[Any]] = {place: [] for place in places}
         for batch in self._table.batches(places) if places else ():
             for place, column in zip(places, batch, strict=True):
-                read = self._single_values if place == self._id else self._values_or_lists
+                read = self._single_values if place == self._table.id_place else self._values_or_lists
                 values[place] += read(column, place, len(values[place]))
         if places:
             self._length = len(values[places[0]])
@@ -170,12 +176,13 @@ class Corpus:
 
     @cached_property
     def _unified_labels(self) -> tuple[list[Any] | None, dict[str, list[str]]]:
-        return (None, {}) if self._label is None else unify_labels(self._values[self._label])
+        labels = self._values.get(self._table.label_place)
+        return (None, {}) if labels is None else unify_labels(labels)
 
-    def _as_texts(self, column: Column, first_row: int) -> Any:
-        if not isinstance(column, list) and column.type in (pa.string(), pa.large_string()):
+    def _as_texts(self, column: Column, place: int, first_row: int) -> Any:
+        if is_text(column):
             return column
-        values = self._single_values(column, self._text, first_row, trim=False)
+        values = self._single_values(column, place, first_row, trim=False)
         return strings([None if value is None else str(value) for value in values])
 
     def _values_or_lists(self, column: Column, place: int, first_row: int) -> list[Any]:
@@ -208,3 +215,13 @@ class Corpus:
             tidy = str.strip if self._table.trims_values else str
             values = [tidy(value) or None if type(value) is str else value for value in values]
         return values
+
+
+def joined(columns: list[Any]) -> Any:
+    """Each row's texts as paragraphs of one, so that no n-gram spans two of them."""
+    texts, *others = columns
+    (gap,) = strings(["\n\n"])
+    for column in others:
+        texts, column = (without_blanks(part.cast(pa.large_string())) for part in (texts, column))
+        texts = pc.coalesce(pc.binary_join_element_wise(texts, column, gap), texts, column)
+    return texts

@@ -4,7 +4,6 @@ An apostrophe goes before each sign that could start a cell. A spreadsheet that 
 than ours also ignores our quotes, so a cell could start after any separator or line break inside a text.
 """
 
-import re
 from typing import Any
 
 import pyarrow.compute as pc
@@ -12,18 +11,21 @@ import pyarrow.compute as pc
 SIGN = "'*[-+=@－＋＝＠]"  # apostrophes that were there already get one more, so that one can always be taken off
 PADDING = '[ "\v\f\u00a0\u3000]*'
 CELL_START = {",": f"((?:^|[;\t\r\n]){PADDING})", "\t": f"((?:^|[,;\t\r\n]){PADDING})"}
-FORMULA_START = {separator: re.compile(f"{start}({SIGN})") for separator, start in CELL_START.items()}
-SIGNED_NUMBER = re.compile(r"[-+][0-9]+([.,][0-9]+)?")
+SIGNED_NUMBER = r"[-+][$€£]?[0-9]+([.,][0-9]+)*( ?[%€])?"
 #: Ids and labels such as "+52 (55) 0", "-x7", "@ana" and "+/-".
-CALLS_NOTHING = re.compile(r"[-+@][\w .-]*|[-+][\d ().-]*|[-+/]+")
+CALLS_NOTHING = r"[-+@][\pL\pN_ .-]*|[-+][\d ().-]*|[-+/]+"
 
 
-def escaped(cell: Any, separator: str, *, is_prose: bool) -> Any:
-    if not isinstance(cell, str) or SIGNED_NUMBER.fullmatch(cell):
-        return cell
-    if not is_prose and CALLS_NOTHING.fullmatch(cell):
-        return cell
-    return FORMULA_START[separator].sub(r"\1'\2", cell)
+def escaped(column: Any, separator: str, *, is_prose: bool) -> Any:
+    formula = f"{CELL_START[separator]}({SIGN})"
+    suspect = pc.and_kleene(pc.match_substring_regex(column, formula), column.is_valid())
+    if not suspect.true_count:
+        return column
+    cells = column.filter(suspect)  # replacing is far slower than matching
+    harmless = SIGNED_NUMBER if is_prose else f"{SIGNED_NUMBER}|{CALLS_NOTHING}"
+    is_harmless = pc.match_substring_regex(cells, f"^(?:{harmless})$")
+    guarded = pc.if_else(is_harmless, cells, pc.replace_substring_regex(cells, formula, r"\1'\2"))
+    return pc.replace_with_mask(column, suspect, guarded)
 
 
 def unescaped(column: Any, separator: str) -> Any:

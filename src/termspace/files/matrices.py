@@ -12,11 +12,11 @@ from scipy.sparse import issparse, save_npz
 
 from termspace.engine.sparse.vectors import stacked
 from termspace.files.table import strings
+from termspace.files.writers.parquet import row_groups
 from termspace.storage.atomic import replacing_together
 
 #: Every name under which vectors are written.
 MATRIX_NAMES = ("matrix.npz", "matrix.npy", "matrix.mtx", "matrix.parquet")
-ROW_GROUP_BYTES = 16 << 20
 ROW_GROUPS_IN_A_PART = 8
 
 
@@ -67,15 +67,3 @@ def as_tables(blocks: Iterable[Any], ids: Iterator[Any] | None) -> Iterator[Any]
             columns["values"] = pa.FixedSizeListArray.from_arrays(block.ravel(), width)
         done += height
         yield pa.table(columns)
-
-
-def row_groups(tables: Iterable[Any]) -> Iterator[Any]:
-    held, size = [], 0
-    for table in tables:
-        held.append(table)
-        size += table.nbytes
-        if size >= ROW_GROUP_BYTES:
-            yield pa.concat_tables(held)
-            held, size = [], 0
-    if held:
-        yield pa.concat_tables(held)

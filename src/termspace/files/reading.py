@@ -9,11 +9,13 @@ from typing import Any
 
 from termspace.files.columns import find_column, find_prose, fold, is_phrase
 from termspace.files.corpus import Corpus
+from termspace.files.folders import Folder, listed_files, search_folder
 from termspace.files.formats.delimited import Delimited
-from termspace.files.formats.folder import HTML_SUFFIXES, Documents, open_files, open_folder, open_glob
+from termspace.files.formats.documents import HTML_SUFFIXES, OFFICE_SUFFIXES, Documents
 from termspace.files.formats.layout import NO_SEPARATOR, find_layout
 from termspace.files.formats.plain import Lines
 from termspace.files.formats.records import open_json
+from termspace.files.formats.stacked import Stacked
 from termspace.files.header import HeaderHints
 from termspace.files.streams import InputFile
 from termspace.files.table import Table
@@ -29,7 +31,7 @@ SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "none": NO_SEPARATOR}
 
 def read(
     path: PathLike | Sequence[PathLike],
-    text: str | None = None,
+    text: str | Sequence[str] | None = None,
     label: str | None = None,
     id: str | None = None,
     *,
@@ -43,9 +45,11 @@ def read(
     Parameters
     ----------
     path : str, path or list of them
-        A file, a folder, a glob, a list of .txt and .html files, or "-" for standard input.
-    text : str, optional
-        The column of texts, whatever its case or spacing. By default, the only column of prose.
+        A file, or "-" for standard input. A folder, a glob or a list is one corpus: of tables, one under
+        another, or of documents (.txt, .md, .html, .docx, .pdf), each of which is a text.
+    text : str or list of str, optional
+        The column of texts, by its name or a unique beginning of it, whatever the case or spacing. Several
+        columns are joined into one text for each row. By default, the only column of prose.
     label, id : str, optional
         The columns of labels and of ids.
     encoding : str, optional
@@ -72,8 +76,9 @@ def read(
     ...     list(ts.read(path, text="answer"))
     ['The soup was cold', 'Kind staff, fair prices']
     """
-    columns = {"text": text, "label": label, "id": id}
-    for option, value in {**columns, "encoding": encoding, "sheet": sheet, "separator": separator}.items():
+    texts: list[Any] = list(text) if isinstance(text, list | tuple) else [] if text is None else [text]
+    names = {"label": label, "id": id, "encoding": encoding, "sheet": sheet, "separator": separator}
+    for option, value in [*(("text", name) for name in texts), *names.items()]:
         if not isinstance(value, str | None):
             raise OptionTypeError(Option(option), f" must be a name, as a string; got {value!r}.")
     mark = separator and SEPARATOR_NAMES.get(separator, separator)
@@ -86,49 +91,69 @@ def read(
     given: list[Any] = list(path) if isinstance(path, list | tuple) else [path]
     if not given or not all(isinstance(item, str | os.PathLike) and os.fspath(item) for item in given):
         raise TypeError(f"read takes the path of a file or folder, or a list of files; got {path!r:.60}.")
-    found = locate([Path(item).expanduser() for item in given], encoding)
-    hints = HeaderHints(frozenset(fold(name) for name in columns.values() if name), header)
-    table = open_table(found, hints, sheet, mark) if isinstance(found, InputFile) else found
-    name, files = (
-        (found.name, [found]) if isinstance(found, InputFile) else (os.fspath(given[0]), found.files)
-    )
+    asked = [*(("text", name) for name in texts), ("folder", label), ("path", id)]
+    foreign = [column for own, column in asked if column not in (None, own)]  # documents have only those
+    found = locate([Path(item).expanduser() for item in given], encoding, wants_columns=bool(foreign))
+    hints = HeaderHints(frozenset(fold(column) for _, column in asked if column), header)
+    if isinstance(found, InputFile):
+        corpus = Corpus(found.name, [found], open_table(found, hints, sheet, mark))
+    else:
+        table = open_folder(found, hints, sheet, mark)
+        corpus = Corpus(os.fspath(given[0]), found.files, table, skipped_files=found.skipped)
+    name, table = corpus.name, corpus._table
     for option, setting in {"sheet": sheet, "separator": separator, "header": header}.items():
         if setting is not None and option not in table.options:
             raise OptionError(
                 Option(option, setting), f" does not apply to a file like {name}. Leave that out."
             )
     if isinstance(table, Documents | Lines):
-        return without_columns(table, name, files, {"text": text, "folder": label, "path": id})
+        if lacking := foreign or [column for _, column in asked if column and column not in table.names]:
+            raise ValueError(
+                f'{name} is plain text with no columns, so it has no "{lacking[0]}". Leave that out.'
+            )
+        corpus.has_columns, corpus.is_html = False, isinstance(table, Documents) and table.is_html
+        return corpus
     if not table.names:
         raise ValueError(f"{name} holds no records.")
-    places = [None if column is None else find_column(table, column, name) for column in columns.values()]
-    table.text_place = find_prose(table, places, name) if places[0] is None else places[0]
-    table.may_end_in_totals &= header is None
+    places = list(dict.fromkeys(find_column(table, column, name) for column in texts))
+    label_place, id_place = (None if c is None else find_column(table, c, name) for c in (label, id))
+    places = places or [find_prose(table, [label_place, id_place], name)]
+    table.choose(places, label_place, id_place, keeps_totals=header is not None)
     # A lone column's name, if it is a phrase, may have been meant as a text.
-    guessed = text is None and (len(table.names) > 1 or is_phrase(table.names[0]))
-    return Corpus(name, files, table, table.text_place, places[1], places[2], guessed)
+    corpus.text_column_guessed = not texts and (len(table.names) > 1 or is_phrase(table.names[0]))
+    return corpus
 
 
-def locate(paths: list[Path], encoding: str | None) -> InputFile | Documents:
+def locate(paths: list[Path], encoding: str | None, *, wants_columns: bool) -> InputFile | Folder:
     path = paths[0]
     if len(paths) > 1:
-        return open_files(paths, encoding)
+        return listed_files(paths, encoding)
     if path == Path("-"):
         return InputFile.spool(sys.stdin.buffer, "standard input", encoding)
-    if path.is_dir():
-        return open_folder(path, encoding)
     if path.is_file():
         return InputFile(path, encoding)
-    if path.exists():  # a pipe
+    if path.exists() and not path.is_dir():  # a pipe
         with path.open("rb") as pipe:
             return InputFile.spool(pipe, str(path), encoding)
-    if re.search(r"[*?[]", str(path)):
-        return open_glob(path, encoding)
+    if path.is_dir() or re.search(r"[*?[]", str(path)):
+        return search_folder(path, encoding, wants_columns=wants_columns)
     raise FileNotFoundError(f"There is no file or folder {path}. Check the path.")
+
+
+def open_folder(folder: Folder, hints: HeaderHints, sheet: str | None, separator: str | None) -> Table:
+    if not folder.has_tables:
+        return Documents(folder.files, folder.root)
+    tables = {}
+    for file in folder.files:
+        tables[file] = open_table(file, hints, sheet, separator)
+        file.forget_start()
+    return Stacked(folder.root, {file: table for file, table in tables.items() if table.names} or tables)
 
 
 def open_table(file: InputFile, hints: HeaderHints, sheet: str | None, separator: str | None) -> Table:
     """Binary formats go by their first bytes. Text goes by its suffix, or else by its look."""
+    if file.suffix in OFFICE_SUFFIXES:
+        return Documents([file], file.path.parent)
     if file.head.startswith(WORKBOOK_SIGNATURES):
         from termspace.files.formats.workbook import open_sheet
 
@@ -137,7 +162,7 @@ def open_table(file: InputFile, hints: HeaderHints, sheet: str | None, separator
         from termspace.files.formats.parquet import Parquet
 
         return Parquet(file)
-    is_foreign = file.suffix in (".xlsx", ".xml", ".pdf", ".rtf") or file.head.startswith(b"%PDF-")
+    is_foreign = file.suffix in (".xlsx", ".xml", ".rtf") or file.head.startswith(b"%PDF-")
     if is_foreign or (file.sample.startswith("<?xml") and file.suffix not in HTML_SUFFIXES):
         raise ValueError(f"{file.name} is not in a format that termspace reads. Save it as CSV or text.")
     if not file.sample.strip():
@@ -167,17 +192,3 @@ def open_delimited(file: InputFile, hints: HeaderHints, separator: str | None) -
         f"{file.name} is not a table, JSON or any other format that termspace knows. Save it as CSV; or give ",
         *(Option("separator", "none"), " to read each line as a text."),
     )
-
-
-def without_columns(
-    table: Documents | Lines, name: str, files: list[InputFile], asked: dict[str, str | None]
-) -> Corpus:
-    for own, column in asked.items():
-        if column is not None and not (column == own and own in table.names):
-            raise ValueError(
-                f'{name} is plain text with no columns, so it has no "{column}". Leave that out.'
-            )
-    if isinstance(table, Lines):
-        return Corpus(name, files, table, 0, has_columns=False)
-    label = 1 if any(table.folders) else None
-    return Corpus(name, files, table, 0, label, 2, is_html=table.is_html, has_columns=False)

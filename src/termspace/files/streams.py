@@ -84,6 +84,11 @@ class InputFile:
         with self.open_text("replace") as file:
             return file.read(HEAD_BYTES).removeprefix("\ufeff")
 
+    def forget_start(self) -> None:
+        """Free `head` and `sample`, which add up over thousands of files."""
+        for name in ("head", "sample"):
+            vars(self).pop(name, None)
+
     @cached_property
     def encoding(self) -> str:
         name = self.given_encoding or self.detect_encoding()

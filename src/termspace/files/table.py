@@ -5,7 +5,8 @@ Nothing here hands Arrow a Python value (`pyarrow.array`, a scalar in a comparis
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from pathlib import Path
+from dataclasses import dataclass
+from datetime import timedelta
 from typing import Any
 
 import numpy as np
@@ -22,14 +23,26 @@ TOTALS = re.compile(
 )
 
 
+@dataclass
+class Rows:
+    """A table on its way to a file. Its batches can be read once."""
+
+    names: list[str]
+    batches: Iterable[list[Column]]
+    metadata: dict[bytes, bytes] | None = None  # Parquet's, from which pandas restores its index and types
+    prose: Sequence[str] = ("text",)  # the columns of texts, which get the strictest guard against formulas
+    count: Callable[[], int] = int  # may take a pass, so only a format with a limit asks
+
+
 class Table:
-    """A file's columns. `read` sets `text_place` once it has chosen the column of texts."""
+    """A file's columns."""
 
     options: Sequence[str] = ()  # those of `read` that only some formats have
-    skipped_files: Sequence[Path] = ()
     other_names: Sequence[Sequence[str]] = ()  # further rows of the header
-    text_place: int | None = None
-    has_encoding = True
+    text_places: Sequence[int] = ()
+    label_place: int | None = None
+    id_place: int | None = None
+    encoding: str | None = None
     checks_utf8 = False
     trims_values = True
     may_end_in_totals = False
@@ -43,6 +56,15 @@ class Table:
         """The values of the columns at these places, a few MB of rows at a time."""
         raise NotImplementedError
 
+    def rows(self, *, typed: bool) -> Rows:
+        """The same rows with every column, as the file stores them. `typed` is for a format with types."""
+        return Rows(self.names, self.batches(range(len(self.names))))
+
+    def choose(self, texts: Sequence[int], label: int | None, id: int | None, *, keeps_totals: bool) -> None:
+        """Say which columns are the corpus's."""
+        self.text_places, self.label_place, self.id_place = texts, label, id
+        self.may_end_in_totals &= not keeps_totals
+
     def without_totals(self, batches: Iterable[list[Column]]) -> Iterator[list[Column]]:
         """Leave out a last row that has no text, and only numbers after the word "Total"."""
         totals, row = None, ""
@@ -50,9 +72,10 @@ class Table:
             if totals:  # it was not the last row after all
                 yield totals
             totals = None
-            if self.may_end_in_totals and self.text_place is not None:
+            if self.may_end_in_totals and self.text_places:
                 cells = [(column[-1].as_py() or "").strip() for column in batch]
-                if not cells[self.text_place] and TOTALS.fullmatch(row := ", ".join(filter(None, cells))):
+                has_text = any(cells[place] for place in self.text_places)
+                if not has_text and TOTALS.fullmatch(row := ", ".join(filter(None, cells))):
                     batch, totals = [column[:-1] for column in batch], [column[-1:] for column in batch]
             yield batch
         if totals and LAST_ROW not in self.skipped_lines:
@@ -69,9 +92,29 @@ def strings(texts: Sequence[str | None]) -> Any:
         return strings([t and t.encode("utf-16", "surrogatepass").decode("utf-16", "replace") for t in texts])
     offsets = np.zeros(len(texts) + 1, np.int64)
     np.cumsum(np.fromiter(map(len, encoded), np.int64, len(texts)), out=offsets[1:])
-    present = np.packbits(np.array([text is not None for text in texts], bool), bitorder="little")
-    buffers = map(pa.py_buffer, (present, offsets, b"".join(encoded)))
-    return pa.Array.from_buffers(pa.large_string(), len(texts), list(buffers))
+    present = flags([text is not None for text in texts]).buffers()[1]
+    buffers = [present, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
+    return pa.Array.from_buffers(pa.large_string(), len(texts), buffers)
+
+
+def flags(values: Sequence[bool]) -> Any:
+    bits = np.packbits(np.array(values, bool), bitorder="little")
+    return pa.Array.from_buffers(pa.bool_(), len(values), [None, pa.py_buffer(bits)])
+
+
+def is_text(column: Column) -> bool:
+    return not isinstance(column, list) and column.type in (pa.string(), pa.large_string())
+
+
+def without_blanks(column: Any) -> Any:
+    """Strings, with null for each that is empty or only spaces."""
+    return pc.if_else(filled_rows([column]), column, pa.nulls(len(column), column.type))
+
+
+def clock(time: timedelta) -> str:
+    """A duration as a spreadsheet shows it: 26:05:00."""
+    minutes, seconds = divmod(round(abs(time.total_seconds())), 60)
+    return f"{'-' * (time.days < 0)}{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
 
 
 def to_list(column: Column) -> list[Any]:

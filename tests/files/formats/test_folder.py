@@ -53,7 +53,7 @@ def test_among_pages_a_plain_text_is_escaped(root):
 
 
 def test_no_match_is_an_error(root):
-    with pytest.raises(FileNotFoundError, match=r"No \.txt or \.html file matches"):
+    with pytest.raises(FileNotFoundError, match=r"No document or table matches"):
         read(root / "*/*.jpg")
 
 

@@ -7,18 +7,23 @@ whose quotes are in order. Python's `csv` reads the others, and knows the line o
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from termspace.files.columns import numbered
-from termspace.files.formats.layout import Layout, csv, has_bare_quotes
+from termspace.files.formats.layout import OUR_START, Layout, csv, has_bare_quotes
 from termspace.files.formulas import unescaped
 from termspace.files.header import is_filled, joined
 from termspace.files.streams import BrokenLineError, InputFile
-from termspace.files.table import TOTALS, Column, Table, strings, without_empty_rows
+from termspace.files.table import TOTALS, Column, Rows, Table, strings, without_blanks, without_empty_rows
 from termspace.support.errors import Option
+
+WHOLE_NUMBER = r"(0|-?[1-9]\d{0,14})"
+DECIMAL = rf"({WHOLE_NUMBER}|-0)(\.(0|\d{{0,16}}[1-9]))?"
 
 
 class Delimited(Table):
@@ -28,7 +33,8 @@ class Delimited(Table):
     def __init__(self, file: InputFile, layout: Layout) -> None:
         header = layout.header
         super().__init__(numbered(header.names or [""] * layout.width), header.skipped_lines)
-        self.file, self.layout = file, layout
+        self.file, self.layout, self.encoding = file, layout, file.encoding
+        self.is_guarded = bool(OUR_START.match(file.head))
         self.other_names = header.rows[1:]
         self.trims_values = self.may_end_in_totals = not layout.is_ours
         # An unnamed first column is an index; unnamed ones further right are stray separators.
@@ -39,7 +45,32 @@ class Delimited(Table):
         parsed = self.file.parse(self.parse, layout.header.lines_above_data)
         for batch in self.without_totals(without_empty_rows(parsed, self.has_one_column)):
             columns = [batch[place] for place in places]
-            yield [unescaped(c, layout.dialect.separator) for c in columns] if layout.is_ours else columns
+            separator = "\t" if layout.dialect.separator == "\t" else ","
+            yield [unescaped(column, separator) for column in columns] if self.is_guarded else columns
+
+    def rows(self, *, typed: bool) -> Rows:
+        types = self.number_types() if typed else {}
+        batches = (
+            [without_blanks(c).cast(types[p]) if p in types else c for p, c in enumerate(batch)]
+            for batch in self.batches(range(len(self.names)))
+        )
+        return Rows(self.names, batches)
+
+    def number_types(self) -> dict[int, Any]:
+        """The columns in which every cell is a number that reads as it was written, unlike 007 or 1.10."""
+        patterns = {pa.int64(): WHOLE_NUMBER, pa.float64(): DECIMAL}
+        if self.layout.dialect.separator == ";":  # there 1.234 is likely a thousand and more
+            del patterns[pa.float64()]
+        places = [p for p in range(len(self.names)) if p not in (*self.text_places, self.id_place)]
+        fitting = {place: list(patterns) for place in places}
+        for batch in self.batches(places) if places else ():
+            for place, column in zip(places, batch, strict=True):
+                fitting[place] = [
+                    kind
+                    for kind in fitting[place]
+                    if not pc.match_substring_regex(column, f"^({patterns[kind]})?$").false_count
+                ]
+        return {place: kinds[0] for place, kinds in fitting.items() if kinds}
 
     def parse(self, block: bytes, is_last: bool) -> tuple[list[Column], int]:
         dialect = self.layout.dialect

@@ -17,8 +17,10 @@ SEPARATORS = "\t;,|"
 NO_SEPARATOR = "\x1f"  # for one column, whose commas are part of its texts
 QUOTED_FIELD = re.compile(r'"(?:[^"]++|"")*+"')
 EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
-#: How `write_table` starts a file: a byte-order mark, quoted names of which the first is ours, and CRLF.
-OUR_START = re.compile(rb'\xef\xbb\xbf"[a-z_]+"(?:([,\t])"(?:[^"]++|"")*+")*\r\n')
+#: How `write_delimited` starts a file: a byte-order mark, quoted names and CRLF.
+OUR_START = re.compile(rb'\xef\xbb\xbf"(?:[^"]++|"")*+"(?:([,\t])"(?:[^"]++|"")*+")*\r\n')
+#: Other programs start files so too. Only under a first name like ours is nothing left to guess.
+OUR_NAME = re.compile(rb'\xef\xbb\xbf"[a-z_]+"')
 
 
 def private_csv_module() -> Any:
@@ -71,7 +73,8 @@ def find_layout(file: InputFile, hints: HeaderHints, separator: str | None) -> L
     lines = io.StringIO(file.sample, newline="").readlines()
     if len(file.sample) >= HEAD_BYTES - 1 and len(lines) > 2:
         lines.pop()  # cut short
-    if (ours := OUR_START.match(file.head)) and separator in (None, own := (ours[1] or b",").decode()):
+    ours = OUR_NAME.match(file.head) and OUR_START.match(file.head)
+    if ours and separator in (None, own := (ours[1] or b",").decode()):
         hints = replace(hints, line=True) if hints.line is None else hints
         return replace(try_dialect(lines, Dialect(own), hints), is_declared=True, is_ours=True)
     if excel := EXCEL_HINT.match(file.sample):

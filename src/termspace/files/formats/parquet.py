@@ -1,6 +1,6 @@
 """Parquet."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -8,18 +8,17 @@ import pyarrow as pa
 import pyarrow.parquet
 
 from termspace.files.streams import BLOCK_BYTES, InputFile
-from termspace.files.table import Column, Table
+from termspace.files.table import Column, Rows, Table
 
 MAX_BATCH_ROWS = 16_384  # the sizes on record are of encoded pages, which repeated texts can far exceed
 
 
 class Parquet(Table):
-    has_encoding = False
-
     def __init__(self, file: InputFile) -> None:
         self.file = file
         with self.open() as parquet:
             super().__init__(parquet.schema_arrow.names)
+            self.metadata = parquet.schema_arrow.metadata
 
     @contextmanager
     def open(self) -> Iterator[Any]:
@@ -32,6 +31,12 @@ class Parquet(Table):
                 raise ValueError(f"{self.file.name} cannot be read as Parquet: {cause}") from error
 
     def batches(self, places: Sequence[int]) -> Iterator[list[Column]]:
+        return self.read(places, plain)
+
+    def rows(self, *, typed: bool) -> Rows:
+        return Rows(self.names, self.read(range(len(self.names)), without_views), self.metadata)
+
+    def read(self, places: Sequence[int], convert: Callable[[Any], Column]) -> Iterator[list[Column]]:
         # Arrow selects by name, and gives all the columns that share one.
         names = list(dict.fromkeys(self.names[place] for place in places))
         picks = [(self.names[place], self.names[:place].count(self.names[place])) for place in places]
@@ -43,9 +48,14 @@ class Parquet(Table):
                 missing = sizes.num_rows
                 for batch in parquet.iter_batches(rows, [group], names, use_threads=False):
                     missing -= len(batch)
-                    yield [plain(batch[batch.schema.get_all_field_indices(name)[n]]) for name, n in picks]
+                    yield [convert(batch[batch.schema.get_all_field_indices(name)[n]]) for name, n in picks]
                 if missing:  # Arrow passes over a page whose header is damaged
                     raise pa.ArrowInvalid(f"it is damaged, and {missing:,} of its rows are missing.")
+
+
+def without_views(column: Any) -> Any:
+    """Arrow cannot filter views of strings, and Parquet stores them as it does any strings."""
+    return column.cast(pa.large_string()) if pa.types.is_string_view(column.type) else column
 
 
 def plain(column: Any) -> Any:

@@ -11,10 +11,11 @@ from termspace.files.table import Column, Table, without_empty_rows
 
 class Lines(Table):
     options = ("separator", "header")
+    text_places = (0,)
 
     def __init__(self, file: InputFile) -> None:
         super().__init__(["text"])
-        self.file = file
+        self.file, self.encoding = file, file.encoding
 
     def batches(self, places: Sequence[int]) -> Iterator[list[Column]]:
         return without_empty_rows(self.file.parse(split_lines), one_column=True)

@@ -12,7 +12,7 @@ import pyarrow.json
 
 from termspace.files.columns import fold, listing
 from termspace.files.streams import BrokenLineError, InputFile
-from termspace.files.table import Column, Table
+from termspace.files.table import Column, Rows, Table
 
 Record = dict[str, Any]
 
@@ -30,6 +30,7 @@ class JsonDocument(Table):
         except RecursionError:
             raise ValueError(f"{file.name} is nested too deeply to be a table.") from None
         super().__init__(field_names(self.records))
+        self.encoding = file.encoding
 
     def batches(self, places: Sequence[int]) -> Iterator[list[Column]]:
         for start in range(0, len(self.records), BATCH_RECORDS):
@@ -38,11 +39,17 @@ class JsonDocument(Table):
 
 class JsonLines(Table):
     def __init__(self, file: InputFile) -> None:
-        self.file = file
+        self.file, self.encoding = file, file.encoding
         super().__init__(field_names(next(filter(None, file.parse(parse_records)), [])))
 
     def batches(self, places: Sequence[int]) -> Iterator[list[Column]]:
         return self.file.parse(partial(parse_fields, [self.names[place] for place in places]))
+
+    def rows(self, *, typed: bool) -> Rows:
+        """A field may first appear far down, so finding them all takes a pass."""
+        shapes = {tuple(record): record for batch in self.file.parse(parse_records) for record in batch}
+        names = field_names([dict.fromkeys(self.names), *shapes.values()])
+        return Rows(names, self.file.parse(partial(parse_fields, names)))
 
 
 def open_json(file: InputFile) -> Table:

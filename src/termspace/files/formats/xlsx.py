@@ -13,9 +13,9 @@ from zipfile import ZipFile
 from termspace.files.streams import BLOCK_BYTES
 
 MOST_SPARSE_CELLS = 50_000_000
-# A tag that ends in "/>" is a cell with a style and no value, and takes no memory.
-FAR_COLUMN = re.compile(rb' r="([A-Z]{2,})\d+"[^>/]*>')
-LAST_FILLED_ROW = re.compile(rb'.* r="[A-Z]+(\d+)"[^>/]*>', re.DOTALL)
+# An empty tag is a cell with a style and no value, and takes no memory.
+FAR_COLUMN = re.compile(rb' r="([A-Z]{2,})\d+"[^>/]*>(?!</c>)')
+LAST_FILLED_ROW = re.compile(rb'.* r="[A-Z]+(\d+)"[^>/]*>(?!</c>)', re.DOTALL)
 
 
 class SheetPart(NamedTuple):
