@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from contract import CONTAINERS
 
-from termspace.models.classes.labels import as_array, read_labels
+from termspace.models.classes.labels import LabelSets, as_array, as_lists, read_labels, read_weights
 
 
 @pytest.mark.parametrize("container", CONTAINERS)
@@ -44,3 +44,22 @@ def test_labels_keep_their_type_and_numbers_sort_as_numbers(labels, expected, ki
 def test_bad_labels_are_named(labels, error, message):
     with pytest.raises(error, match=message):
         read_labels(labels)
+
+
+def test_an_empty_list_is_a_label_and_a_missing_one_is_not():
+    sets = LabelSets.read(pd.Series([("b", "a", "b"), [], None, "c", np.array(["a"]), np.nan, {"c"}]))
+    assert as_lists(sets.members, sets.classes).tolist() == [["a", "b"], [], [], ["c"], ["a"], [], ["c"]]
+    assert sets.labelled.tolist() == [True, True, False, True, True, False, True]
+    assert (sets.members.max(), sets[np.array([3, 4])].classes) == (1, ["a", "c"])
+    with pytest.raises(TypeError, match=r"row 2 is 2\.5"):
+        LabelSets.read([[1, 2], None, [3, 2.5]])
+
+
+@pytest.mark.parametrize(
+    ("weights", "message"),
+    [([1], "2 labels but 1 weights"), ([0, 0], "Every weight is 0")]
+    + [([1, bad], "weight of row 1") for bad in (-1, np.nan, np.inf, None, "2")],
+)
+def test_bad_weights_are_named(weights, message):
+    with pytest.raises(ValueError, match=message):
+        read_weights(weights, 2)

@@ -1,14 +1,16 @@
 """Whatever holds the labels, as the numbers of their classes."""
 
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from dataclasses import dataclass
+from itertools import chain, islice, pairwise
 from numbers import Real
 from operator import length_hint
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from termspace.support.arrays import Array, Ids
+from termspace.support.arrays import Array, Doubles, Flags, Ids, Int64s
 from termspace.support.columns import column_values
 from termspace.support.errors import Option, OptionError
 from termspace.text.inputs import is_missing
@@ -16,6 +18,7 @@ from termspace.text.inputs import is_missing
 Label = str | int
 #: A list, generator, array, column or one-column frame of strings or integers.
 Labels = Iterable[Any]
+_LISTS = (list, tuple, set, frozenset, np.ndarray)
 
 
 class _Numbering(dict[Label, int]):
@@ -59,6 +62,81 @@ def read_labels(labels: Labels | None, texts: Any = None) -> tuple[list[Label], 
     numbers = reader.take()
     classes = in_order(reader.classes)
     return classes, positions(reader.classes, classes)[numbers]
+
+
+@dataclass(frozen=True, eq=False)
+class LabelSets:
+    """The labels of texts that may have several, or be unlabelled."""
+
+    classes: list[Label]
+    #: Texts × classes, with 1 for each label of a text.
+    members: csr_array
+    #: False for an unlabelled text. One whose list is empty is labelled: no class applies to it.
+    labelled: Flags
+    #: Whether the labels came as lists.
+    several: bool
+
+    @classmethod
+    def read(cls, labels: "Labels | LabelSets | None", texts: Any = None) -> "LabelSets":
+        """None takes the labels of a Corpus."""
+        if isinstance(labels, LabelSets):
+            return labels
+        cells = list(label_column(getattr(texts, "labels", None) if labels is None else labels))
+        kinds = set(map(type, cells))
+        labelled = np.ones(len(cells), bool)
+        if not kinds <= {str, int, bool}:
+            labelled = ~np.fromiter(map(is_missing, cells), bool, len(cells))
+        items, sizes = [cells[row] for row in np.flatnonzero(labelled).tolist()], labelled.astype(np.int64)
+        if several := any(issubclass(kind, _LISTS) for kind in kinds):
+            lists = [cell if isinstance(cell, _LISTS) else [cell] for cell in items]
+            items, sizes[labelled] = list(chain.from_iterable(lists)), list(map(len, lists))
+        rows, numbering, unread = np.arange(len(cells)).repeat(sizes), _Numbering(), iter(items)
+        try:
+            numbers = np.fromiter(map(numbering.__getitem__, unread), np.int32, len(items))
+        except TypeError:
+            at = len(items) - length_hint(unread) - 1
+            raise _refusal(items[at], rows[at]) from None
+        classes = in_order(numbering)
+        entries = np.ones(len(rows), bool), (rows, positions(numbering, classes)[numbers])
+        members = csr_array(entries, shape=(len(cells), len(classes)))
+        return cls(classes, members.astype(np.float32), labelled, several)
+
+    def __len__(self) -> int:
+        return len(self.labelled)
+
+    def __getitem__(self, rows: Flags | Int64s) -> "LabelSets":
+        """Those of some texts, with only the classes that they have."""
+        members = self.members[rows]
+        used = np.unique(members.indices)
+        return LabelSets([self.classes[at] for at in used], members[:, used], self.labelled[rows], self.several)
+
+    def over(self, classes: Sequence[Label]) -> csr_array:
+        """`members` with a column for each of these classes, which include its own."""
+        columns = positions(self.classes, classes)[self.members.indices]
+        return csr_array((self.members.data, columns, self.members.indptr), shape=(len(self), len(classes)))
+
+
+def as_lists(chosen: Any, classes: Sequence[Label]) -> Array:
+    """An array with a list of labels for each row of texts × classes."""
+    chosen = csr_array(chosen)
+    labels = [classes[at] for at in chosen.indices.tolist()]
+    lists = (labels[start:end] for start, end in pairwise(chosen.indptr.tolist()))
+    return np.fromiter(lists, object, chosen.shape[0])
+
+
+def read_weights(sample_weight: Any, n_texts: int) -> Doubles:
+    """A weight for each text. None gives each 1."""
+    if sample_weight is None:
+        return np.ones(n_texts)
+    values = list(column_values(sample_weight, "weights"))
+    if len(values) != n_texts:
+        raise ValueError(f"There are {n_texts:,} labels but {len(values):,} weights. Give one for each text.")
+    for row, value in enumerate(values):
+        if not (isinstance(value, Real | np.bool_) and 0 <= float(value) < np.inf):
+            raise ValueError(f"The weight of row {row} is {value!r:.60}, but a weight is a number, 0 or more.")
+    if values and not any(values):
+        raise ValueError("Every weight is 0. Give some texts a weight above that.")
+    return np.array(values, np.float64)
 
 
 def check_lengths(n_texts: int, n_labels: int) -> None:
