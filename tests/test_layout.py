@@ -47,7 +47,6 @@ def test_the_commands_the_report_and_the_plots_use_only_the_public_api():
         if name.startswith("termspace.") and name.split(".")[1] not in open_folders
     }
     not_yet_moved = {
-        "models.classes.labels.as_text",
         "models.classes.scores.evaluate",
     }
     assert reached - public - not_yet_moved == set()

@@ -30,7 +30,9 @@ def noisy(count, seed):
 def test_it_labels_new_texts_and_its_three_answers_agree(fitted):
     assert fitted.predict(NEW_TEXTS).tolist() == NEW_LABELS
     odds, logits = fitted.predict_proba(PROBES), fitted.decision_function(PROBES)
-    np.testing.assert_allclose(odds, np.exp(logits) / np.exp(logits).sum(axis=1, keepdims=True), atol=1e-6)
+    np.testing.assert_allclose(odds.sum(axis=1), 1)
+    known = fitted.model_.coverage(PROBES) > 0.5
+    np.testing.assert_array_equal(odds[known].argsort(axis=1), logits[known].argsort(axis=1))
     assert fitted.classes_[odds.argmax(axis=1)].tolist() == fitted.predict(PROBES).tolist()
     assert fitted.score(NEW_TEXTS, ["space"] * 80) == 0.25
     assert (fitted.predict([]).shape, fitted.predict_proba([]).shape) == ((0,), (0, 4))
@@ -176,7 +178,7 @@ def test_it_is_a_scikit_learn_classifier(fitted):
     ("texts", "labels", "message"),
     [
         (["a", "b"], None, "There are no labels"),
-        (["a", "b", "c"], ["x", "y", None], "row 2 is missing"),
+        (["a", "b", "c"], [None] * 3, "None of the 3 texts has a label"),
         (["a", "b"], ["x", "x"], "Every label is 'x'"),
         (["a", "b", "c"], ["x", "y"], "3 texts but 2 labels"),
         (["", None], ["x", "y"], "all 2 texts are empty"),
@@ -272,3 +274,69 @@ def test_it_takes_scikit_learns_names_and_metadata_routing():
     with config_context(enable_metadata_routing=True):
         for estimator in (ts.Classifier(), make_pipeline(ts.Classifier()), make_pipeline(ts.ClassTfIdf())):
             assert cross_val_score(estimator, TEXTS, LABELS, cv=2, error_score="raise").mean() > 0.8
+
+
+def test_scikit_learn_routes_weights_as_they_are_requested():
+    from sklearn import config_context
+    from sklearn.model_selection import cross_validate
+
+    weights = np.array([label != "space" for label in LABELS], float)
+    with config_context(enable_metadata_routing=True):
+        asking = ts.Classifier().set_fit_request(sample_weight="w").set_score_request(sample_weight=False)
+        found = cross_validate(clone(asking), TEXTS, LABELS, cv=2, params={"w": weights}, error_score="raise")
+        assert found["test_score"] == pytest.approx(0.75, abs=0.02)
+        found = cross_validate(ts.Classifier(), TEXTS, LABELS, cv=2, params={"sample_weight": weights})
+        assert found["test_score"].min() > 0.97
+
+
+def test_a_text_of_weight_zero_is_as_if_it_were_not_there(fitted):
+    texts, labels = [*TEXTS, "secret moon", "rocket"], [*LABELS, "gone", "comida"]
+    weighted = ts.Classifier().fit(texts, labels, sample_weight=[3] * 400 + [0, 0])
+    np.testing.assert_array_equal(weighted.predict_proba(PROBES), fitted.predict_proba(PROBES))
+    assert fitted.score(texts, labels, sample_weight=[1] * 400 + [0, 400]) == 0.5
+
+
+def test_weights_settle_a_dispute_and_move_the_probabilities():
+    texts, labels = [f"same words {n // 2}" for n in range(200)], ["a", "b"] * 100
+    for weights, expected in (([4, 1], "a"), ([1, 4], "b")):
+        classifier = ts.Classifier().fit(texts, labels, sample_weight=weights * 100)
+        assert classifier.predict(["same words"]).tolist() == [expected]
+        assert classifier.predict_proba(["same words"]).max() == pytest.approx(0.8, abs=0.03)
+
+
+def test_an_explanation_is_in_the_words_of_the_text(fitted):
+    text = "ROCKETS, rockets &amp; el  Envío 我喜欢"
+    words, terms = (dict(fitted.explain(text, None, by_term=by_term)) for by_term in (False, True))
+    assert all(word in text for word in words.keys() - {"(baseline)"})
+    assert "rockets" not in words.keys() | terms.keys()
+    grams = [part for term, part in terms.items() if term.startswith("q:") and term[2:] in "~rockets~"]
+    assert words["ROCKETS"] == pytest.approx(sum(grams), rel=0.2)
+    assert sum(words.values()) == pytest.approx(sum(terms.values()), abs=1e-5)
+
+
+def test_only_the_heaviest_weights_are_kept_and_they_are_enough(monkeypatch):
+    monkeypatch.setattr("termspace.classify.weights._MOST_WEIGHTS", 0)
+    monkeypatch.setattr("termspace.classify.weights._WEIGHTS_A_CLASS", 300)
+    classifier = ts.Classifier().fit(TEXTS, LABELS)
+    assert np.count_nonzero(classifier.coef_, axis=1).max() <= 350 < len(classifier.terms_) / 5
+    assert classifier.score(NEW_TEXTS, NEW_LABELS) == 1
+
+
+def test_the_memory_of_predict_does_not_follow_texts_times_classes():
+    import tracemalloc
+
+    labels = list(range(500)) * 2
+    classifier = ts.Classifier(ts.Analyzer(), n_jobs=1).fit([f"c{n} w{n}" for n in labels], labels)
+    texts = [f"c{n}" for n in labels] * 30
+    classifier.predict(texts[:1])
+    tracemalloc.start()
+    predicted = classifier.predict(texts, min_probability=0)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert predicted.tolist() == labels * 30
+    assert peak < 4 * 500 * len(texts) * 0.6
+
+
+def test_labels_that_are_joined_in_one_string_are_not_taken_in_silence():
+    with pytest.warns(UserWarning, match="'a; b' seem to hold several"):
+        ts.Classifier().fit(["x", "y", "x y"], ["a", "b", "a; b"])

@@ -311,9 +311,11 @@ class TestClassifier:
         run("predict model --id id --probabilities -o out.csv", str(ANSWERS))
         rows = read_csv("out.csv")
         assert (column(rows, "id"), column(rows, "text")) == (corpus.ids, list(corpus))
-        assert column(rows, "label") == trained.predict(corpus).tolist()
+        assert {row["label"] for row in rows if not row["text"].strip()} == {""}
+        rows = [row for row in rows if row["text"].strip()]
+        assert column(rows, "label") == trained.predict(column(rows, "text")).tolist()
         shares = [[float(row[f"p({label})"]) for label in trained.classes_] for row in rows]
-        np.testing.assert_allclose(shares, trained.predict_proba(corpus))
+        np.testing.assert_allclose(shares, trained.predict_proba(column(rows, "text")))
 
     def test_predict_scores_labels_of_another_type_and_skips_missing_ones(self, run, write_csv):
         ts.Classifier().fit(["red fox", "blue owl"] * 3, [1, 2] * 3).save("model")

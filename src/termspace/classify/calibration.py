@@ -1,18 +1,28 @@
-"""From out-of-fold decisions to probabilities: one weight for each model, and one offset for each class.
+"""From held-out decisions to log odds: a weight for each model, and an offset for each class.
 
 With one model this calibrates it, and with several it also stacks them. The result is still linear.
 """
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 
-from termspace.support.arrays import Array, Doubles, Floats, Ids, Int64s
+from termspace.support.arrays import Array, Doubles, Flags, Floats, Ids
 
 #: A decision gains this times minus the log of its class's size. At 0 small classes are rarely predicted.
 _PRIOR_SHIFT = 0.4
 #: With few texts to go by, the models' weights add up to about this, and the offsets stay near 0.
 _USUAL_WEIGHT, _WEIGHT_PULL, _OFFSET_PULL = 3.0, 0.3, 1.0
-#: The first model keeps some weight even if it guesses, so that the texts still decide and can be explained.
+_USUAL_SPREAD = 0.3
+#: The models keep some weight even if they guess, so that the texts still decide and can be explained.
 _LEAST_WEIGHT = 0.1
+#: How firmly a label's own weight is held to that of all the labels.
+_LABEL_PULL = 10.0
+#: A label's threshold is drawn towards the usual one as if by so many held-out texts.
+_USUAL_THRESHOLD, _THRESHOLD_PULL = 0.3, 5
+#: F1 falls faster above the best threshold than below it.
+_LENIENCE = 0.9
 
 
 def by_class(decisions: Array) -> Array:
@@ -20,56 +30,114 @@ def by_class(decisions: Array) -> Array:
     return np.concatenate([-decisions, decisions], axis=-1) / 2 if decisions.shape[-1] == 1 else decisions
 
 
-def prior_shift(sizes: Int64s) -> Floats:
+def prior_shift(sizes: Array) -> Floats:
     """What the decisions of classes of these sizes add to their calibrated logits."""
     gains = _PRIOR_SHIFT * (np.log(sizes).mean() - np.log(sizes))
     return _by_column(gains).astype(np.float32)
 
 
-def probabilities(decisions: Floats, shift: Floats) -> Doubles:
-    """The calibrated ones; but a class that wins only by its prior `shift` is raised to just above the others."""
-    shifted, logits = by_class(decisions), by_class(decisions.astype(np.float64) - shift)
-    winners = np.arange(len(shifted)), shifted.argmax(axis=1)
-    margins = shifted[winners] - np.partition(shifted, -2, axis=1)[:, -2]
-    own, logits[winners] = logits[winners], -np.inf
-    logits[winners] = np.maximum(own, logits.max(axis=1) + margins / 100)  # Still in the decisions' order.
-    return _softmax(logits)
+def softmax(logits: Array) -> Doubles:
+    shares = np.exp(logits - logits.max(axis=1, keepdims=True), dtype=np.float64)
+    shares /= np.einsum("ij->i", shares)[:, None]
+    return np.asarray(shares)
 
 
-def calibrate(decisions: Floats, classes: Ids) -> tuple[Doubles, Doubles]:
-    """The weights and offsets of the best logistic fit. `decisions` is models × texts × columns."""
-    from scipy.optimize import minimize
+def sigmoid(logits: Array) -> Doubles:
+    return np.asarray(1 / (1 + np.exp(-logits.astype(np.float64).clip(-700))))
 
-    n_models, rows, logits = len(decisions), np.arange(len(classes)), by_class(decisions)
-    sizes = np.bincount(classes, minlength=logits.shape[2])
-    usual = np.append(np.full(n_models, _USUAL_WEIGHT / n_models), np.zeros(len(sizes)))
-    pull = np.append(np.full(n_models, _WEIGHT_PULL), np.full(len(sizes), _OFFSET_PULL))
-    # In these units the loss curves about as much in each direction, and the search is short.
-    units = 1 / np.sqrt(pull + np.append(np.full(n_models, len(classes) / 50), sizes / 5))
 
-    def loss(position: Doubles) -> tuple[float, Doubles]:
-        moved = position * units
-        weights, offsets = np.split(usual + moved, [n_models])
-        errors = _softmax(np.einsum("m,mtc->tc", weights, logits) + offsets)
+def calibrate(decisions: Floats, classes: Ids, weights: Doubles) -> tuple[Doubles, Doubles]:
+    """The models' weights and the offsets of the best softmax. `decisions` is models × texts × columns."""
+    logits, rows = by_class(decisions), np.arange(len(classes))
+
+    def loss(fitted: Array) -> tuple[float, Array]:
+        errors = softmax(fitted)
         surprise = -np.log(errors[rows, classes].clip(1e-300))
         errors[rows, classes] -= 1
-        slopes = np.append(np.einsum("mtc,tc->m", logits, errors), np.einsum("tc->c", errors))
-        return surprise.sum() + (pull * moved**2).sum() / 2, (slopes + pull * moved) * units
+        return (surprise * weights).sum(), errors * weights[:, None]
+
+    shares, offsets = _stack(logits, np.bincount(classes, weights, logits.shape[2]), loss)
+    return shares, _by_column(offsets)
+
+
+def calibrate_labels(decisions: Floats, truth: Flags, weights: Doubles) -> tuple[Doubles, Doubles]:
+    """As `calibrate`, for labels that do not exclude each other. The weights are models × labels."""
+
+    def loss(fitted: Array) -> tuple[float, Array]:
+        odds = sigmoid(fitted)
+        surprise = -np.log(np.where(truth, odds, 1 - odds).clip(1e-300))
+        return np.einsum("t,tc->", weights, surprise), (odds - truth) * weights[:, None]
+
+    shares, offsets = _stack(decisions, np.einsum("t,tc->c", weights, truth), loss)
+    # Then each label gets a factor and a better offset, by Newton's method.
+    logits, factors = np.einsum("m,mtc->tc", shares, decisions), np.ones(len(offsets))
+    for _ in range(5):
+        odds = sigmoid(logits * factors + offsets)
+        errors, curves = (odds - truth) * weights[:, None], odds * (1 - odds) * weights[:, None]
+        by_factor = (errors * logits).sum(axis=0) + _LABEL_PULL * (factors - 1)
+        by_offset = errors.sum(axis=0) + _OFFSET_PULL * offsets
+        aa, ab, bb = ((curves * term).sum(axis=0) for term in (logits**2, logits, 1))
+        aa, bb = aa + _LABEL_PULL, bb + _OFFSET_PULL
+        step = ((bb * by_factor - ab * by_offset) / (aa * bb - ab**2)).clip(-0.25, 0.25)
+        step = np.minimum(step, factors - 0.25)
+        factors, offsets = factors - step, offsets - ((by_offset - ab * step) / bb).clip(-2, 2)
+    return np.outer(shares, factors), offsets
+
+
+def thresholds(logits: Array, truth: Flags, weights: Doubles) -> Doubles:
+    """For each label, the log odds from which predicting it gives the best F1.
+
+    For calibrated probabilities that is at half the best F1 (Lipton, Elkan and Naryanaswamy, 2014), which is
+    far steadier than the place of the best F1 itself.
+    """
+    found = np.full(logits.shape[1], _USUAL_THRESHOLD)
+    for label in np.flatnonzero(truth.any(axis=0)):
+        order = np.argsort(-logits[:, label])
+        hits = (truth[order, label] * weights[order]).cumsum()
+        best = (hits / (hits[-1] + weights[order].cumsum())).max()
+        found[label] += (best - _USUAL_THRESHOLD) * hits[-1] / (hits[-1] + _THRESHOLD_PULL)
+    found *= _LENIENCE
+    return np.asarray(np.log(found / (1 - found)))
+
+
+def _stack(
+    logits: Array, sizes: Array, loss: Callable[[Array], tuple[Any, Array]]
+) -> tuple[Doubles, Doubles]:
+    """The models' weights and the offsets that minimise a `loss`, which also gives its slope by each logit."""
+    from scipy.optimize import minimize
+
+    n_models = len(logits)
+    # The search is short if the parameters are independent, and the loss curves about as much in each.
+    means = logits.mean(axis=1, dtype=np.float64) if logits.shape[1] else np.zeros((n_models, len(sizes)))
+    centred = logits - means[:, None].astype(np.float32)
+    # Machines that saw few texts give small decisions, which need large weights.
+    spreads = np.einsum("mtc,mtc->m", centred, centred) / max(centred[0].size, 1) / _USUAL_SPREAD**2
+    spreads = spreads.clip(1e-3, 1) if centred.any() else np.ones(n_models)
+    usual = np.append(_USUAL_WEIGHT / n_models * (0.5 / np.sqrt(spreads)).clip(1), np.zeros(len(sizes)))
+    pull = np.append(_WEIGHT_PULL * spreads, np.full(len(sizes), _OFFSET_PULL))
+    units = 1 / np.sqrt(pull + np.append(spreads * sizes.sum() / 50, sizes / 5))
+
+    def parameters(position: Doubles) -> Doubles:
+        moved = position * units
+        moved[n_models:] -= moved[:n_models] @ means
+        return np.asarray(usual + moved)
+
+    def total(position: Doubles) -> tuple[float, Doubles]:
+        found = parameters(position)
+        shares, offsets = np.split(found, [n_models])
+        surprise, errors = loss(np.einsum("m,mtc->tc", shares.astype(np.float32), logits) + offsets)
+        pulls = pull * (found - usual)
+        by_share = np.einsum("mtc,tc->m", centred, errors.astype(np.float32)) - means @ pulls[n_models:]
+        slopes = np.append(by_share, np.einsum("tc->c", errors)) + pulls
+        return surprise + pulls @ (found - usual) / 2, slopes * units
 
     least = np.concatenate([[_LEAST_WEIGHT], np.zeros(n_models - 1), np.full(len(sizes), -np.inf)])
     bounds = [(low, None) for low in (least - usual) / units]
-    found = minimize(
-        loss, np.zeros(len(usual)), jac=True, method="L-BFGS-B", bounds=bounds, options={"gtol": 0.05}
-    )
-    weights, offsets = np.split(usual + found.x * units, [n_models])
-    return weights, _by_column(offsets)
+    options = {"gtol": 0.05, "ftol": 1e-6}
+    found = minimize(total, np.zeros(len(usual)), jac=True, method="L-BFGS-B", bounds=bounds, options=options)
+    shares, offsets = np.split(parameters(found.x), [n_models])
+    return shares, offsets
 
 
 def _by_column(offsets: Doubles) -> Doubles:
     return np.diff(offsets) if len(offsets) == 2 else offsets
-
-
-def _softmax(logits: Array) -> Doubles:
-    shares = np.exp(logits - logits.max(axis=1, keepdims=True), dtype=np.float64)
-    shares /= np.einsum("ij->i", shares)[:, None]
-    return np.asarray(shares)

@@ -1,86 +1,38 @@
 """Labelling texts, with nothing to tune."""
 
-import copy
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, ClassVar, NamedTuple, Self, cast
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 from scipy.sparse import issparse
 
-from termspace.classify.calibration import by_class, calibrate, prior_shift, probabilities
-from termspace.classify.linear import KEPT, calibration_folds, deal_folds, fit_linear
-from termspace.engine.linalg.products import sparse_times_dense
-from termspace.engine.sparse.fingerprints import first_with_same_columns
+from termspace.classify import saving
+from termspace.classify.calibration import sigmoid
+from termspace.classify.explaining import explain, top_terms
+from termspace.classify.learned import Block, Learned
+from termspace.classify.training import train
+from termspace.classify.validation import CrossValidation
 from termspace.models.base.estimator import Estimator, takes_x_and_y
 from termspace.models.base.model import Model
-from termspace.models.base.reading import Input, is_analyzed, one_text, rereadable
-from termspace.models.classes.labels import Label, Labels, as_array, check_lengths, read_labels
+from termspace.models.base.reading import Input, is_analyzed, one_text
+from termspace.models.classes.labels import Label, Labels, LabelSets, read_weights
 from termspace.models.classes.scores import Scores, evaluate
 from termspace.models.sparse.tfidf import TfIdf
-from termspace.support.arrays import Array, Doubles, Floats, Int64s, unwritable
-from termspace.support.checks import check_seed, check_whole
+from termspace.support.arrays import Array, Doubles, Floats, unwritable
+from termspace.support.checks import check_flag, check_number, check_seed, check_whole
 from termspace.support.errors import Option, OptionTypeError
+from termspace.support.label_cells import find_separator
 from termspace.support.progress import report_progress
-from termspace.support.ranking import Explanation, heaviest
+from termspace.support.ranking import Explanation
 from termspace.text.analyzer import Analyzer
-from termspace.text.inputs import Texts, batches
-
-MOST_CLASSES = 5_000
-#: The rarest terms are left out so that terms × classes stays under this, which takes 512 MB.
-_MOST_WEIGHTS = 1 << 27
-#: With so many texts in all, and in the mean class, terms of a single text cost time and add nothing.
-_MANY_TEXTS, _LARGE_CLASS = 5_000, 100
-#: The name under which `explain` gives the part of a decision that no term brings.
-BASELINE = "(baseline)"
+from termspace.text.inputs import Texts
 
 
-class _Head(NamedTuple):
-    """A model, and what each of its columns adds to each decision."""
-
-    model: Model[Any, Any]
-    weights: Floats
-
-    def decisions(self, texts: Input, n_jobs: int | None) -> Floats:
-        def product(vectors: Any) -> Any:
-            return (
-                sparse_times_dense(vectors.tocsr(), self.weights, 1)
-                if issparse(vectors)
-                else vectors @ self.weights
-            )
-
-        model = self.model.snapshot()
-        model.n_jobs = n_jobs
-        return np.vstack([self.weights[:0], *model.transform_blocks(texts, product)], dtype=np.float32)
-
-
-@dataclass(frozen=True, eq=False)
-class _Machines:
-    """All that a classifier has learned. The first head is that of its own terms."""
-
-    heads: list[_Head]
-    classes: list[Label]
-    intercept: Floats
-    #: The part of the intercept that favours small classes, and which the probabilities leave out.
-    prior_shift: Floats
-
-    def decisions(self, texts: Input, n_jobs: int | None) -> Floats:
-        texts = rereadable(texts) if len(self.heads) > 1 else texts
-        return sum((head.decisions(texts, n_jobs) for head in self.heads), self.intercept)
-
-    def predict(self, texts: Input, n_jobs: int | None) -> Array:
-        return np.asarray(as_array(self.classes)[by_class(self.decisions(texts, n_jobs)).argmax(axis=1)])
-
-    def column(self, label: Label) -> tuple[int, int]:
-        """The column of a class's decision, and its sign."""
-        if label not in self.classes:
-            raise ValueError(f"There is no class {label!r}. The classes are: {str(self.classes)[1:-1]:.300}.")
-        number = self.classes.index(label)
-        return (0, 2 * number - 1) if len(self.classes) == 2 else (number, 1)
-
-
-class Classifier(Estimator[_Machines]):
+class Classifier(Estimator[Learned]):
     """Linear support vector machines on words, word pairs and character n-grams, with calibrated odds.
+
+    A text's label is a string or an integer; a list of them, if it may have several; or None, if it is unlabelled.
 
     Parameters
     ----------
@@ -100,6 +52,8 @@ class Classifier(Estimator[_Machines]):
         The labels, in order.
     terms_, coef_, intercept_ : list of str, ndarray, ndarray
         The terms, and their weights for each class.
+    thresholds_ : ndarray or None
+        If it learned from lists of labels, the probability from which each is predicted.
     model_, models_ : TfIdf, list of Model
         Copies of the model of the terms, and of the stacked ones.
 
@@ -109,6 +63,9 @@ class Classifier(Estimator[_Machines]):
     >>> texts = ["great food", "great staff", "awful food", "awful staff"]
     >>> ts.Classifier("en").fit(texts, ["good", "good", "bad", "bad"]).predict(["Great!"]).tolist()
     ['good']
+    >>> codes = [["good", "food"], ["good", "staff"], ["bad", "food"], ["bad", "staff"]]
+    >>> ts.Classifier("en").fit(texts, codes).predict(["great staff"]).tolist()
+    [['good', 'staff']]
     """
 
     default_options: ClassVar[dict[str, Any]] = {
@@ -118,6 +75,8 @@ class Classifier(Estimator[_Machines]):
         "urls": "group",
         "strip_accents": True,
     }
+
+    _requests: Mapping[str, bool | str | None] = {}
 
     def __init__(
         self,
@@ -133,67 +92,61 @@ class Classifier(Estimator[_Machines]):
         self.n_jobs = n_jobs
 
     @takes_x_and_y
-    def fit(self, texts: Input, labels: Labels | None = None) -> Self:
-        """Learn from the texts, and forget any earlier ones. A Corpus brings its own labels."""
-        stacked, seed = self._checked_models(), self._seed()
-        classes, numbers = read_labels(labels, texts)
-        _check_classes(classes)
-        texts = rereadable(texts) if stacked else texts
-        many = len(numbers) >= max(_MANY_TEXTS, _LARGE_CLASS * len(classes))
-        own = TfIdf(
-            None if self.lang is None and is_analyzed(texts) else self._as_analyzer("lang", self.lang),
-            tf="log",
-            min_df=2 if many else 1,
-            max_features=_MOST_WEIGHTS // len(classes),
-            n_jobs=self.n_jobs,
-        )
-        matrix = own.fit_transform(texts)
-        check_lengths(matrix.shape[0], len(numbers))
-        firsts = first_with_same_columns(matrix)
-        folds = calibration_folds(numbers, firsts, seed)
-        fits = [fit_linear(matrix, numbers, folds, firsts, own, seed, self.n_jobs)]
-        del matrix
-        # The totals of the dropped terms serve only `partial_fit`.
-        models = [own.with_state(replace(own.state_, seen=None)), *(model.snapshot() for model in stacked)]
-        for model in models[1:]:
-            vectors = model.transform(texts) if model.is_fitted else model.fit_transform(texts)
-            check_lengths(vectors.shape[0], len(numbers))
-            fits.append(fit_linear(vectors, numbers, folds, firsts, None, seed, self.n_jobs))
-        shares, intercept = calibrate(np.array([decisions for _, decisions in fits]), numbers[folds != KEPT])
-        heads = []
-        for model, share, ((weights, bias), _) in zip(models, shares.tolist(), fits, strict=True):
-            heads.append(_Head(model, np.multiply(weights, share, out=weights)))
-            intercept += share * bias
-        shift = prior_shift(np.bincount(numbers))
-        self._state = _Machines(heads, classes, (intercept + shift).astype(np.float32), shift)
+    def fit(self, texts: Input, labels: Labels | None = None, sample_weight: Any = None) -> Self:
+        """Learn from the texts, unlabelled ones too, and forget any earlier ones. A Corpus brings its own labels.
+
+        `sample_weight` has a number for each text. Only their ratios count, and 0 leaves a text out.
+        """
+        sets = LabelSets.read(labels, texts)
+        _warn_of_joined_labels(sets)
+        self._state = self._train(texts, sets, read_weights(sample_weight, len(sets)))
         return self
 
     @takes_x_and_y
-    def predict(self, texts: Input) -> Array:
-        """The most probable class of each text."""
-        return self._fitted().predict(texts, self.n_jobs)
+    def predict(self, texts: Input, min_probability: float | None = None) -> Array:
+        """The most probable class of each text, or its list of labels if it learned from lists.
+
+        Labels under `min_probability` are not given, and a text that is left without an answer gets None.
+        """
+        least = _checked_probability(min_probability)
+        return self._gather(lambda block: block.predictions(least), texts)
+
+    @takes_x_and_y
+    def predict_with_probability(
+        self, texts: Input, min_probability: float | None = None
+    ) -> tuple[Array, Doubles]:
+        """`predict`, and the probability that `min_probability` is held against, without all of `predict_proba`.
+
+        For a list it is that of the surest label, and for an empty one that the likeliest label does not apply.
+        """
+        least = _checked_probability(min_probability)
+        parts = self._fitted().map(
+            lambda block: (block.predictions(least), block.certainty), texts, self.n_jobs
+        )
+        predictions, certainties = map(np.concatenate, zip(*parts, strict=True))
+        return predictions, certainties
 
     @takes_x_and_y
     def predict_proba(self, texts: Input) -> Doubles:
-        """A row for each text, with the probability of each of `classes_`."""
-        state = self._fitted()
-        return probabilities(state.decisions(texts, self.n_jobs), state.prior_shift)
+        """A row for each text, with the probability of each of `classes_`. With lists, a row need not sum to 1."""
+        return self._gather(lambda block: block.probabilities, texts)
 
     @takes_x_and_y
     def decision_function(self, texts: Input) -> Floats:
-        """Each text's score for each class, in log odds. With two classes, that of the second alone."""
-        decisions = self._fitted().decisions(texts, self.n_jobs)
-        return decisions[:, 0] if decisions.shape[1] == 1 else decisions
+        """Each text's score for each class. With two classes that exclude each other, that of the second alone."""
+        state = self._fitted()
+        decisions = np.concatenate(state.map(lambda block: block.decisions, texts, self.n_jobs))
+        return decisions[:, 0] if state.is_binary else decisions
 
     @takes_x_and_y
-    def score(self, texts: Input, labels: Labels | None = None) -> float:
-        """The share of the texts that `predict` gets right."""
-        return self.evaluate(texts, labels).accuracy
+    def score(self, texts: Input, labels: Labels | None = None, sample_weight: Any = None) -> float:
+        """The share of the labelled texts that `predict` gets wholly right."""
+        return self.evaluate(texts, labels, sample_weight).accuracy
 
     @takes_x_and_y
-    def evaluate(self, texts: Input, labels: Labels | None = None) -> Scores:
+    def evaluate(self, texts: Input, labels: Labels | None = None, sample_weight: Any = None) -> Scores:
         """Accuracy, macro-F1, and the precision and recall of each class, on texts that it has not seen."""
-        return evaluate(self.predict(texts), labels, texts)
+        return evaluate(self.predict(texts), labels, texts, sample_weight)
 
     @takes_x_and_y
     def cross_validate(
@@ -202,71 +155,52 @@ class Classifier(Estimator[_Machines]):
         labels: Labels | None = None,
         folds: int = 5,
         *,
+        sample_weight: Any = None,
         progress: Callable[[str], object] | None = None,
     ) -> Scores:
         """The scores of labelling each fold with a copy fitted on the others. This one is left as it is.
 
         Texts with the same terms stay in one fold. `progress` is called with the name of each fold as it starts.
         """
-        check_whole("folds", folds, least=2)
-        if is_analyzed(texts):
-            raise TypeError(
-                f"cross_validate finds the terms of each fold anew. Give it texts, not {type(texts).__name__}."
-            )
-        classes, numbers = read_labels(labels, texts)
-        _check_classes(classes)
-        column = np.array([text for batch in batches(texts) for text in batch.to_list()], dtype=object)
-        check_lengths(len(column), len(numbers))
-        counts = self._as_analyzer("lang", self.lang).count(column, n_jobs=self.n_jobs)
-        dealt = deal_folds(numbers, first_with_same_columns(counts.matrix), folds, self._seed())
-        if not dealt.any():
-            raise ValueError(
-                "All the texts have the same terms, so none can be held out. Give other texts too."
-            )
-        del counts
-        guesses = np.empty_like(numbers)
-        for fold in range(dealt.max() + 1):
-            (progress or report_progress)(f"Fold {fold + 1} of {dealt.max() + 1}")
-            tested, known = dealt == fold, numbers[dealt != fold]
-            if (known == known[0]).all():  # The only other class had one text.
-                guesses[tested] = known[0]
-            else:
-                guesses[tested] = copy.copy(self).fit(column[~tested], known).predict(column[tested])
-        return evaluate(as_array(classes)[guesses], as_array(classes)[numbers])
+        validation = self._validation(texts, labels, folds, sample_weight, progress)
+        weights = None if sample_weight is None else validation.weights
+        return evaluate(validation.predictions(texts), validation.labels, sample_weight=weights)
 
-    def explain(self, text: str, n: int | None = 10, *, label: Label | None = None) -> Explanation:
-        """What each term adds to the decision for `label` (by default the predicted one), largest first.
+    @takes_x_and_y
+    def suspect_labels(
+        self,
+        texts: Texts,
+        labels: Labels | None = None,
+        n: int | None = None,
+        *,
+        folds: int = 5,
+        sample_weight: Any = None,
+    ) -> Any:
+        """The texts whose cross-validated prediction most contradicts their label. It needs no `fit`.
+
+        Returns a pandas DataFrame of `row` (the text's position), `label`, `predicted`, `doubt` and `text`, most
+        doubtful first. The doubt is the prediction's probability less the label's. It lists up to `n` texts, or
+        by default those with a doubt of 0.5 or more.
+        """
+        import pandas as pd
+
+        most = None if n is None else check_whole("n", n, least=0)
+        return pd.DataFrame(self._validation(texts, labels, folds, sample_weight, None).suspects(texts, most))
+
+    def explain(
+        self, text: str, n: int | None = 10, *, label: Label | None = None, by_term: bool = False
+    ) -> Explanation:
+        """What each word of the text adds to the decision for `label` (by default the likeliest), largest first.
 
         All of them (`n=None`), with the entry "(baseline)", add up to that decision. A negative one speaks
-        against the label. The columns of a stacked model are named after it, as in "LSA: 0_late_order_box".
+        against the label. Word pairs and character n-grams give their parts to the words that hold them, unless
+        `by_term`. The columns of a stacked model are named after it, as in "LSA: 0_late_order_box".
         """
-        state, texts = self._fitted(), one_text(text)
-        column, sign = state.column(state.predict(texts, 1).tolist()[0] if label is None else label)
-        names, parts = [BASELINE], [state.intercept[column : column + 1]]
-        for number, (model, weights) in enumerate(state.heads):
-            vector = model.transform(texts)
-            columns, values = (
-                (vector.indices, vector.data) if issparse(vector) else (np.arange(vector.size), vector[0])
-            )
-            names += [
-                f"{type(model).__name__}: {name}" if number else name for name in model.state_.names(columns)
-            ]
-            parts.append(values * weights[columns, column])
-        added = sign * np.concatenate(parts)
-        return [(names[at], float(added[at])) for at in heaviest(abs(added), len(added) if n is None else n)]
+        return explain(self._fitted(), one_text(text), label, n, check_flag("by_term", by_term))
 
     def top_terms(self, n: int = 10) -> dict[Label, Explanation]:
         """The terms that speak most for each class. Character n-grams are left out if there are words."""
-        state, found = self._fitted(), {}
-        vocabulary = state.heads[0].model.vocabulary_
-        kinds = vocabulary.totals.kinds
-        terms: Int64s = np.flatnonzero((kinds > 0) | (kinds.max() < 0))
-        for label in state.classes:
-            column, sign = state.column(label)
-            weights = sign * state.heads[0].weights[terms, column]
-            top = heaviest(weights, n)
-            found[label] = list(zip(vocabulary.names(terms[top]), weights[top].tolist(), strict=True))
-        return found
+        return top_terms(self._fitted(), n)
 
     @property
     def model_(self) -> TfIdf:
@@ -291,20 +225,47 @@ class Classifier(Estimator[_Machines]):
     @property
     def classes_(self) -> Array:
         """The labels, in order."""
-        return as_array(self._fitted().classes)
+        return self._fitted().labels.copy()
 
     @property
     def coef_(self) -> Floats:
-        """The weight of each of `terms_`: a row for each class, or of two classes one for the second."""
-        return cast(Floats, unwritable(self._fitted().heads[0].weights.T))
+        """The weight of each of `terms_`: a row for each class, or of two classes one for the second.
+
+        The classifier holds only those that are not 0, so this array is built at each use.
+        """
+        weights = self._fitted().heads[0].weights
+        return cast(Floats, unwritable((weights.toarray() if issparse(weights) else weights).T))
+
+    @property
+    def thresholds_(self) -> Doubles | None:
+        """If it learned from lists of labels, the probability from which each of `classes_` is predicted."""
+        state = self._fitted()
+        return sigmoid(-state.shift) if state.several else None
 
     @property
     def intercept_(self) -> Floats:
         """The part of each decision that no term brings."""
         return self._fitted().intercept.copy()
 
+    def set_fit_request(self, *, sample_weight: bool | str | None = True) -> Self:
+        """For scikit-learn's metadata routing: whether `fit` takes the weights, as by default, or their name."""
+        self._requests = {**self._requests, "fit": sample_weight}
+        return self
+
+    def set_score_request(self, *, sample_weight: bool | str | None = True) -> Self:
+        """As `set_fit_request`, for `score`."""
+        self._requests = {**self._requests, "score": sample_weight}
+        return self
+
+    def get_metadata_routing(self) -> Any:
+        request = super().get_metadata_routing()
+        for method, alias in self._requests.items():
+            getattr(request, method).add_request(param="sample_weight", alias=alias)
+        return request
+
     def __sklearn_clone__(self) -> Self:
         clone = super().__sklearn_clone__()
+        clone._requests = self._requests
         pairs = zip(self.models, clone.models, strict=True)
         clone.models = type(self.models)(old if old.is_fitted else new for old, new in pairs)  # type: ignore[call-arg]
         return clone
@@ -321,6 +282,25 @@ class Classifier(Estimator[_Machines]):
             True,
         )
         return tags
+
+    def _train(self, texts: Input, labels: LabelSets, weights: Doubles) -> Learned:
+        analyzer = None if self.lang is None and is_analyzed(texts) else self._as_analyzer("lang", self.lang)
+        return train(texts, labels, weights, analyzer, self._checked_models(), self._seed(), self.n_jobs)
+
+    def _gather(self, answer: Callable[[Block], Array], texts: Input) -> Array:
+        return np.concatenate(self._fitted().map(answer, texts, self.n_jobs))
+
+    def _validation(
+        self, texts: Texts, labels: Labels | None, folds: int, sample_weight: Any, progress: Any
+    ) -> CrossValidation:
+        check_whole("folds", folds, least=2)
+        if is_analyzed(texts):
+            raise TypeError(f"Each fold finds its terms anew. Give texts, not {type(texts).__name__}.")
+        sets, analyzer = LabelSets.read(labels, texts), self._as_analyzer("lang", self.lang)
+        weights, progress = read_weights(sample_weight, len(sets)), progress or report_progress
+        return CrossValidation(
+            sets, weights, self._train, analyzer, folds, self._seed(), self.n_jobs, progress
+        )
 
     def _checked_models(self) -> Sequence[Model[Any, Any]]:
         if not isinstance(self.models, list | tuple) or not all(isinstance(m, Model) for m in self.models):
@@ -353,37 +333,24 @@ class Classifier(Estimator[_Machines]):
         # A model that came fitted is in a head too, and is written once: here stands the head's number.
         heads = {id(head.model.state_): number for number, head in enumerate(state.heads)}
         params["models"] = [heads.get(id(m.state_), m) if m.is_fitted else m for m in self._checked_models()]
-        tree = {
-            "heads": state.heads,
-            "classes": state.classes,
-            "offsets": [state.intercept, state.prior_shift],
-        }
-        return {"params": params, "state": tree, "frozen": False}
+        return {"params": params, "state": saving.to_tree(state), "frozen": False}
 
     def _restore(self, tree: Any, frozen: bool) -> None:
-        state = _Machines([_Head(*head) for head in tree["heads"]], tree["classes"], *tree["offsets"])
-        width = 1 if len(state.classes) == 2 else len(state.classes)
-        fitting = [weights.shape == (model.state_.width, width) for model, weights in state.heads]
-        if not (fitting and all(fitting) and state.intercept.shape == state.prior_shift.shape == (width,)):
-            raise ValueError("its classes, terms and weights differ in number")
+        state = saving.from_tree(tree)
         self.models = [
             state.heads[m].model.snapshot() if isinstance(m, int) else m for m in self.models
         ] or ()
         self._state = state
 
 
-def _check_classes(classes: list[Label]) -> None:
-    if not classes:
-        raise ValueError(
-            "There are no labels to learn from. Check that the file has rows below its header, "
-            "or that the generator was not used up."
+def _warn_of_joined_labels(labels: LabelSets) -> None:
+    if not labels.several and (found := find_separator(labels.classes)):
+        warnings.warn(
+            f"Labels such as {found[1]!r:.60} seem to hold several, and each combination becomes a class of its own. "
+            "For several labels a text, give each text a list.",
+            stacklevel=4,
         )
-    if len(classes) == 1:
-        raise ValueError(
-            f"Every label is {classes[0]!r}, and a classifier needs two classes. Add texts of another."
-        )
-    if len(classes) > MOST_CLASSES:
-        raise ValueError(
-            f"The labels have {len(classes):,} classes, and the limit is {MOST_CLASSES:,}. "
-            "Check that they are not ids or texts; for so many classes, use ClassTfIdf."
-        )
+
+
+def _checked_probability(least: float | None) -> float | None:
+    return None if least is None else check_number("min_probability", least, 0, 1)

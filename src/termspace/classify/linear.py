@@ -1,116 +1,164 @@
 """A linear decision for each class, and for held-out texts those of machines that never saw them."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import product
 from threading import Event
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array, issparse
+from scipy.sparse import csc_array, csr_array, issparse
 
+from termspace.classify.folds import KEPT
+from termspace.classify.weights import Column, heaviest_weights, matrix_of, most_weights
+from termspace.engine.linalg.products import sparse_times_dense
 from termspace.engine.linalg.svm import MACHINES, Machines
 from termspace.engine.runtime.threads import stream_threads
 from termspace.engine.sparse.groups import narrow
-from termspace.models.sparse.tfidf import TfIdf
-from termspace.support.arrays import Floats, Ids, Int64s
+from termspace.support.arrays import Array, Doubles, Floats, Ids
 from termspace.support.progress import report_progress
 
-#: LinearSVC's C, and the count that is added to each term's. Cross-validation is flat around both.
-_COST, _SMOOTHING = 0.4, 2.0
+#: The count that is added to each term's, in its log-count ratio.
+_SMOOTHING = 2.0
 _TOLERANCE = 0.05
-_FOLDS = 4
-#: Calibration wants about so many held-out texts, and gains nothing from folds larger than the second.
-_ENOUGH_HELD_OUT, _LARGEST_FOLD = 2_000, 10_000
-#: Each fold needs a machine for each class, so many classes get fewer folds.
-_MOST_FOLD_MACHINES = 128
-#: The fold of a text that is never held out.
-KEPT = -1
+#: With several labels a text, a label's texts weigh (the others' weight / theirs) to this power.
+_BALANCE = 0.5
+
+
+class View(NamedTuple):
+    """One way for a machine to weigh the columns. Calibration finds the best mix of several."""
+
+    #: LinearSVC's C.
+    cost: float = 0.4
+    #: The power of a sparse column's naive Bayes log-count ratio that scales its square.
+    ratio_power: float = 1.0
+    #: A further factor for each column's square.
+    scales: Floats | float = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    """What one set of machines learns from."""
+
+    #: Texts × classes, with 1 for each label of a text.
+    members: csc_array
+    #: A weight of 0 leaves a text out.
+    weights: Doubles
+    several: bool
+
+    @property
+    def columns(self) -> range:
+        """The classes that need a decision: of two that exclude each other, the second alone."""
+        n_classes = self.members.shape[1]
+        return range(int(n_classes == 2 and not self.several), n_classes)
+
+    def without(self, rows: Array) -> "Examples":
+        return Examples(self.members, np.where(rows, 0, self.weights), self.several)
+
+    def signed_weights(self, column: int) -> Doubles:
+        """Each text's weight: positive inside the class, and negative outside."""
+        signed, inside = -self.weights, self.members.indices[slice(*self.members.indptr[column : column + 2])]
+        signed[inside] *= -1
+        return signed
+
+    def costs(self, signed: Doubles) -> Doubles:
+        """Weights that keep small classes from being ignored, with the same sum as before."""
+        if self.several:
+            ratio = signed.clip(max=0).sum() / -max(signed.clip(0).sum(), 1e-10)
+            costs = self.weights * np.where(signed > 0, max(ratio, 1) ** _BALANCE, 1)
+        else:
+            costs = self.weights * (self.members @ (1 / (self.weights @ self.members).clip(1e-10)))
+        return np.asarray(costs * (self.weights.sum() / max(costs.sum(), 1e-10)))
 
 
 class Linear(NamedTuple):
-    """Decisions are `vectors @ weights + bias`: a column for each class, or of two classes for the second."""
+    """Decisions are `vectors @ weights + bias`. The weights of sparse vectors are sparse."""
 
-    weights: Floats
+    weights: Any
     bias: Floats
-
-
-def deal_folds(classes: Ids, firsts: Int64s, n_folds: int, seed: int) -> Ids:
-    """Each text's fold, with each class spread evenly.
-
-    `firsts` has the first text with the same terms as each. Copies go where it goes, or a text would be
-    tested on a model that has learned its answer.
-    """
-    distinct = np.flatnonzero(firsts == np.arange(len(firsts)))
-    shuffled = distinct[np.random.default_rng(seed).permutation(len(distinct))]
-    folds = np.empty(len(classes), np.int32)
-    folds[shuffled[np.argsort(classes[shuffled], kind="stable")]] = np.arange(len(distinct)) % n_folds
-    return folds[firsts]
-
-
-def calibration_folds(classes: Ids, firsts: Int64s, seed: int) -> Ids:
-    """Only as many folds as give enough texts, or cost nothing. A class's only text is `KEPT`, with its copies."""
-    n_folds, n_columns = max(_FOLDS, len(classes) // _LARGEST_FOLD), len(_targets(classes))
-    needed = min(-(-_ENOUGH_HELD_OUT * n_folds // len(classes)), max(1, _MOST_FOLD_MACHINES // n_columns))
-    affordable = -(-(1 + needed) * n_columns // MACHINES) * MACHINES // n_columns - 1
-    folds = deal_folds(classes, firsts, n_folds, seed)
-    sizes = np.bincount(np.unique(classes * np.int64(len(classes)) + firsts) // len(classes))
-    folds[(folds >= min(affordable, _FOLDS)) | np.isin(firsts, firsts[sizes[classes] == 1])] = KEPT
-    return folds
+    #: The decisions of the texts that have a fold, by machines that never saw that fold.
+    held_out: Floats
+    #: For each of the examples, the decisions of some other texts.
+    of_others: Floats
 
 
 def fit_linear(
-    vectors: Any, classes: Ids, folds: Ids, firsts: Int64s, own: TfIdf | None, seed: int, n_jobs: int | None
-) -> tuple[Linear, Floats]:
-    """Each class against the rest. Also returns the out-of-fold decisions of the texts that have a fold.
+    vectors: Any,
+    examples: Sequence[Examples],
+    folds: Ids,
+    views: Sequence[View],
+    seed: int,
+    n_jobs: int | None,
+    *,
+    gains: Floats | float = 1.0,
+    others: csr_array | None = None,
+) -> list[Linear]:
+    """Each class against the rest, under each view.
 
-    Sparse columns count by how much their frequency differs between the two sides. `own` is the model of
-    the vectors, if they are the classifier's own terms.
+    There are `examples` for each fold, which leave it out, and last those of the result. `gains` multiplies
+    the vectors of held-out texts. `others` are sparse vectors of texts that are not learned from.
     """
     matrix, centre = (csr_array(vectors, dtype=np.float32), None) if issparse(vectors) else _centred(vectors)
-    targets, held_out, stop = _targets(classes), np.flatnonzero(folds != KEPT), Event()
-    block_weights, gain = (
-        (_block_weights(own), _unknown_terms_gain(own, matrix, firsts, held_out)) if own else (1, 1)
+    classes, whole, held_out, stop = (
+        examples[0].columns,
+        len(examples) - 1,
+        np.flatnonzero(folds != KEPT),
+        Event(),
     )
-    sizes = np.bincount(classes)
-    costs = _COST * len(classes) / len(sizes) / sizes[classes]
-    # A problem is a column of the result, and the fold to leave out. The last fold has no texts.
-    whole = folds.max() + 1
-    problems = np.array([(column, fold) for column in range(len(targets)) for fold in range(whole + 1)])
-    linear = Linear(np.empty((matrix.shape[1], len(targets)), np.float32), np.empty(len(targets), np.float32))
-    decisions = np.empty((len(held_out), len(targets)), np.float32)
+    problems = list(product(range(len(views)), range(len(classes)), range(whole + 1)))
+    weights: dict[tuple[int, int], Column] = {}
+    bias = np.empty((len(views), len(classes)), np.float32)
+    decisions = np.empty((len(views), len(held_out), len(classes)), np.float32)
+    of_others = np.empty(
+        (len(views), len(classes), whole + 1, 0 if others is None else others.shape[0]), np.float32
+    )
+    most = most_weights(len(classes)) if centre is None else matrix.shape[1]
+    means = column_means(matrix) if matrix.shape[1] > most else None
 
     def solve(first: int) -> None:
-        columns, left_out = np.resize(problems[first : first + MACHINES], (MACHINES, 2)).T
-        signs = np.where(classes[:, None] == targets[columns], 1, -1) * (folds[:, None] != left_out)
+        lanes = problems[first : first + MACHINES]
+        signed, costs = np.zeros((2, matrix.shape[0], MACHINES), np.float32)
+        for lane, (view, column, fold) in enumerate(lanes):
+            signed[:, lane] = own = examples[fold].signed_weights(classes[column])
+            costs[:, lane] = views[view].cost * examples[fold].costs(own)
         machines = Machines(matrix, stop)
+        scales = np.ones(machines.weights.shape, np.float32)
         if centre is None:
-            scales = _log_count_ratios(machines.frequencies(signs > 0), machines.frequencies(signs < 0))
-            scales *= block_weights
-            machines.scale(scales)
-        else:
-            scales = np.ones(machines.weights.shape, np.float32)
+            _weigh_columns(scales, machines, signed, [views[view] for view, _, _ in lanes])
         # With rows of mean squared length 1, one cost suits any vectors.
         lengths = machines.squared_lengths()
         mean = np.einsum("ij->j", lengths).clip(1e-10) / len(lengths)
         machines.scale(np.divide(scales, mean[:, None], out=scales))
-        machines.solve(signs, costs, lengths / mean, _TOLERANCE, seed)
-        found = machines.products(held_out) * gain + machines.bias
-        for lane, (column, fold) in enumerate(problems[first : first + MACHINES]):
+        machines.solve(np.sign(signed), costs, lengths / mean, _TOLERANCE, seed)
+        found = machines.products(held_out) * gains + machines.bias
+        if others is not None:
+            places = tuple(np.transpose(lanes))
+            of_others[places] = (sparse_times_dense(others, machines.weights.T, 1) + machines.bias).T[
+                : len(lanes)
+            ]
+        for lane, (view, column, fold) in enumerate(lanes):
             if fold == whole:
-                linear.weights[:, column] = machines.weights[lane]
-                linear.bias[column] = machines.bias[lane]
+                weights[view, column], lost = heaviest_weights(machines.weights[lane], means, most)
+                bias[view, column] = machines.bias[lane] + lost
             else:
                 rows = folds[held_out] == fold
-                decisions[rows, column] = found[rows, lane]
+                decisions[view, rows, column] = found[rows, lane]
 
     steps = range(0, len(problems), MACHINES)
     for done, _ in enumerate(stream_threads(solve, steps, n_jobs, stop), 1):
         report_progress(f"Training: step {done} of {len(steps)}")
-    if centre is not None:
-        linear.bias[:] -= centre @ linear.weights
-    return linear, decisions
+    fits = []
+    for view in range(len(views)):
+        found = matrix_of([weights.pop((view, column)) for column in range(len(classes))], matrix.shape[1])
+        if centre is not None:
+            found = found.toarray(order="C")
+            bias[view] -= centre @ found
+        fits.append(Linear(found, bias[view], decisions[view], of_others[view].transpose(1, 2, 0)))
+    return fits
 
 
-def _targets(classes: Ids) -> Ids:
-    return np.arange(1 if classes.max() == 1 else 0, classes.max() + 1, dtype=np.int32)
+def column_means(matrix: csr_array) -> Floats:
+    return np.asarray(np.full(matrix.shape[0], 1 / matrix.shape[0], np.float32) @ matrix)
 
 
 def _centred(vectors: Floats) -> tuple[csr_array, Floats]:
@@ -124,21 +172,14 @@ def _centred(vectors: Floats) -> tuple[csr_array, Floats]:
     return csr_array((*entries, narrow(np.arange(height + 1) * width)), shape=vectors.shape), centre
 
 
-def _block_weights(model: TfIdf) -> Floats:
-    """Lets the words together count as much as the far more numerous character n-grams."""
-    totals = model.vocabulary_.totals
-    of_characters = (totals.kinds < 0).view(np.uint8)
-    weights = np.bincount(of_characters, totals.df * model.idf_**2)[of_characters]
-    return np.asarray(weights.min() / weights, np.float32)
-
-
-def _unknown_terms_gain(model: TfIdf, matrix: csr_array, firsts: Int64s, held_out: Int64s) -> Floats:
-    """How much larger the rows' weights would be in new texts, whose unknown terms add nothing to the length."""
-    rows, copies = matrix[held_out], matrix[np.flatnonzero(firsts != np.arange(len(firsts)))]
-    rows.data **= 2
-    holders = model.document_frequency_ - np.bincount(copies.indices, minlength=matrix.shape[1])
-    shared = rows @ (holders > 1).astype(np.float32)
-    return np.asarray(1 / np.sqrt(shared.clip(1e-6)))[:, None]
+def _weigh_columns(scales: Floats, machines: Machines, signed: Floats, views: list[View]) -> None:
+    if any(view.ratio_power for view in views):
+        ratios = _log_count_ratios(
+            machines.frequencies(signed.clip(0)), machines.frequencies(-signed.clip(max=0))
+        )
+    for lane, view in enumerate(views):
+        scales[lane] = view.scales * (ratios[lane] ** view.ratio_power if view.ratio_power else 1)
+    machines.scale(scales)
 
 
 def _log_count_ratios(inside: Floats, outside: Floats) -> Floats:

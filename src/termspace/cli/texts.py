@@ -9,6 +9,7 @@ from typing import Any
 import termspace as ts
 from termspace.cli.options import given, refuse
 from termspace.cli.terminal import counted, note
+from termspace.support.label_cells import as_text
 from termspace.support.progress import report_progress
 from termspace.support.shortening import shortened
 
@@ -75,8 +76,6 @@ class Watched:
 
 def labelled(corpus: ts.Corpus) -> tuple[Watched, list[Any]]:
     """The texts that have a label, and their labels."""
-    from termspace.models.classes.labels import as_text
-
     if corpus.labels is None:
         columns = f" Its columns are: {', '.join(corpus.columns[:30])}." if corpus.columns else ""
         raise ValueError(f"{corpus.name} needs labels: name their column with --label.{columns}")

@@ -11,9 +11,9 @@ import pandas as pd
 import regex
 
 from termspace.files.texts import text_batches
-from termspace.models.classes.labels import as_text
 from termspace.support.arrays import Doubles, Ids, Int64s
 from termspace.support.columns import one_for_each
+from termspace.support.label_cells import as_text
 
 #: Past either of these, the report is about a random sample.
 MOST_TEXTS, MOST_CHARACTERS = 1_000_000, 150_000_000

@@ -7,9 +7,10 @@ examples:
 """
 
 from argparse import ArgumentParser, Namespace
+from typing import Any
 
 from termspace.cli import models, options, output, texts
-from termspace.cli.terminal import note
+from termspace.cli.terminal import counted, note
 
 USAGE = "MODEL TEXT [options]"
 
@@ -21,6 +22,8 @@ def add_options(parser: ArgumentParser) -> None:
     parser.add_argument("typed", nargs="*", metavar="TEXT", help="the text to explain")
     help = "the class whose evidence to show (default: the predicted one)"
     parser.add_argument("--for", dest="wanted", metavar="LABEL", help=help)
+    help = "for a classifier, list its own terms and character n-grams, in place of the text's words"
+    parser.add_argument("--by-term", action="store_true", help=help)
     options.add_top(parser, 10, "terms for each text")
     options.add_results(parser)
     options.add_input(parser, id=True, instead_of="TEXT")
@@ -34,10 +37,15 @@ def run(args: Namespace) -> None:
     about = {} if ids is None else {"id": ids}
     if hasattr(model, "predict_proba"):
         wanted = {str(label): label for label in model.classes_.tolist()}.get(args.wanted, args.wanted)
-        about["label"] = model.predict(explained).tolist() if wanted is None else [wanted] * len(explained)
+        pairs = [
+            (row, label)
+            for row, answer in enumerate(answers(model, explained, wanted))
+            for label in (answer if type(answer) is list else [answer])
+        ]
+        about = {name: [column[row] for row, _ in pairs] for name, column in about.items()}
+        about["label"] = [label for _, label in pairs]
         reasons = [
-            model.explain(t, args.top, label=label)
-            for t, label in zip(explained, about["label"], strict=True)
+            model.explain(explained[row], args.top, label=label, by_term=args.by_term) for row, label in pairs
         ]
     elif args.wanted is None:
         reasons = [model.explain(text, args.top) for text in explained]
@@ -53,3 +61,15 @@ def run(args: Namespace) -> None:
     if not rows:
         note("The model knows none of these terms.")
     output.deliver(args, output.columns((*about, "term", "weight"), rows))
+
+
+def answers(classifier: Any, explained: list[str], wanted: Any) -> list[Any]:
+    if wanted is not None:
+        return [wanted] * len(explained)
+    predicted: list[Any] = classifier.predict(explained).tolist()
+    if bare := [row for row, answer in enumerate(predicted) if answer == []]:
+        note(f"For {counted(len(bare), 'text')} with no predicted label, showing the one that came nearest.")
+        nearest = classifier.decision_function([explained[row] for row in bare]).argmax(axis=1)
+        for row, label in zip(bare, classifier.classes_[nearest].tolist(), strict=True):
+            predicted[row] = label
+    return predicted

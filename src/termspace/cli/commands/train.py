@@ -1,18 +1,24 @@
 """Learn to label texts, and show how well that works.
 
 The scores are cross-validated: each text is labelled by a classifier that did not see it.
-The saved classifier then learns from all the texts.
+The saved classifier then learns from all the texts, and from those with no label too.
 
 examples:
   termspace train answers.csv --label mood -o mood.termspace
+  termspace train answers.csv --label codes --label-separator ";" --weight factor -o codes.termspace
+  termspace train answers.csv --label mood --id number --suspects check.csv
   termspace train reviews/ --folds 10 --json
 """
 
+from __future__ import annotations
+
+import warnings
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 from typing import Any
 
 import termspace as ts
-from termspace.cli import models, options, output, texts
+from termspace.cli import labels, models, options, output, texts
 from termspace.cli.stopping import unwinding
 from termspace.cli.terminal import counted, note
 from termspace.support.progress import report_progress
@@ -27,31 +33,50 @@ def add_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--folds", type=options.whole, default=5, metavar="N", help="0 skips the scores (default: 5)"
     )
+    labels.add_separator(parser)
+    parser.add_argument(
+        "--weight", metavar="COLUMN", help="how much each text counts, in learning and scores"
+    )
+    parser.add_argument("--suspects", metavar="FILE", help="write the texts whose labels look wrong")
     options.add_json(parser)
     options.add_seed(parser)
-    options.add_input(parser, label="what to learn")
+    options.add_input(parser, label="what to learn", id=True)
     options.add_analyzer(parser)
 
 
 def run(args: Namespace) -> None:
-    if not args.folds and not args.output:
+    if not (args.folds or args.output or args.suspects):
         raise ValueError("With --folds 0 and no -o there is nothing to do. Give -o, to save the classifier.")
     corpus = texts.read(args)
     output.check(args, corpus.paths)
-    examples, labels = texts.labelled(corpus)
+    output.check(args, corpus.paths, table=True, option="suspects")
+    if args.suspects and args.output and Path(args.suspects).resolve() == Path(args.output).resolve():
+        raise ValueError("--suspects and -o name the same file. Give each its own.")
+    examples, known = texts.Watched(corpus), labels.read(corpus, args)
+    weights = None if args.weight is None else read_weights(corpus, args.weight, known)
     classifier = models.new(ts.Classifier, models.analyzer(args, corpus, ts.Classifier.default_options), args)
-    size = f"{counted(len(labels), 'text')} in {counted(len(set(labels)), 'class')}"
+    given = [label for label in known if label is not None]
+    classes = {item for label in given for item in (label if type(label) is list else [label])}
+    size = f"{counted(len(given), 'text')} in {counted(len(classes), 'class')}"
+    if len(given) < len(known):
+        note(f"Taking {counted(len(known) - len(given), 'text')} with no label as unlabelled.")
+    # The labels were checked for lists above, and the library's advice is for Python.
+    warnings.filterwarnings("ignore", "Labels such as")
     scores = None
     if args.folds:
         note(f"Cross-validating on {size}, with {args.folds} folds.")
-        scores = classifier.cross_validate(examples, labels, args.folds, progress=report_progress)
+        scores = classifier.cross_validate(examples, known, args.folds, sample_weight=weights)
+    if args.suspects:
+        found = classifier.suspect_labels(examples, known, folds=args.folds or 5, sample_weight=weights)
+        table, ids = found.to_dict("list"), texts.ids(corpus)
+        output.write(args.suspects, {"id": [ids[row] for row in table.pop("row")], **table})
     if args.output:
         report_progress("Learning from all the texts")
-        classifier.fit(examples, labels)
+        classifier.fit(examples, known, weights)
         with unwinding():
             classifier.save(args.output)
     if args.json:
-        output.print_json({"texts": len(labels)} | (as_json(scores) if scores else {}))
+        output.print_json({"texts": len(given)} | (as_json(scores) if scores else {}))
     elif scores:
         table = by_class(scores)
         output.print_table(
@@ -59,6 +84,22 @@ def run(args: Namespace) -> None:
         )
         print(f"\n{summary(scores)}")
     note(f"Wrote the classifier to {args.output}" if args.output else "-o saves the classifier.")
+
+
+def read_weights(corpus: ts.Corpus, column: str, known: list[Any]) -> list[float]:
+    """A text with no label needs no weight."""
+    weights = []
+    for row, (cell, label) in enumerate(zip(corpus.column(column), known, strict=True), 1):
+        try:
+            weights.append(1.0 if cell is None and label is None else float(str(cell).replace(",", ".")))
+        except ValueError:
+            weights.append(-1)
+        if not 0 <= weights[-1] < float("inf"):
+            held = "nothing" if cell is None else f'"{cell!s:.40}"'
+            raise ValueError(
+                f'Row {row} has {held} in the column "{column}". A weight is a number, 0 or more.'
+            )
+    return weights
 
 
 def by_class(scores: Any) -> output.ResultTable:
@@ -69,11 +110,16 @@ def by_class(scores: Any) -> output.ResultTable:
 def as_json(scores: Any) -> dict[str, Any]:
     from termspace.files.writing import records
 
-    overall = {name: getattr(scores, name) for name in ("accuracy", "baseline", "macro_f1")}
+    overall = {name: getattr(scores, name) for name in ("accuracy", "baseline", "macro_f1", "micro_f1")}
     return overall | {"classes": list(records(by_class(scores))), "confusion": scores.confusion.tolist()}
 
 
 def summary(scores: Any) -> str:
+    if scores.several:
+        return (
+            f"Macro-F1 {scores.macro_f1:.3f}, micro-F1 {scores.micro_f1:.3f}. All of a text's labels are right "
+            f"for {scores.accuracy:.1%} of the texts; always giving the commonest answer, for {scores.baseline:.1%}."
+        )
     return (
         f"Accuracy {scores.accuracy:.3f}, macro-F1 {scores.macro_f1:.3f}. "
         f"Always answering the largest class has an accuracy of {scores.baseline:.3f}."

@@ -1,6 +1,6 @@
 """Eight linear support vector machines at a time, by dual coordinate descent.
 
-Machine k minimises ½ Σⱼ wⱼ² / scaleⱼₖ + ½ b² + Σᵢ costᵢ · max(0, 1 − signᵢₖ · (w · xᵢ + b))², which is
+Machine k minimises ½ Σⱼ wⱼ² / scaleⱼₖ + ½ b² + Σᵢ costᵢₖ · max(0, 1 − signᵢₖ · (w · xᵢ + b))², which is
 LinearSVC on features multiplied by √scale. A term's eight weights and eight scales share one cache line,
 so the eight cost little more than one. The method is from Hsieh, Chang, Lin, Keerthi and Sundararajan, 2008.
 """
@@ -39,7 +39,7 @@ class Machines:
         self.bias = np.zeros(MACHINES, np.float32)
 
     def frequencies(self, chosen: Array) -> Floats:
-        """For each term, the number of the `chosen` rows that hold it. Call it before `scale`."""
+        """For each term, the number (or the weight) of the `chosen` rows that hold it. Call it before `scale`."""
         self._scratch[:] = 1
         steps = chosen.astype(np.float32, order="C")
         for rows in self._pieces(np.flatnonzero(chosen.any(axis=1))):
@@ -60,11 +60,15 @@ class Machines:
         return self._products(rows, squared=False)[rows, :MACHINES]
 
     def solve(self, signs: Array, costs: Array, lengths: Floats, tolerance: float, seed: int) -> int:
-        """A sign is 1, -1, or 0 to leave the row out. Return the number of passes.
+        """A sign is 1, -1, or 0 to leave the row out. A cost is for a row, or a row and machine.
 
-        It ends once, for each machine, the projected gradient's root mean square is under `tolerance`.
+        It ends once, for each machine, the projected gradient's root mean square is under `tolerance`, and
+        returns the number of passes.
         """
-        signs, ridges = signs.astype(np.float32, order="C"), (0.5 / costs).astype(np.float32)
+        signs = signs.astype(np.float32, order="C")
+        ridges = (0.5 / np.where(signs, costs.reshape(len(signs), -1).clip(1e-20), 1)).astype(
+            np.float32, order="C"
+        )
         duals, chance, rows = np.zeros_like(signs), np.random.default_rng(seed), self._rows
         sums, steps = np.empty(LANES, np.float32), np.empty(MACHINES, np.float32)
         for passes in range(1, _MOST_PASSES + 1):
@@ -139,8 +143,8 @@ def _descend(
         sum_lanes(terms, entries, table, sums)
         moved, least = False, np.inf
         for k in range(MACHINES):
-            sign, dual, curvature = signs[row, k], duals[row, k], lengths[row, k] + 1 + ridges[row]
-            gradient = sign * (sums[k] + bias[k]) - 1 + ridges[row] * dual
+            sign, dual, curvature = signs[row, k], duals[row, k], lengths[row, k] + 1 + ridges[row, k]
+            gradient = sign * (sums[k] + bias[k]) - 1 + ridges[row, k] * dual
             change = max(-gradient / curvature, -dual) * abs(sign)
             duals[row, k], steps[k] = dual + change, change * sign
             bias[k] += steps[k]

@@ -108,7 +108,9 @@ class LabelSets:
         """Those of some texts, with only the classes that they have."""
         members = self.members[rows]
         used = np.unique(members.indices)
-        return LabelSets([self.classes[at] for at in used], members[:, used], self.labelled[rows], self.several)
+        return LabelSets(
+            [self.classes[at] for at in used], members[:, used], self.labelled[rows], self.several
+        )
 
     def over(self, classes: Sequence[Label]) -> csr_array:
         """`members` with a column for each of these classes, which include its own."""
@@ -133,7 +135,9 @@ def read_weights(sample_weight: Any, n_texts: int) -> Doubles:
         raise ValueError(f"There are {n_texts:,} labels but {len(values):,} weights. Give one for each text.")
     for row, value in enumerate(values):
         if not (isinstance(value, Real | np.bool_) and 0 <= float(value) < np.inf):
-            raise ValueError(f"The weight of row {row} is {value!r:.60}, but a weight is a number, 0 or more.")
+            raise ValueError(
+                f"The weight of row {row} is {value!r:.60}, but a weight is a number, 0 or more."
+            )
     if values and not any(values):
         raise ValueError("Every weight is 0. Give some texts a weight above that.")
     return np.array(values, np.float64)
@@ -162,16 +166,6 @@ def as_array(classes: Sequence[Label]) -> Array:
         not isinstance(c, str) and abs(c) < 2**63 for c in classes
     )
     return np.array(classes, dtype=None if plain else object)
-
-
-def as_text(label: Any) -> str:
-    """A rating of 4.5 or a date names a class too, and a workbook's 5.0 is the "5" of a CSV."""
-    if isinstance(label, list):
-        raise ValueError(
-            f"A text has the list of labels {label!r:.60}, and only a classifier takes several. "
-            "Choose a column with one label for each text."
-        )
-    return str(int(label) if isinstance(label, float) and label.is_integer() else label)
 
 
 def label_column(labels: Any) -> Iterable[Any]:

@@ -147,7 +147,11 @@ def evaluate(
 def _all_classes(true: list[Label], guessed: list[Label]) -> list[Label]:
     if not true + guessed:
         raise ValueError("There is nothing to score: every list of labels, and every prediction, is empty.")
-    if true and guessed and {isinstance(c, str) for c in true}.isdisjoint(isinstance(c, str) for c in guessed):
+    if (
+        true
+        and guessed
+        and {isinstance(c, str) for c in true}.isdisjoint(isinstance(c, str) for c in guessed)
+    ):
         raise TypeError(
             f"The labels are like {true[0]!r}, but the classes are like {guessed[0]!r}, "
             "so none can match. Give the labels the type that they had when fitting."

@@ -43,7 +43,7 @@ def classifier_layer(classifier: LinearClassifier) -> Layer:
             "Train one without models= to extend with."
         )
     weights, intercept = (np.array(part, np.float32) for part in (classifier.coef_, classifier.intercept_))
-    if len(weights) == 1:
+    if len(weights) < len(classifier.classes_):
         weights, intercept = np.vstack([-weights, weights]), np.hstack([-intercept, intercept])
     names = list(map(str, classifier.classes_))
     return Layer(classifier.model_, names, np.ascontiguousarray(weights.T), intercept)
