@@ -11,10 +11,11 @@ from scipy.sparse import csc_array
 from termspace.counts.counts import Counts
 from termspace.explore.contrasts import Contrasts
 from termspace.explore.copies import copy_numbers
-from termspace.explore.groups import read_groups, read_weights
+from termspace.explore.groups import read_groups
 from termspace.explore.index_terms import TermIndex, index_terms
 from termspace.explore.significance import p_values, q_values
 from termspace.explore.term_table import TermTable
+from termspace.files.weights import read_weights
 from termspace.models.classes.labels import label_column
 from termspace.support.arrays import Doubles, Flags, Int64s
 from termspace.support.checks import check_number, check_whole

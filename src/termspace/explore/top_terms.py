@@ -9,8 +9,10 @@ import pandas as pd
 from scipy.sparse import csc_array, csr_array
 
 from termspace.counts.counts import Counts
-from termspace.explore.groups import Groups, Period, read_groups, read_weights
+from termspace.explore.groups import Groups, read_groups
 from termspace.explore.index_terms import TermIndex, index_terms
+from termspace.files.dates import Period
+from termspace.files.weights import read_weights
 from termspace.support.arrays import Array, Doubles
 from termspace.support.checks import check_whole
 from termspace.support.errors import Option, OptionError

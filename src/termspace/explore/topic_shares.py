@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from termspace.explore.groups import Groups, Period, read_groups, read_weights
+from termspace.explore.groups import Groups, read_groups
+from termspace.files.dates import Period
+from termspace.files.weights import read_weights
 from termspace.support.errors import Option, OptionError
 
 

@@ -1,0 +1,42 @@
+"""Survey weights, as people write them in a column."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from termspace.support.arrays import Doubles, Flags
+from termspace.support.columns import column_values
+from termspace.support.errors import Option, OptionError
+from termspace.text.inputs import is_missing
+
+
+def read_weights(weights: Any, is_blank: Flags) -> Doubles:
+    """Each text's weight, the largest being 1. A blank text has none."""
+    if weights is None:
+        return (~is_blank).astype(np.float64)
+    values = check_length("weights", column_values(weights, "weights"), len(is_blank))
+    column = pd.Series(values)
+    if not pd.api.types.is_numeric_dtype(column):  # As a CSV file gives them, perhaps with a decimal comma.
+        column = pd.to_numeric(column.astype(str).str.replace(",", "."), errors="coerce")
+    numbers = np.where(is_blank, 0, column.to_numpy(np.float64, na_value=np.nan))
+    if len(bad := np.flatnonzero(~(np.isfinite(numbers) & (numbers >= 0)))):
+        found = "none" if is_missing(values[bad[0]]) else f"{values[bad[0]]!r:.60}"
+        raise OptionError(
+            Option("weights"),
+            f" must be numbers from 0 up, but text {bad[0] + 1:,} of {len(values):,} has {found}.",
+        )
+    if not numbers.any() and not is_blank.all():
+        raise OptionError(Option("weights"), " must not all be 0.")
+    return np.asarray(numbers / (numbers.max(initial=0) or 1))
+
+
+def check_length(name: str, column: Any, n_texts: int) -> list[Any]:
+    values = list(column)
+    if len(values) != n_texts:
+        raise OptionError(
+            f"There are {n_texts:,} texts, but ",
+            Option(name),
+            f" has {len(values):,} values. Give one for each text.",
+        )
+    return values
