@@ -103,7 +103,8 @@ _mailbox = _word_part + many(_word_part | _any(*".+%-"))
 _email = _mailbox + _any("@") + some(_label + _any(".")) + _letter + some(_letter | _mark)
 
 # Digits alone are no name (#1, @5), and one in a spaced script ends where Chinese or Thai text goes on.
-_name = many(_digit) + ((_letter | _any("_")) + many(_word_part) | _unspaced + many(_unspaced | _word_part))
+_spaced_name = many(_digit) + (_letter | _any("_")) + many(_word_part)
+_name = _spaced_name | many(_digit) + _unspaced + many(_unspaced | _word_part)
 _picture = _any("picture") + maybe(_any("skin tone")) + many(_any("emoji tag"))
 _emoji = (
     _picture + many(_any("zwj") + _picture)
@@ -188,12 +189,14 @@ def lexer(
     compounds: bool,
     endings: tuple[str, ...] = (),
     elides: bool = False,
+    unspaced_tags: bool = True,
 ) -> Lexer:
     """The default rules.
 
     `phrases` marks what stands between words. If `segmented`, runs without spaces are cut into words already.
     If `tokenized`, each string is a user's token, and stays whole. Catalan words hold a `middle_dot`.
     `compounds` stay whole, and so do words with these inclusive `endings`, and "l'e-mail" if it `elides`.
+    Without `unspaced_tags`, what follows a # in a script without spaces is ordinary text.
     """
     inside = _any("'", "zwj", "zwnj", "geresh", *(["middle dot"] if middle_dot else []))
     piece = some(_alphanumeric | _number | _letter + many(many(_mark) + inside + _letter))
@@ -205,7 +208,7 @@ def lexer(
         Rule(word, Kind.WORD),
         Rule(_url | _email, Kind.URL),
         Rule(_any("@") + _name, Kind.MENTION, not_after=_WORDS),
-        Rule(_any("#") + _name, Kind.HASHTAG),
+        Rule(_any("#") + (_name if unspaced_tags else _spaced_name), Kind.HASHTAG),
     ]
     if tokenized:
         rules.append(Rule(_token, Kind.WORD))

@@ -47,11 +47,13 @@ def build_recipe(options: Options, *, in_order: bool = False) -> Recipe:
     dropped = frozenset(_kinds(options, "drop") + [Kind.PUNCTUATION] * (options.punctuation == "drop"))
     compounds, unwanted = options.compounds != "split", [*dropped, *_kinds(options, "group")]
     rules = _word_rules(options)
+    # No space ends a Chinese tag, so it would swallow the rest of its clause.
+    unspaced_tags = not (options.lang == "zh" and compounds and options.hashtags == "keep")
     rewriters = []
     if options.html:
         rewriters.append(html_reader(options.html if isinstance(options.html, str) else None))
     if options.segment:
-        rewriters.append(segmenter(options.lang))
+        rewriters.append(segmenter(options.lang, unspaced_tags=unspaced_tags))
     return Recipe(
         normalizer(options.lang, options.lowercase and not (rules and rules.cased_input), options.unify),
         grammar.lexer(
@@ -63,6 +65,7 @@ def build_recipe(options: Options, *, in_order: bool = False) -> Recipe:
             compounds=compounds,
             endings=tuple(inclusive_endings(options.lang)),
             elides=options.lang in ELISIONS,
+            unspaced_tags=unspaced_tags,
         ),
         words,
         chars,

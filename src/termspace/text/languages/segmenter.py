@@ -16,20 +16,20 @@ _RUNS_A_CALL = 200
 
 
 @cache
-def _addresses_and_runs() -> re.Pattern[str]:
+def _addresses_and_runs(unspaced_tags: bool) -> re.Pattern[str]:
     unspaced = unspaced_ranges()
     run = f"[{unspaced}][{unspaced}{_SELECTORS}]{{0,{_LONGEST_RUN - 1}}}"
     # As the scanner reads them: a run is part of a URL after / or =, and part of a tag if it starts the name.
     url = rf"(?ai:https?://|ftp://|www\.)(?:[/=][{unspaced}]++|[!#-;=?-Z_a-z~]|[^\W{unspaced}])++"
-    tag = rf"(?:#|@(?<!\w@))\d*+[{unspaced}][{unspaced}\w]*+"
+    tag = rf"(?:{'#|' * unspaced_tags}@(?<!\w@))\d*+[{unspaced}][{unspaced}\w]*+"
     return re.compile(f"({url}|{tag})|({run})")
 
 
-def segmenter(lang: str | None) -> Callable[[str], str]:
+def segmenter(lang: str | None, *, unspaced_tags: bool = True) -> Callable[[str], str]:
     """Return a function that puts U+200B between the words of each unspaced run, and changes nothing else."""
     breakers = require("icu4py.breakers", extra="segment", needed_for="Segmenting words")
     locale = lang or "und"  # the script chooses the dictionary
-    addresses_and_runs = _addresses_and_runs()
+    addresses_and_runs = _addresses_and_runs(unspaced_tags)
 
     def segment(text: str) -> str:
         if text.isascii():
