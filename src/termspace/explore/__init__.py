@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from termspace.explore.index_terms import index_terms
     from termspace.explore.keyness import keyness
     from termspace.explore.keyphrases import keyphrases
+    from termspace.explore.split_words import split_words
     from termspace.explore.text_map import text_map
     from termspace.explore.top_terms import top_terms
     from termspace.explore.topic_shares import topic_shares
@@ -25,6 +26,7 @@ __all__ = [
     "index_terms",
     "keyness",
     "keyphrases",
+    "split_words",
     "text_map",
     "top_terms",
     "topic_shares",

@@ -26,10 +26,15 @@ def locate(tokens: Tokens, firsts: Int64s, lasts: Int64s, n_jobs: int | None) ->
     texts = tokens.texts_at(firsts)
     shifts = originals.id_offsets[originals.firsts[texts]] - tokens.offsets[texts]
     places, inverse = np.unique(np.concatenate([firsts + shifts, lasts + shifts]), return_inverse=True)
-    blocks = np.array_split(places, 1 + len(places) // _WORDS_AT_A_TIME)
-    spans = np.concatenate(map_threads(lambda block: _byte_spans(tokens, block), blocks, n_jobs))
+    spans = byte_spans(tokens, places, n_jobs)
     first, last = spans[inverse[: len(firsts)]], spans[inverse[len(firsts) :]]
     return Strings(originals.data, np.minimum(first[:, 0], last[:, 0]), np.maximum(first[:, 1], last[:, 1]))
+
+
+def byte_spans(tokens: Tokens, places: Int64s, n_jobs: int | None) -> Int64s:
+    """Where some words stand in the originals' data. `places` ascend, among the ids that the scanner gave."""
+    blocks = np.array_split(places, 1 + len(places) // _WORDS_AT_A_TIME)
+    return np.concatenate(map_threads(lambda block: _byte_spans(tokens, block), blocks, n_jobs))
 
 
 def on_one_line(stretches: Strings) -> Strings:

@@ -20,8 +20,11 @@ from termspace.text.compounds import with_readings
 from termspace.text.markup import MARKUP
 from termspace.text.scanner import Recipe, Scanner
 
+_MERGED = r"\p{M}\p{NFC_QC=Maybe}\xad\u200d\u2060\uff9e\uff9f"
 #: A character, and those after it that normalising may merge into it.
-_UNIT = regex.compile(r"(?s).[\p{M}\p{NFC_QC=Maybe}\xad\u200d\u2060\uff9e\uff9f]*")
+_UNIT = regex.compile(rf"(?s).[{_MERGED}]*")
+#: What can make a form shorter: one of those, an entity or a tag.
+_MERGING = regex.compile(rf"[{_MERGED}&<]")
 #: A segmenter and an HTML reader add only these.
 _ADDED = re.compile(r"([\s\u200b]+)")
 _NO_LEXICON = StemLookup(Lexicon(), learns=False)
@@ -33,7 +36,7 @@ def find_spans(recipe: Recipe, text: str, *, is_html: bool) -> list[tuple[str, i
     words, rows, spans = _words(recipe, mapped, _NO_LEXICON)
     if not len(words):
         return []
-    spans = traced_back(traced_back(spans, _origins_of_normalized(recipe, forms, mapped)), origins)
+    spans = traced_back(_before_normalizing(spans, recipe, forms, mapped), origins)
     tracer = _Tracer(recipe, words, spans)
     ids = tracer.terms_of(rows if recipe.terms_stay_in_forms else Rows(rows.offsets[[0, -1]], rows.ids)).ids
     return [tracer.found[item] for item in ids.tolist() if item >= 0]
@@ -43,7 +46,7 @@ def word_spans(recipe: Recipe, forms: Strings, lexicon: Lexicon) -> tuple[Rows, 
     """For consecutive forms: the rows that the scanner gives, with a number for each word, and their bytes."""
     mapped = recipe.normalize(forms).compact()
     _, rows, spans = _words(recipe, mapped, StemLookup(lexicon, learns=False))
-    return rows, character_starts(forms)[0][traced_back(spans, _origins_of_normalized(recipe, forms, mapped))]
+    return rows, character_starts(forms)[0][_before_normalizing(spans, recipe, forms, mapped)]
 
 
 def _forms(recipe: Recipe, text: str, is_html: bool) -> tuple[Strings, Int64s]:
@@ -60,6 +63,30 @@ def _forms(recipe: Recipe, text: str, is_html: bool) -> tuple[Strings, Int64s]:
     source, source_origins = visible_text(text, recipe.rewriters[0]) if is_html else (text, None)
     origins = origins_of_pieces(locate(pieces, source), _sizes(pieces))
     return forms, origins if source_origins is None else traced_back(origins, source_origins)
+
+
+def _before_normalizing(spans: Int64s, recipe: Recipe, forms: Strings, mapped: Strings) -> Int64s:
+    """Spans of the `mapped` forms, as spans of the forms. In most, each character became one other."""
+    (_, offsets), (_, mapped_offsets) = character_starts(forms), character_starts(mapped)
+    is_changed = np.diff(offsets) != np.diff(mapped_offsets)
+    holders = (
+        np.searchsorted(offsets, [mark.start() for mark in _MERGING.finditer(_line(forms))], "right") - 1
+    )
+    is_changed[holders] = True
+    changed = np.flatnonzero(is_changed)
+    owners = np.searchsorted(mapped_offsets, spans[:, 0], "right") - 1
+    found: Int64s = spans + (offsets - mapped_offsets)[owners, None]
+    if len(hard := np.flatnonzero(is_changed[owners.clip(max=len(forms) - 1)])):
+        few, few_mapped = forms[changed].compact(), mapped[changed].compact()
+        owners, numbers = owners[hard], np.searchsorted(changed, owners[hard])
+        shifted = spans[hard] + (character_starts(few_mapped)[1][numbers] - mapped_offsets[owners])[:, None]
+        traced = traced_back(shifted, _origins_of_normalized(recipe, few, few_mapped))
+        found[hard] = traced + (offsets[owners] - character_starts(few)[1][numbers])[:, None]
+    return found
+
+
+def _line(strings: Strings) -> str:
+    return "".join(strings.to_list())
 
 
 def _origins_of_normalized(recipe: Recipe, forms: Strings, mapped: Strings) -> Int64s:
@@ -96,7 +123,7 @@ def _words(recipe: Recipe, mapped: Strings, lookup: StemLookup) -> tuple[Strings
     spans, rules = _in_characters(lexed.strings, mapped), recipe.word_rules
     if not len(spans):
         return lexed.strings, lexed.rows, spans
-    line = "".join(mapped.to_list())
+    line = _line(mapped)
     if recipe.readings:
         readings = recipe.readings(lexed)
         wholes = np.column_stack([spans[readings.firsts, 0], spans[readings.lasts, 1]]).tolist()
