@@ -19,9 +19,10 @@ def test_a_tile_takes_the_gradient_steps_of_its_links(train_outputs):
         ids, rates = rng.integers(6, size=11, dtype=np.int32), rng.random(16, np.float32)  # Some repeat.
         expected = np.array([inputs, outputs], float)
         for link, (a, b) in enumerate(POSITIVE + NEGATIVE):
-            left, right = inputs[ids[a]], outputs[ids[b]]
-            size = rates[link] * ((link < 4) - expit(left @ right))
-            expected[0, ids[a]] += size * right
-            expected[1, ids[b]] += size * left * train_outputs
+            if link == 0 or b != (POSITIVE + NEGATIVE)[link - 1][1]:
+                moved = expected[1, ids[b]].copy()
+            size = rates[link] * ((link < 4) - expit(inputs[ids[a]] @ outputs[ids[b]]))
+            expected[0, ids[a]] += size * moved
+            expected[1, ids[b]] += size * inputs[ids[a]] * train_outputs
         run(inputs, outputs, ids, rates)
         np.testing.assert_allclose([inputs, outputs], expected, atol=0.01 * scale)
