@@ -136,3 +136,35 @@ def test_stray_separators_among_numbers_do_not_make_a_header_of_a_late_row(saved
     texts = [A, B, "they said &#39;late&#39; to us", C, A, "it cost 5; 7 with tax; 9 at night", B, C] * 2
     assert list(read(saved("text\tline\n" + "".join(f"{text}\tred\n" for text in texts)))) == texts
     assert list(read(saved("\n".join(["text", *texts])))) == texts
+
+
+@pytest.mark.parametrize(
+    "first",
+    [
+        "Excelente",
+        "Very good service",
+        "No comment",
+        "Sin comentarios",
+        "客服太差",
+        "@ana what now?",
+        "Top 10",
+    ],
+)
+def test_a_lone_column_keeps_a_short_first_text(saved, first):
+    corpus = read(saved("\n".join([first, *ANSWERS])))
+    assert (list(corpus), corpus.text_column_guessed) == ([first, *ANSWERS], True)
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["Comments", "Customer feedback", "Отзыв", "评论", "Q3", "P1. Motivo", "open_end", "queja", QUESTION],
+)
+def test_a_lone_column_s_name_is_no_text(saved, name):
+    assert list(read(saved("\n".join([name, *ANSWERS])))) == ANSWERS
+
+
+def test_a_word_is_a_name_over_many_texts_of_which_none_is_one_word(saved):
+    texts = [f"{A} on day {day}" for day in range(30)]
+    assert list(read(saved("\n".join(["Queja", *texts])))) == texts
+    assert len(read(saved("\n".join(["Excelente", *texts, "Bueno"])))) == 32
+    assert list(read(saved("\n".join(["Queja", *texts, "Bueno"])), "queja")) == [*texts, "Bueno"]

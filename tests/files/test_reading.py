@@ -165,3 +165,25 @@ def test_reading_a_long_field_leaves_the_limit_of_the_csv_module_alone(saved):
     text = 'a 5" screen ' * 20_000
     assert list(read(saved(f"id,text\n1,{text}\n"), "text")) == [text]
     assert csv.field_size_limit() == 131_072
+
+
+QUESTIONS = "P1. ¿Qué le gustó?,P1_otro,P10. Edad,P2a Precio,P2b Trato,idioma\nel pan,no,31,caro,,es\n,,40,,amable,es\n"
+
+
+@pytest.mark.parametrize(
+    ("asked", "found"),
+    [("p1", "P1. ¿Qué le gustó?"), ("P10", "P10. Edad"), ("P2b", "P2b Trato"), ("idio", "idioma")],
+)
+def test_a_column_answers_to_a_unique_beginning(saved, asked, found):
+    assert read(saved(QUESTIONS), asked).text_column == found
+
+
+def test_a_beginning_that_is_shared_or_only_a_stump_is_an_error(saved):
+    with pytest.raises(ValueError, match='begin with "P2": P2a Precio, P2b Trato'):
+        read(saved(QUESTIONS), "P2")
+    with pytest.raises(ValueError, match='no column "id"'):
+        read(saved(QUESTIONS), "P1", id="id")
+
+
+def test_several_columns_are_paragraphs_of_one_text(saved):
+    assert list(read(saved(QUESTIONS), ["P1", "P2a", "P2b"])) == ["el pan\n\ncaro", "amable"]

@@ -155,7 +155,8 @@ class Corpus:
             yield from [text or "" for text in batch.to_pylist()]
 
     def __len__(self) -> int:
-        return sum(map(len, self.arrow_batches())) if self._length is None else self._length
+        known = self._table.n_rows or self._length
+        return sum(map(len, self.arrow_batches())) if known is None else known
 
     def __repr__(self) -> str:
         return f"Corpus({self.name!r}" + (f", text={self.text_column!r})" if self.has_columns else ")")

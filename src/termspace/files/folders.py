@@ -30,17 +30,18 @@ def search_folder(path: Path, encoding: str | None, *, wants_columns: bool) -> F
     root = path if path.is_dir() else [*takewhile(Path.is_dir, reversed(path.parents))][-1]
     pattern = "" if root == path else str(path.relative_to(root))
     matches = glob.iglob(pattern or "**/*", root_dir=root, recursive=True, include_hidden=not pattern)
-    found = {name: InputFile(root / name, encoding) for name in sorted(set(map(Path, matches)))}
+    names = sorted({tuple(name.split(os.sep)) for name in map(os.path.normpath, matches)})
+    found = {parts: InputFile(root.joinpath(*parts), encoding) for parts in names}
     documents, tables = [], []
-    for name, file in found.items():
-        is_hidden = not pattern and any(part.startswith(".") for part in name.parts)
-        if is_hidden or name.name.startswith("~$") or not file.path.is_file():  # "~$" is Office's lock
+    for parts, file in found.items():
+        is_hidden = not pattern and any(part.startswith(".") for part in parts)
+        if is_hidden or parts[-1].startswith("~$") or not file.path.is_file():  # "~$" is Office's lock
             continue
         if file.suffix in DOCUMENT_SUFFIXES:
             documents.append(file)
         elif file.suffix in TABLE_SUFFIXES and file.path.stat().st_size:
             # As in Spark and Arrow, "_delta_log" and "_temporary" hold no data.
-            tables += [file] * (not any(part.startswith("_") for part in name.parent.parts))
+            tables += [file] * (not any(part.startswith("_") for part in parts[:-1]))
     n_documents = sum(file.path.stem.lower() != "readme" for file in documents)
     has_tables = tables and (wants_columns or len(tables) > n_documents)
     files = sorted(tables, key=in_number_order) if has_tables else documents

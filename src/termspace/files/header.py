@@ -22,6 +22,20 @@ YEAR = re.compile(r"(19|20)\d\d")
 QUESTION_CODE = re.compile(r"[A-Za-z]{1,3}\d[\w.]*")
 #: What Qualtrics and SurveyMonkey write under the names.
 EXPORT_MARK = re.compile(r"\{.ImportId.:.*|Open-Ended Response")
+# What the name of a lone column looks like: "Q1. Why", "open_end", a question, or a word for what it holds.
+MANY_ROWS = 20
+IDENTIFIER = re.compile(r"[A-Z]{1,3}\d{1,3}[a-z]?([.:)_-].*)?|[^\W_]+(_[^\W_]+)+|[A-Z]?[a-z]+([A-Z][a-z]+)+")
+ONE_QUESTION = re.compile(r"(\d+[.)] ?)?[^.!?@#。！？]*([?？؟]( ?\(.*\))?|[:：])")
+FEW_WORDS = re.compile(r"[\w'’()/-]{1,20}( [\w'’()/-]+){0,4}")
+NAMES_TEXTS = re.compile(
+    r"\b((text[oe]?|te[kx]st|[ck]omm?ent(a(r|ri[oi]?|ire)|ário|[oi])?|review|answer|response|feedback|message"
+    r"|opini([oó]n|ão|one)|suggestion|sugerencia|respuesta|resposta|réponse|antwort|reseña|mensaje|tweet|tuit"
+    r"|content|contenido|descrip[ct]i[oó]n|observaci[oó]n|sentence|title|título|name|nombre|verbatim|avis"
+    r"|yorum)(e?s|e|en)?|текст\w?|отзыв\w?|ответ\w?|комментари\w|(ال)?(نص|تعليق))\b"
+    r"|(文本|内容|评论|评价|意见|回答|本文|コメント|テキスト|리뷰|내용|의견)$",
+    re.IGNORECASE,
+)
+DECLINES = re.compile(r"(no|sin|ningún|ninguna?|sem|sans|pas|aucune?|keine?|нет|без)\b|[无没]", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -123,6 +137,8 @@ def find_header(rows: Sequence[list[str]], lines: Sequence[int], hints: HeaderHi
         return Header([], 0, {})
     if hints.line is None:
         top, is_header = guess_header(rows, filled, hints.names)
+        if is_header and hints.names <= {"column 1"} and not any(is_filled(row[1:]) for row in rows):
+            is_header = bool(top.unlike) or is_lone_name(top.row[0], [r[0] for r in rows[top.place + 1 :]])
     elif places := [place for place in filled if hints.line is True or lines[place] == hints.line]:
         top, is_header = TopRow(rows, places[0], hints.names), True
     else:
@@ -159,6 +175,25 @@ def guess_header(rows: Sequence[list[str]], filled: list[int], wanted: frozenset
         else:
             has_passed_prose |= row.prose > 0
     return top, not top.is_data
+
+
+def is_lone_name(cell: str, below: list[str]) -> bool:
+    """A single column has no neighbours to tell by, so its first cell is a text unless it looks like a name."""
+    cell, texts = cell.strip(), [text.strip() for text in below if text.strip()]
+    if not texts or may_be_title(cell, below[:5]) or is_marked(texts[:1]) or IDENTIFIER.fullmatch(cell):
+        return True
+    if ONE_QUESTION.fullmatch(cell):
+        return 100 * sum(bool(ONE_QUESTION.fullmatch(text)) for text in texts) <= len(texts)
+    if FEW_WORDS.fullmatch(cell) and NAMES_TEXTS.search(cell) and not DECLINES.match(cell):
+        return True
+    # One word, of a kind that no row below is. Only many rows can show that of a word such as "Excellent".
+    words = (text for text in texts if len(text.split()) == 1)
+    is_unlike = cell.isalpha() and word_count(cell) == 1 and all(w.islower() != cell.islower() for w in words)
+    return is_unlike and (cell.islower() or len(texts) >= MANY_ROWS)
+
+
+def is_plain_name(name: str) -> bool:
+    return bool(NAMES_TEXTS.fullmatch(name) or IDENTIFIER.fullmatch(name))
 
 
 def is_filled(row: Sequence[str]) -> bool:

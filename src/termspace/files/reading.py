@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from termspace.files.columns import find_column, find_prose, fold, is_phrase
+from termspace.files.columns import find_column, find_prose, fold
 from termspace.files.corpus import Corpus
 from termspace.files.folders import Folder, listed_files, search_folder
 from termspace.files.formats.delimited import Delimited
@@ -16,7 +16,7 @@ from termspace.files.formats.layout import NO_SEPARATOR, find_layout
 from termspace.files.formats.plain import Lines
 from termspace.files.formats.records import open_json
 from termspace.files.formats.stacked import Stacked
-from termspace.files.header import HeaderHints
+from termspace.files.header import HeaderHints, is_plain_name
 from termspace.files.streams import InputFile
 from termspace.files.table import Table
 from termspace.storage.atomic import PathLike
@@ -119,8 +119,8 @@ def read(
     label_place, id_place = (None if c is None else find_column(table, c, name) for c in (label, id))
     places = places or [find_prose(table, [label_place, id_place], name)]
     table.choose(places, label_place, id_place, keeps_totals=header is not None)
-    # A lone column's name, if it is a phrase, may have been meant as a text.
-    corpus.text_column_guessed = not texts and (len(table.names) > 1 or is_phrase(table.names[0]))
+    # A lone column's name may have been meant as a text, or its first text as a name.
+    corpus.text_column_guessed = not texts and (len(table.names) > 1 or not is_plain_name(table.names[0]))
     return corpus
 
 

@@ -24,6 +24,9 @@ Parsed = TypeVar("Parsed")
 BLOCK_BYTES = 2 << 20
 HEAD_BYTES = 1 << 18
 MAX_ROW_BYTES = 512 << 20
+# chardet scores no more than this. Given more, it would take UTF-8 with a bad byte further down for a code page.
+EVIDENCE_BYTES = 16 << 10
+ASCII = bytes(range(128))
 SEEMS_ASCII = re.compile(rb"\0|\x1b\$")  # UTF-16 and ISO-2022 need no byte above 127
 
 
@@ -40,8 +43,8 @@ class InputFile:
 
     def __init__(self, path: str | os.PathLike[str], encoding: str | None = None) -> None:
         self.name = os.fspath(path)
-        self.path = Path(path).expanduser().absolute()
-        self.suffix = Path(self.path.name.lower().removesuffix(".gz")).suffix
+        self.path = (path if isinstance(path, Path) else Path(path)).expanduser().absolute()
+        self.suffix = os.path.splitext(self.path.name.lower().removesuffix(".gz"))[1]
         self.given_encoding = encoding
         self.is_spooled = False
 
@@ -91,7 +94,22 @@ class InputFile:
 
     @cached_property
     def encoding(self) -> str:
-        name = self.given_encoding or self.detect_encoding()
+        with self.open_bytes() as file:
+            return self.find_encoding(file)
+
+    def read_text(self) -> str:
+        """The whole text, without a byte-order mark. It opens the file once, which counts in a large folder."""
+        with self.open_bytes() as file:
+            content = file.read()
+        if "encoding" not in vars(self):
+            self.encoding = self.find_encoding(io.BytesIO(content))
+        try:
+            return content.decode(self.encoding).removeprefix("\ufeff")
+        except UnicodeError as error:
+            raise self.undecodable(self.name) from error
+
+    def find_encoding(self, file: io.BufferedIOBase) -> str:
+        name = self.given_encoding or detect_encoding(file)
         if name is None:
             cause = f"{self.name} does not look like text, a workbook or Parquet."
             raise OptionError(f"{cause} Save it as CSV; or, if it is text, give ", Option("encoding"), ".")
@@ -100,16 +118,6 @@ class InputFile:
         except LookupError:
             raise OptionError(Option("encoding", name), " is unknown. Try utf-8, cp1252 or utf-16.") from None
         return codecs.lookup(name).name.removesuffix("-sig")
-
-    def detect_encoding(self) -> str | None:
-        import chardet
-
-        with self.open_bytes() as file:
-            # Plain ASCII says nothing of what follows it, so the sample is the first block with more in it.
-            blocks = islice(iter(lambda: file.read(HEAD_BYTES), b""), 128)
-            sample = next((b for b in blocks if not b.isascii() or SEEMS_ASCII.search(b, 0, 4096)), b"")
-        found = chardet.detect(sample, prefer_superset=True, compat_names=False, max_bytes=HEAD_BYTES - 1)
-        return found["encoding"]
 
     def undecodable(self, place: str) -> OptionError:
         cause = f"{place} is not valid {self.encoding}."
@@ -184,6 +192,17 @@ def open_text(
     """Open a text file, gzipped or not. Its encoding is detected unless it is given."""
     with InputFile(path, encoding).open_text(errors) as file:
         yield file
+
+
+def detect_encoding(file: io.BufferedIOBase) -> str | None:
+    """Plain ASCII says nothing of what follows it, so the sample is the first block with more in it."""
+    import chardet
+
+    blocks = islice(iter(lambda: file.read(HEAD_BYTES), b""), 128)
+    sample = next((b for b in blocks if not b.isascii() or SEEMS_ASCII.search(b, 0, 4096)), b"")
+    end = len(sample) - len(sample.lstrip(ASCII)) + EVIDENCE_BYTES
+    sample += file.read(EVIDENCE_BYTES + 1) if sample else b""  # so that chardet knows when it cuts
+    return chardet.detect(sample, prefer_superset=True, compat_names=False, max_bytes=end)["encoding"]
 
 
 def last_line_end(data: bytes) -> int:

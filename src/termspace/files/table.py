@@ -43,6 +43,7 @@ class Table:
     label_place: int | None = None
     id_place: int | None = None
     encoding: str | None = None
+    n_rows: int | None = None  # if it is known without reading
     checks_utf8 = False
     trims_values = True
     may_end_in_totals = False

@@ -227,3 +227,15 @@ def test_a_few_answers_with_a_separator_do_not_make_one_column_a_table(saved):
 def test_a_tsv_whose_first_bare_quote_comes_late_keeps_it(saved):
     path = saved("id\ttext\n" + "1\tall was well\n" * 30_000 + '2\t"Great" they said\n', "a.tsv")
     assert list(read(path))[-1] == '"Great" they said'
+
+
+def test_utf8_with_a_bad_byte_past_its_start_is_an_error_and_not_a_code_page(saved):
+    rows = "1,El envío llegó tarde\n".encode() * 800
+    with pytest.raises(ValueError, match=r"Line 802 of .* is not valid utf-8"):
+        list(read(saved(b"id,text\n" + rows + b"2,caf\xe9\n" + rows), "text"))
+
+
+@pytest.mark.parametrize("before_the_end", [1, 2])
+def test_utf8_whose_first_accent_ends_a_block_is_utf8(saved, before_the_end):
+    text = "a" * (streams.HEAD_BYTES - len("text\n") - before_the_end) + "é"
+    assert list(read(saved(f"text\n{text}\n"), "text")) == [text]

@@ -26,8 +26,9 @@ class Documents(Table):
 
     def __init__(self, files: list[InputFile], root: Path, *, is_html: bool = False) -> None:
         super().__init__(["text", "folder", "path"])
-        self.files = files
-        places = [file.path.parts[len(root.absolute().parts) :] for file in files]
+        self.files, self.n_rows = files, len(files)
+        depth = len(root.absolute().parts)
+        places = [file.path.parts[depth:] for file in files]
         self.folders = [parts[0] if len(parts) > 1 else None for parts in places]
         self.paths = [
             file.name if file.is_spooled else "/".join(parts)
@@ -58,8 +59,7 @@ class Documents(Table):
 
     def text(self, file: InputFile) -> str:
         if file.suffix not in OFFICE_SUFFIXES:
-            with file.open_text() as stream:
-                return stream.read().replace("\r\n", "\n").replace("\r", "\n")
+            return file.read_text().replace("\r\n", "\n").replace("\r", "\n")
         if file.path not in self.extracted:
             self.extracted[file.path] = extract_text(file)
         return self.extracted[file.path]
