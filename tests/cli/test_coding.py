@@ -36,7 +36,7 @@ def test_predicted_lists_can_be_read_back_scored_and_explained(run, survey):
     survey("; ".join)
     assert "micro-F1" in run("train survey.csv --text text --label codes --folds 2 -o model").out
     assert "micro-F1" in run("predict model survey.csv --text text --label codes -o out.csv").err
-    assert "; ".join(CODES[0]) in ts.read("out.csv", "text").column(ts.read("out.csv", "text").columns[1])
+    assert "; ".join(CODES[0]) in ts.read("out.csv", "text").column("label")
     assert [row["label"] for row in run("explain model -n 1 --json", TEXTS[0]).json] == CODES[0]
     assert "nearest" in run("explain model zzz").err
 

@@ -310,9 +310,9 @@ class TestClassifier:
         corpus = ts.read(ANSWERS, id="id")
         run("predict model --id id --probabilities -o out.csv", str(ANSWERS))
         rows = read_csv("out.csv")
-        assert (column(rows, "id"), column(rows, "text")) == (corpus.ids, list(corpus))
-        assert {row["label"] for row in rows if not row["text"].strip()} == {""}
-        rows = [row for row in rows if row["text"].strip()]
+        assert (column(rows, "id"), column(rows, "respuesta")) == (corpus.ids, list(corpus))
+        assert {row["label"] for row in rows if not row["respuesta"].strip()} == {""}
+        rows = [row for row in rows if row["respuesta"].strip()]
         assert column(rows, "label") == trained.predict(column(rows, "text")).tolist()
         shares = [[float(row[f"p({label})"]) for label in trained.classes_] for row in rows]
         np.testing.assert_allclose(shares, trained.predict_proba(column(rows, "text")))

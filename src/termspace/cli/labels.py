@@ -6,6 +6,7 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 import termspace as ts
+from termspace.cli import texts
 from termspace.cli.terminal import note
 from termspace.support.label_cells import BRACKETS, PLAIN_SEPARATORS, as_text, find_separator, split_cell
 from termspace.support.shortening import shortened
@@ -25,12 +26,25 @@ def read(corpus: ts.Corpus, args: Namespace) -> list[Any]:
     if all(cell is None for cell in cells):
         raise ValueError(f"No text of {corpus.name} has a label. Choose another column with --label.")
     if separator := _separator(cells, args.label_separator):
-        return [
-            c if c is None else in_text(c) if type(c) is list else split_cell(as_text(c), separator)
-            for c in cells
-        ]
+        return texts.unified(
+            [
+                c if c is None else in_text(c) if type(c) is list else split_cell(as_text(c), separator)
+                for c in cells
+            ]
+        )
     items = (item for cell in cells if cell is not None for item in (cell if type(cell) is list else [cell]))
     return cells if set(map(type, items)) == {int} else list(map(in_text, cells))
+
+
+def spelled_as(classes: list[Any], cells: list[Any]) -> list[Any]:
+    """The labels of another file in the spelling of a classifier's `classes`: its "centro" is their "Centro"."""
+    from termspace.files.labels import label_key
+
+    known = {label_key(name): name for name in classes if isinstance(name, str)}
+    typed = {item for cell in cells for item in (cell if type(cell) is list else [cell]) if type(item) is str}
+    changed = {item: known[key] for item in sorted(typed - {*classes}) if (key := label_key(item)) in known}
+    texts.note_merged({name: [item] for item, name in changed.items()})
+    return [[changed.get(i, i) for i in c] if type(c) is list else changed.get(c, c) for c in cells]
 
 
 def in_text(cell: Any) -> Any:

@@ -144,9 +144,11 @@ def add_method(parser: ArgumentParser, default: str) -> None:
     add_pruning(parser)
 
 
-def add_results(parser: ArgumentParser) -> None:
+def add_results(parser: ArgumentParser, added: str = "") -> None:
+    """A command that says what it has `added` to each row writes the input's own table."""
+    what = f"the input's rows, with {added}," if added else "the whole result"
     formats = ".csv, .tsv, .xlsx, .parquet, .json or .jsonl"
-    parser.add_argument("-o", "--output", metavar="FILE", help=f"write the whole result as {formats}")
+    parser.add_argument("-o", "--output", metavar="FILE", help=f"write {what} as {formats}")
     add_json(parser)
 
 

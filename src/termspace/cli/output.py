@@ -5,6 +5,8 @@ import shutil
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Sequence
+from itertools import chain, combinations, islice
+from os.path import realpath
 from typing import Any
 
 from termspace.cli.options import given
@@ -44,8 +46,26 @@ def check(
             table_writer(path)
 
 
+def check_tables(args: Namespace, inputs: Sequence[Any], *others: str) -> None:
+    """`check` for -o and for `others`, the further options that each write a table."""
+    paths = given(args, ("output", *others))
+    for option in paths:
+        check(args, inputs, table=True, option=option)
+    for (one, path), (other, other_path) in combinations(paths.items(), 2):
+        if realpath(path) == realpath(other_path):
+            raise ValueError(f"--{one} and --{other} both name {path}. Give each its own file.")
+
+
 def columns(names: Sequence[str], rows: Sequence[Sequence[Any]]) -> ResultTable:
     return {name: [row[place] for row in rows] for place, name in enumerate(names)}
+
+
+def stacked(pieces: Iterable[ResultTable]) -> ResultTable:
+    whole: ResultTable = {}
+    for piece in pieces:
+        for name, values in piece.items():
+            whole.setdefault(name, []).extend(values)
+    return whole
 
 
 def by_first(row: Sequence[Any]) -> list[str]:
@@ -59,14 +79,34 @@ def deliver(
     args: Namespace, result: ResultTable, for_people: Callable[[], ResultTable] | None = None
 ) -> None:
     """--output and --json get the whole `result`. People get it too, unless there is a shorter form."""
-    from termspace.files.writing import records
-
     if args.output:
         write(args.output, result)
+    if args.json or not args.output:
+        show(args, result, for_people)
+
+
+def show(args: Namespace, result: ResultTable, for_people: Callable[[], ResultTable] | None = None) -> None:
+    from termspace.files.writing import records
+
     if args.json:
         print_json(list(records(result)))
-    elif not args.output:
+    else:
         print_table(for_people() if for_people else result)
+
+
+def write_rows(
+    path: str, corpus: Any, added: Iterable[ResultTable] = (), kept: Sequence[bool] | None = None
+) -> None:
+    """The input's own table, or its `kept` rows. Each item of `added` has the new columns of the next rows."""
+    from termspace.files import rows
+
+    pieces = iter(added)
+    first = list(islice(pieces, 1))  # This may compile kernels, and Ctrl-C must not wait for that.
+    with unwinding():
+        written = rows.write_rows(path, corpus, chain(first, pieces), kept)
+    for name, new_name in written.renamed.items():
+        note(f'The table has a column "{name}" already, so the new one is "{new_name}".')
+    note(f"Wrote {counted(written.n_rows, 'row')} to {path}")
 
 
 def write(path: str, table: ResultTable) -> None:

@@ -22,7 +22,12 @@ def read(args: Namespace) -> ts.Corpus:
     corpus = ts.read(args.files, args.text, args.label, args.id, **given(args, FILE_OPTIONS))
     if args.encoding is None and corpus.encoding and not corpus.encoding.startswith("utf"):
         note(f"Reading {corpus.name} as {corpus.encoding}. --encoding chooses another.")
-    if corpus.text_column_guessed:
+    if corpus.text_column_guessed and len(corpus.columns) == 1 and args.header is None:
+        if corpus.text_column == "column 1":
+            note("Taking the first line for a text. If it is the column's name, give --header 1.")
+        else:
+            note(f'Reading the column "{corpus.text_column}". If that is a text, give --header none.')
+    elif corpus.text_column_guessed:
         note(f'Reading the column "{corpus.text_column}". --text chooses another.')
     elif len(names := corpus.text_columns) > 1:
         note("Joining " + some([f'"{name}"' for name in names]) + " into one text for each row.")
@@ -35,6 +40,15 @@ def read(args: Namespace) -> ts.Corpus:
     corpus.on_skip(note_skipped)
     note_merged(corpus.merged_labels)
     return corpus
+
+
+def unified(labels: list[Any]) -> list[Any]:
+    """Labels that are not the corpus's own, each in its commonest spelling."""
+    from termspace.files.labels import unify_labels
+
+    labels, merged = unify_labels(labels)
+    note_merged(merged)
+    return labels
 
 
 def note_merged(labels: dict[str, list[str]]) -> None:

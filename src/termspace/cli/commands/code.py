@@ -1,18 +1,22 @@
 """Count the categories of a codebook in each text.
 
 The codebook is a table with the columns "category" and "entry", or a LIWC .dic file. An entry
-is a word, a phrase or a prefix*. The screen shows each category's total; -o and --json give a row
-for each text.
+is a word, a phrase or a prefix*. The screen shows each category's total; -o adds a column
+for each to the input's rows.
 
 examples:
   termspace code answers.csv --dictionary codebook.csv
   termspace code answers.csv --dictionary codebook.csv --matches
-  termspace code answers.csv --dictionary liwc.dic --id number -o coded.xlsx
+  termspace code answers.csv --dictionary liwc.dic -o coded.xlsx
 """
 
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
+from collections import deque
+from collections.abc import Iterable
+from itertools import chain
+from typing import Any
 
 import termspace as ts
 from termspace.cli import models, options, output, texts
@@ -27,7 +31,7 @@ def add_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--matches", action="store_true", help="list what each entry matches, nothing included"
     )
-    options.add_results(parser)
+    options.add_results(parser, "a count for each category")
     options.add_input(parser, id=True)
     options.add_analyzer(parser)
 
@@ -43,21 +47,47 @@ def run(args: Namespace) -> None:
         output.deliver(args, {name: matches[name].tolist() for name in matches})
         return
     names = dictionary.get_feature_names_out().tolist()
-    counts = dictionary.transform(texts.Watched(corpus))
-    holds, n_texts = counts > 0, counts.shape[0]
-    note(
-        f"Coded {counted(int((holds.sum(axis=1) > 0).sum()), 'text')} of {n_texts:,}. --matches shows by which words."
+    if args.json and (taken := {"id", "text"}.intersection(names)):
+        raise ValueError(f'--json has a field "{min(taken)}" of its own. Give that category another name.')
+    totals = Totals(names)
+    blocks = map(totals.add, dictionary.transform_blocks(texts.Watched(corpus)))
+    counts: Iterable[output.ResultTable] = (
+        dict(zip(names, block.T.toarray().tolist(), strict=True)) for block in blocks
     )
-    if args.output or args.json:
-        own = {"id": texts.ids(corpus), "text": list(corpus)}
-        if taken := own.keys() & names:
-            raise ValueError(
-                f'The result has a column "{min(taken)}" of its own. Give that category another name.'
-            )
-        output.deliver(args, own | dict(zip(names, counts.T.toarray().tolist(), strict=True)))
-        return
-    holders = holds.sum(axis=0).tolist()
-    shares = [number / max(n_texts, 1) for number in holders]
-    output.print_table(
-        {"category": names, "texts": holders, "share": shares, "count": counts.sum(axis=0).tolist()}
-    )
+    if args.json:
+        counts = list(counts)
+    if args.output:
+        output.write_rows(args.output, corpus, chain([{name: [] for name in names}], counts))
+    deque(blocks, maxlen=0)  # those that nothing has asked for yet
+    coded = counted(totals.n_coded, "text")
+    note(f"Coded {coded} of {totals.n_texts:,}. --matches shows by which words.")
+    if args.json:
+        output.show(args, {"id": texts.ids(corpus), "text": list(corpus)} | output.stacked(counts))
+    else:
+        output.print_table(totals.table())
+
+
+class Totals:
+    """Each category's texts and uses, summed as the blocks of counts pass by."""
+
+    def __init__(self, names: list[str]) -> None:
+        import numpy as np
+
+        self.names, self.n_texts, self.n_coded = names, 0, 0
+        self.holders, self.uses = np.zeros((2, len(names)), np.int64)
+
+    def add(self, counts: Any) -> Any:
+        holds = counts > 0
+        self.n_texts += counts.shape[0]
+        self.n_coded += int((holds.sum(axis=1) > 0).sum())
+        self.holders += holds.sum(axis=0)
+        self.uses += counts.sum(axis=0)
+        return counts
+
+    def table(self) -> output.ResultTable:
+        return {
+            "category": self.names,
+            "texts": self.holders.tolist(),
+            "share": (self.holders / max(self.n_texts, 1)).tolist(),
+            "count": self.uses.tolist(),
+        }

@@ -6,13 +6,15 @@ the longer one's terms that the other has too. Blank texts are in no group.
 examples:
   termspace duplicates answers.csv
   termspace duplicates tweets.jsonl --threshold 0.9 --urls drop --mentions drop
-  termspace duplicates answers.csv --id number -o groups.csv
+  termspace duplicates answers.csv --id number -o marked.xlsx
+  termspace duplicates answers.csv --unique clean.csv
   termspace duplicates test.csv --others train.csv
 """
 
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable
 from typing import Any
 
 import termspace as ts
@@ -30,7 +32,10 @@ def add_options(parser: ArgumentParser) -> None:
         "--others", metavar="FILE", help="match each text to the most similar of this file, read the same way"
     )
     options.add_top(parser, 20, "groups or matches to show; -o and --json give all")
-    options.add_results(parser)
+    options.add_results(parser, "the duplicates marked")
+    add(
+        "--unique", metavar="FILE", help="write the input's rows without the duplicates, in the formats of -o"
+    )
     options.add_input(parser, id=True)
     options.add_analyzer(parser)
 
@@ -38,7 +43,7 @@ def add_options(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     corpus = texts.read(args)
     others = texts.read(Namespace(**vars(args) | {"files": [args.others]})) if args.others else None
-    output.check(args, [*corpus.paths, *(() if others is None else others.paths)], table=True)
+    output.check_tables(args, [*corpus.paths, *(() if others is None else others.paths)], "unique")
     settings = options.given(args, ("threshold", "n_jobs")) | {"analyzer": models.analyzer(args, corpus, {})}
     # As lists they have no ids, so the result holds positions. Ids may repeat.
     whole = list(texts.Watched(corpus))
@@ -46,10 +51,43 @@ def run(args: Namespace) -> None:
     found = ts.explore.duplicates(whole, None if others is None else other_texts, **settings)
     if found.empty:
         note("No duplicates. A lower --threshold may find some.")
+    if args.output or args.unique:
+        added = marks(found, len(whole), corpus.ids if others is None else others.ids)
+        if others is None:
+            added["duplicate_group"] = group_numbers(found, len(whole))
+        else:
+            added["other text"] = spread(
+                found["id"], [other_texts[r] for r in found["duplicate_of"]], len(whole)
+            )
+        if args.output:
+            output.write_rows(args.output, corpus, [added])
+        if args.unique:
+            output.write_rows(args.unique, corpus, kept=[not is_copy for is_copy in added["is_duplicate"]])
     if others is None:
         show_groups(found, whole, texts.ids(corpus), args)
     else:
         show_matches(found, (whole, texts.ids(corpus)), (other_texts, texts.ids(others)), args)
+
+
+def marks(found: Any, n_texts: int, ids: list[Any] | None) -> output.ResultTable:
+    """Without ids there is no `duplicate_of`: a position would point elsewhere once the table is sorted."""
+    similarity = spread(found["id"], found["similarity"].tolist(), n_texts)
+    added = {"is_duplicate": [value is not None for value in similarity], "similarity": similarity}
+    if ids is not None:
+        added["duplicate_of"] = spread(found["id"], [ids[row] for row in found["duplicate_of"]], n_texts)
+    return added
+
+
+def group_numbers(found: Any, n_texts: int) -> list[int | None]:
+    from termspace.support.frames import duplicate_groups
+
+    numbers = {row: number for number, group in enumerate(duplicate_groups(found), 1) for row in group}
+    return spread(numbers, numbers.values(), n_texts)
+
+
+def spread(rows: Iterable[int], values: Iterable[Any], n_texts: int) -> list[Any]:
+    """A column with the `values` at these `rows`, and None elsewhere."""
+    return list(map(dict(zip(rows, values, strict=True)).get, range(n_texts)))
 
 
 def show_groups(found: Any, whole: list[str], ids: list[Any], args: Namespace) -> None:
@@ -81,7 +119,7 @@ def show_groups(found: Any, whole: list[str], ids: list[Any], args: Namespace) -
         for row in group
     ]
     names = "group", "id", "text", "duplicate_of", "similarity"
-    output.deliver(args, output.columns(names, rows), first_of_each)
+    output.show(args, output.columns(names, rows), first_of_each)
 
 
 def show_matches(
@@ -102,4 +140,4 @@ def show_matches(
         return output.columns(("id", "duplicate_of", "similarity", "text, and its match"), lines)
 
     names = "id", "duplicate_of", "similarity", "text", "other text"
-    output.deliver(args, output.columns(names, rows), first_pairs)
+    output.show(args, output.columns(names, rows), first_pairs)

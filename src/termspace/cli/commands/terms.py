@@ -71,7 +71,7 @@ def run(args: Namespace) -> None:
         else pruning.get("vocabulary")
     )
     weights = None if args.weight is None else corpus.column(args.weight)
-    by = None if args.by is None else groups_of(corpus, args.by)
+    by = None if args.by is None else texts.unified(corpus.column(args.by))
     index = index_of(corpus, args)
     choice = {"words": args.words or None, "function_words": args.stop_words is False}
 
@@ -125,14 +125,6 @@ def index_of(corpus: ts.Corpus, args: Namespace) -> Any:
     if not len(corpus):
         raise ValueError(f"There are no texts. Check that {corpus.name} has rows below its header.")
     return index
-
-
-def groups_of(corpus: ts.Corpus, column: str) -> list[Any]:
-    from termspace.files.labels import unify_labels
-
-    groups, merged = unify_labels(corpus.column(column))
-    texts.note_merged(merged)
-    return groups
 
 
 def labels_of(corpus: ts.Corpus) -> list[Any]:

@@ -6,13 +6,12 @@ examples:
   termspace topics answers.csv
   termspace topics answers.csv --topics 8 --examples 3
   termspace topics answers.csv --by store
-  termspace topics answers.csv --id number --assign topic-of-each.csv -o topics.csv
+  termspace topics answers.csv -o with-topics.xlsx --summary topics.xlsx
 """
 
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
-from os.path import realpath
 from typing import Any
 
 import termspace as ts
@@ -21,6 +20,8 @@ from termspace.cli.terminal import counted, note
 
 USAGE = "FILE [options]"
 SHOWN_IN_A_GROUP = 5
+#: What the columns of `main_topics` are called among the input's own.
+ADDED = {"topic": "topic", "name": "topic_name", "weak": "topic_is_weak", "share": "topic_share"}
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -33,8 +34,9 @@ def add_options(parser: ArgumentParser) -> None:
     add("--examples", type=options.whole, default=2, metavar="N", help=help)
     add("--by", metavar="COLUMN", help="give the topics' shares in each group, or by date")
     add("--period", choices=["day", "week", "month", "year"], help="for dates (default: by their span)")
-    add("--assign", metavar="FILE", help="write each text's main topic, in the formats of -o")
-    options.add_results(parser)
+    options.add_results(parser, "each text's main topic")
+    add("--summary", metavar="FILE", help="write the table of topics, or that of --by, in the formats of -o")
+    add("--assign", metavar="FILE", help="write only each text, its id and its main topic")
     options.add_seed(parser)
     options.add_input(parser, id=True)
     options.add_analyzer(parser)
@@ -45,10 +47,7 @@ def run(args: Namespace) -> None:
     if not args.by:
         options.refuse(args, ["period"], "that is for the dates of --by")
     corpus = texts.read(Namespace(**vars(args) | {"label": args.by}))
-    output.check(args, corpus.paths, table=True)
-    output.check(args, corpus.paths, table=True, option="assign")
-    if args.assign and args.output and realpath(args.assign) == realpath(args.output):
-        raise ValueError(f"-o and --assign both name {args.assign}. Give each its own file.")
+    output.check_tables(args, corpus.paths, "summary", "assign")
     whole, ids = list(texts.Watched(corpus)), texts.ids(corpus)
     model = fit(whole, corpus, args)
     table = model.describe(whole, args.top, args.examples)
@@ -62,12 +61,17 @@ def run(args: Namespace) -> None:
     }
     if args.by:  # Before anything is written, since its dates may be refused.
         shares = by_group(model.predict(whole), corpus, result, args)
+    each = main_topics(model, whole, result) if args.output or args.assign else {}
+    if args.output:
+        output.write_rows(args.output, corpus, [{new: each[name] for name, new in ADDED.items()}])
     if args.assign:
-        output.write(args.assign, {"id": ids, **main_topics(model, whole, result), "text": whole})
+        output.write(args.assign, {"id": ids, **each, "text": whole})
+    if args.summary:
+        output.write(args.summary, shares if args.by else result)
     if args.by:
-        output.deliver(args, shares, lambda: largest_of_each(shares))
+        output.show(args, shares, lambda: largest_of_each(shares))
     else:
-        output.deliver(args, result, lambda: with_examples(result))
+        output.show(args, result, lambda: with_examples(result))
 
 
 def fit(whole: list[str], corpus: ts.Corpus, args: Namespace) -> ts.Clusters | ts.LDA:
