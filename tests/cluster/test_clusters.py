@@ -55,6 +55,49 @@ def test_the_clusters_of_noise_are_weak():
     assert ts.Clusters().fit(texts).describe(texts)["weak"].all()
 
 
+def test_stability_is_what_fits_on_other_samples_show():
+    draw = random.Random(0)
+    texts = [
+        " ".join(
+            f"w{draw.randrange(40) + 40 * (row % 6) if draw.random() < 0.3 else draw.randrange(900)}x"
+            for _ in range(6)
+        )
+        for row in range(2000)
+    ]
+    model, kept = ts.Clusters(n_clusters=6).fit(texts), []
+    for seed in (1, 2, 3):
+        rows = random.Random(seed).sample(range(2000), 1600)
+        others = ts.Clusters(n_clusters=6, random_state=seed).fit_predict([texts[row] for row in rows])
+        kept.append(pd.crosstab(model.labels_[rows], others, normalize="index").max(axis=1).mean())
+    assert model.stability_.mean() == pytest.approx(np.mean(kept), abs=0.05)
+
+
+def test_the_example_answers_get_the_themes_that_a_reader_finds():
+    names = ts.Clusters().fit(ANSWERS).names_
+    themes = ("personal", "fila", "pedido", "precios", "fruta", "estacionamiento", "horario", "aplicación")
+    assert len({next(name for name in names if theme in name) for theme in themes}) == len(themes)
+
+
+def test_any_handful_of_short_texts_is_clustered():
+    draw, words = random.Random(0), ["fox", "owl", "bus", "red", "the", "not", "😂", "🎉"]
+    for _ in range(40):
+        texts = ["fox", *(" ".join(draw.sample(words, draw.randint(1, 3))) for _ in range(draw.randrange(9)))]
+        model = ts.Clusters("en").fit(texts)
+        assert model.labels_[0] >= 0
+        assert ((model.stability_ >= 0) & (model.stability_ <= 1)).all()
+
+
+def test_an_interjection_or_a_piece_of_an_address_leads_no_name():
+    texts, labels = planted(3, 300)
+    model = ts.Clusters("es", n_clusters=3).fit(
+        [
+            f"{('ah', 'com', 'xd')[label] * (row % 5 < 2)} {text}"
+            for row, (text, label) in enumerate(zip(texts, labels, strict=True))
+        ]
+    )
+    assert all(name.startswith("t") for name in model.names_)
+
+
 def test_labels_are_what_predict_gives_and_are_numbered_by_size():
     texts = [*ANSWERS, "", None, "zzyzx", "de la", "no"]
     model = ts.Clusters(n_clusters=7).fit(texts)

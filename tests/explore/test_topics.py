@@ -24,8 +24,13 @@ def test_it_takes_counts_and_tokens(method, stage):
     assert len({LABELS[rows[0]] for rows in table["rows"]}) == 4
 
 
-def test_the_stems_of_lda_are_described_in_real_words():
-    table = ts.explore.topics(TEXTS, 4, analyzer="es", method="lda").describe(TEXTS)
+def test_the_stems_of_lda_are_shown_as_real_words_everywhere(tmp_path):
+    ts.explore.topics(TEXTS, 4, analyzer="es", method="lda").save(tmp_path / "model")
+    model = ts.load(tmp_path / "model")
+    table = model.describe(TEXTS)
+    assert table["name"].tolist() == model.names_
+    assert table["terms"].tolist() == [list(dict(top)) for top in model.top_terms().values()]
+    assert model.rename({table["name"][1]: "Second"}).names_[1] == "Second"
     assert {term for terms in table["terms"] for term in terms} <= set(ts.Analyzer().count(TEXTS).terms)
 
 

@@ -41,6 +41,17 @@ def test_a_trend_refuses_terms_that_differ_between_groups():
         ts.plot.trend(ts.explore.top_terms(TEXTS))
 
 
+def test_a_weak_cluster_is_marked():
+    rng = np.random.default_rng(0)
+    noise = [" ".join(f"w{word}x" for word in words) for words in rng.integers(300, size=(600, 8))]
+    for texts, mark in (
+        ([f"{a} {a}s {b}{a}x" for a in ("tea", "bus") for b in "abcdefgh"], ""),
+        (noise, " (weak)"),
+    ):
+        panels = ts.plot.topics(ts.Clusters("en", n_clusters=2).fit(texts))
+        assert [ax.get_title() for ax in panels] == [f"Topic 0{mark}", f"Topic 1{mark}"]
+
+
 def test_all_topics_share_one_figure():
     model = ts.LDA(n_topics=2).fit(TEXTS)
     panels = ts.plot.topics(model, n=2)

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from termspace.cluster.inputs import read_embeddings, rows_of, split_input
-from termspace.cluster.partition import choose_number, find_clusters
+from termspace.cluster.partition import Learned, choose_number, find_clusters
 from termspace.cluster.sample import MOST_TEXTS, Auto, Sample
 from termspace.cluster.space import Projection, joined, learn_axes, term_weights, weighed
 from termspace.cluster.state import Clustering, Space
@@ -77,8 +77,8 @@ class Clusters(Thematic, Model[Floats, Clustering]):
         The cluster of each text, or -1 for one that has no known term besides function words.
     n_clusters_, names_ : int, list of str
         The number of clusters, and the name of each.
-    stability_ : ndarray
-        The share of each cluster that stays together under other seeds and samples.
+    stability_, weak_ : ndarray
+        The share of each cluster that stays together under other seeds and samples, and whether it is too low.
     terms_ : list of str
         The terms that it knows.
 
@@ -210,6 +210,11 @@ class Clusters(Thematic, Model[Floats, Clustering]):
         """The share of each cluster's texts that stay together in three other runs, each on 80% of the texts."""
         return self.state_.stability
 
+    @property
+    def weak_(self) -> Flags:
+        """Which clusters have a stability less than halfway from chance to 1."""
+        return is_weak(self.stability_)
+
     def check_options(self) -> None:
         super().check_options()
         check_seed(self.random_state)
@@ -260,14 +265,14 @@ class Clusters(Thematic, Model[Floats, Clustering]):
             vocabulary, counts = sample.vocabulary, sample.counts
         report_progress("Finding clusters")
         if embeddings is None:
-            space, rows, vectors, terms = self._learn_space(sample, texts, rng)
+            space, learned = self._learn_space(sample, texts, rng)
         else:
-            space, rows, vectors, terms = _space_of(embeddings, rng, self.n_jobs)
+            space, learned = _space_of(embeddings, rng, self.n_jobs)
             counts = csr_array((len(embeddings), 0), dtype=np.int32)
         with one_blas_thread():
-            n_clusters = self.n_clusters or choose_number(vectors, rng, self.n_jobs)
-            self._check_enough(len(vectors))
-            centres, reruns = find_clusters(vectors, terms, n_clusters, rng, self.n_jobs)
+            n_clusters = self.n_clusters or choose_number(learned.vectors, rng, self.n_jobs)
+            self._check_enough(len(learned.rows))
+            centres, reruns = find_clusters(learned, n_clusters, rng, self.n_jobs)
         width = len(centres.directions)
         self._check_enough(width)
         nothing = np.zeros(0, np.int64)
@@ -275,7 +280,7 @@ class Clusters(Thematic, Model[Floats, Clustering]):
             vocabulary, space, centres, np.arange(width), nothing, nothing, None, Naming.untouched(width)
         )
         labels = self._best(state, counts, texts if embeddings is None else embeddings)[0]
-        crossings = np.array([crossed(labels[rows[some]], own, width, n_clusters) for some, own in reruns])
+        crossings = np.array([crossed(labels[rows], own, width, n_clusters) for rows, own in reruns])
         by_size = np.argsort(-np.bincount(labels[labels >= 0], minlength=width), kind="stable")
         state = replace(state, labels=labels, crossings=crossings).merged(np.argsort(by_size))
         return state if texts is None else self._worded(state, texts, sample)
@@ -292,22 +297,27 @@ class Clusters(Thematic, Model[Floats, Clustering]):
         auto = Auto(self.min_df == "auto", self.max_df == "auto")
         return Sample.of(counts, self._pruning(), auto, rng, self.n_jobs)
 
-    def _learn_space(
-        self, chosen: Sample, texts: Any, rng: np.random.Generator
-    ) -> tuple[Space, Int64s, Floats, csr_array]:
-        """The space, the rows that it was learned from, and their vectors and weighed terms."""
+    def _learn_space(self, chosen: Sample, texts: Any, rng: np.random.Generator) -> tuple[Space, Learned]:
         counts, rows, is_function = chosen.counts, chosen.rows, chosen.is_function
         rows = rows[counts[rows] @ ~is_function > 0]
         rows = np.sort(rng.permutation(rows)[:_MOST_TEXTS_WITH_MODELS]) if self.models else rows
         weights = term_weights(chosen.vocabulary.totals, chosen.is_slight)
         terms, sample = weighed(counts[rows], weights), rows_of(texts, rows) if self.models else []
         models = [(m if m.is_fitted else m.snapshot().fit(sample)).snapshot() for m in self.models]
-        with one_blas_thread():
+
+        def fit_terms(terms: csr_array) -> tuple[Projection, Floats]:
             axes = learn_axes(terms, chosen.is_slight, int(rng.integers(2**31)), self.n_jobs)
-            fits = [Projection.fit(terms, axes)]
+            return Projection.fit(terms, axes)
+
+        def again(some: Int64s) -> tuple[Floats, csr_array]:
+            own = terms[some]
+            return joined([fit_terms(own)[1], *(vectors[some] for _, vectors in fits[1:])]), own
+
+        with one_blas_thread():
+            fits = [fit_terms(terms)]
             fits += [Projection.of_any(model.transform(sample), rng, self.n_jobs) for model in models]
         space = Space(weights, is_function, models, [projection for projection, _ in fits])
-        return space, rows, joined([vectors for _, vectors in fits]), terms
+        return space, Learned(rows, joined([vectors for _, vectors in fits]), terms, again)
 
     def _worded(self, state: Clustering, texts: Any, sample: Sample) -> Clustering:
         rows = sample.rows[state.labels[sample.rows] >= 0]
@@ -398,9 +408,7 @@ class Clusters(Thematic, Model[Floats, Clustering]):
         return [("size", f"{len(state.labels):,} texts, {state.width:,} clusters"), *rows]
 
 
-def _space_of(
-    embeddings: Floats, rng: np.random.Generator, n_jobs: int | None
-) -> tuple[Space, Int64s, Floats, csr_array]:
+def _space_of(embeddings: Floats, rng: np.random.Generator, n_jobs: int | None) -> tuple[Space, Learned]:
     """As `Clusters._learn_space`, for embeddings."""
     rows = np.sort(rng.permutation(np.flatnonzero(embeddings.any(axis=1)))[:MOST_TEXTS])
     if not len(rows):
@@ -409,4 +417,5 @@ def _space_of(
     with one_blas_thread():
         projection, vectors = Projection.of_any(embeddings[rows], rng, n_jobs)
     space = Space(np.zeros(0, np.float32), np.zeros(0, np.bool_), [], [projection])
-    return space, rows, vectors, csr_array((len(rows), 0), dtype=np.float32)
+    no_terms = csr_array((len(rows), 0), dtype=np.float32)
+    return space, Learned(rows, vectors, no_terms, lambda some: (vectors[some], no_terms[some]))

@@ -1,5 +1,7 @@
 """From vectors to clusters: how many, which, and how firmly their texts stay together."""
 
+from collections.abc import Callable
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -13,14 +15,23 @@ from termspace.support.arrays import Floats, Int64s
 
 _PASSES = 20
 _MOST_LEAVES, _TEXTS_PER_LEAF = 320, 4
-#: The number is chosen on so many texts, and each of the other runs takes 80% of at most so many.
-_ROWS_TO_CHOOSE, _ROWS_TO_RERUN = 10_000, 20_000
+_ROWS_TO_CHOOSE = 10_000
 _RERUNS, _RERUN_SHARE = 3, 0.8
 #: A peak of the silhouette shows a number if it is this high, and more clusters lower it by this much.
 _LEAST_PEAK, _LEAST_FALL = 0.3, 0.015
 _USUAL_NUMBER = 16
 #: A text's score for a cluster is its cosine with the centre, plus this much of what its terms say.
 _TERM_SHARE, _TERM_PASSES, _SMOOTHING = 0.2, 4, 0.001
+
+
+class Learned(NamedTuple):
+    """The rows of the texts that are clustered, and their vectors and weighed terms."""
+
+    rows: Int64s
+    vectors: Floats
+    terms: csr_array
+    #: The last two for some of these texts, learned from them alone. On shared vectors, even noise looks stable.
+    again: Callable[[Int64s], tuple[Floats, csr_array]]
 
 
 class Centres(NamedTuple):
@@ -38,7 +49,7 @@ class Centres(NamedTuple):
 def choose_number(vectors: Floats, rng: np.random.Generator, n_jobs: int | None) -> int:
     """The clearest peak of the silhouette. With none, the texts have no natural number, and get one to read."""
     vectors = vectors[rng.permutation(len(vectors))[:_ROWS_TO_CHOOSE]]
-    usual = int(np.clip(np.ceil(np.sqrt(len(vectors)) / 1.6), 1, _USUAL_NUMBER))
+    usual = int(np.clip(np.sqrt(len(vectors)).round(), 1, _USUAL_NUMBER))
     tree = MergeTree.of(vectors, min(_MOST_LEAVES, max(8, len(vectors) // _TEXTS_PER_LEAF)), rng, n_jobs)
     if len(tree.sums) <= 2:
         return len(tree.sums)
@@ -53,22 +64,23 @@ def choose_number(vectors: Floats, rng: np.random.Generator, n_jobs: int | None)
 
 
 def find_clusters(
-    vectors: Floats, terms: csr_array, n_clusters: int, rng: np.random.Generator, n_jobs: int | None
+    learned: Learned, n_clusters: int, rng: np.random.Generator, n_jobs: int | None
 ) -> tuple[Centres, list[tuple[Int64s, Int64s]]]:
-    """The clusters, and the rows and labels of some other runs, each with its own seed and sample."""
-    size = max(n_clusters, int(np.ceil(_RERUN_SHARE * min(len(vectors), _ROWS_TO_RERUN))))
-    samples = [np.arange(len(vectors)), *(rng.permutation(len(vectors))[:size] for _ in range(_RERUNS))]
+    """The clusters, and the rows and labels of some other runs, each with its own seed, sample and vectors."""
+    height, rngs = len(learned.rows), rng.spawn(1 + _RERUNS)
+    size = max(n_clusters, int(np.ceil(_RERUN_SHARE * height)))
+    samples = [rng.permutation(height)[:size] for _ in range(_RERUNS)]
 
-    def run(job: tuple[Int64s, np.random.Generator]) -> tuple[Centres, Int64s]:
-        rows, own_rng = job
-        own = vectors[rows]
-        tree = MergeTree.of(
-            own, min(len(rows), n_clusters + int(np.clip(2 * n_clusters, 30, 200))), own_rng, 1
-        )
-        return _refined(own, terms[rows], kmeans(own, tree.cut(n_clusters), _PASSES, 1).labels)
+    def run(job: tuple[tuple[Floats, csr_array], np.random.Generator]) -> tuple[Centres, Int64s]:
+        (vectors, terms), own_rng = job
+        n_leaves = min(len(vectors), n_clusters + int(np.clip(2 * n_clusters, 30, 200)))
+        tree = MergeTree.of(vectors, n_leaves, own_rng, 1)
+        return _refined(vectors, terms, kmeans(vectors, tree.cut(n_clusters), _PASSES, 1).labels)
 
-    (centres, _), *others = map_threads(run, zip(samples, rng.spawn(len(samples)), strict=True), n_jobs)
-    return centres, [(rows, labels) for rows, (_, labels) in zip(samples[1:], others, strict=True)]
+    # Lazily, so that one run's vectors are learned while the others cluster.
+    inputs = chain([(learned.vectors, learned.terms)], map(learned.again, samples))
+    (centres, _), *others = map_threads(run, zip(inputs, rngs, strict=True), n_jobs)
+    return centres, [(learned.rows[some], labels) for some, (_, labels) in zip(samples, others, strict=True)]
 
 
 def _refined(vectors: Floats, terms: csr_array, labels: Int64s) -> tuple[Centres, Int64s]:

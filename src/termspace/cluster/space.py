@@ -87,6 +87,8 @@ def learn_axes(texts: csr_array, is_slight: Flags, seed: int, n_jobs: int | None
     """Terms × axes, as `DenseBagOfWords` finds them from the profiles of keywords."""
     n_texts, n_terms = texts.shape
     df = np.bincount(texts.indices, minlength=n_terms) * ~is_slight
+    if not df.any():  # A sample may hold nothing but emoji.
+        return np.ones((n_terms, 1), np.float32)
     keywords = np.sort(heaviest(df, min(_MOST_KEYWORDS, int(np.count_nonzero(df)))))
     holders, mean = texts[:, keywords].T.tocsr(), mean_row(texts)
     holders.data[:] = 1

@@ -18,7 +18,7 @@ from termspace.models.classes.labels import Label
 from termspace.support.arrays import Doubles, Int64s
 from termspace.support.ranking import Explanation, heaviest
 from termspace.text.analyzer import Analyzer
-from termspace.text.function_words import negation_terms
+from termspace.text.function_words import DEBRIS, negation_terms
 from termspace.text.languages.scripts import UNSPACED_LETTER
 from termspace.text.languages.stop_words import stop_list
 from termspace.text.tokens import Tokens
@@ -28,8 +28,10 @@ from termspace.text.wording import as_written, roots_of
 _KEPT, _LOOKED_AT = 40, 150
 #: A term gives way to a longer one that has this share of its weight in the cluster.
 _PART = 0.5
-#: Hashtags, and English stop words in another language, make poorer names than words that are as common.
+#: Hashtags, words of two letters ("ah", "xd"), and English stop words in another language make poorer names
+#: than words that are as common. So does what is left of an address.
 _DEMOTED = 0.5
+_POOR = regex.compile(r"#.*|[\p{Latin}\p{Cyrillic}\p{Greek}]{1,2}")
 #: Terms are joined by a space even where nobody writes one.
 _FALSE_SPACE = regex.compile(rf"(?<={UNSPACED_LETTER.pattern}) (?={UNSPACED_LETTER.pattern})|(?<=') ")
 _PHRASE = regex.compile(r"[\w'·-]+(?: [\w'·-]+)+")
@@ -73,7 +75,9 @@ class Wording:
         """No term repeats another: of those that do, the first stands, or the phrase that it is mostly a part of."""
         names, found = self.sums.totals.terms.to_list(), []
         roots = [frozenset(own.split()) for own in self.roots]
-        is_poor = np.array([name[0] == "#" or name in stop_list("en") for name in names], np.bool_)
+        is_poor = np.array(
+            [_POOR.fullmatch(name) or name in stop_list("en") or name in DEBRIS for name in names], np.bool_
+        )
         for terms, weights, means in _ranked(self.sums, _KEPT):
             weights = weights * np.where(is_poor[terms], _DEMOTED, 1)
             mean_of = dict(zip(terms.tolist(), means.tolist(), strict=True))

@@ -9,7 +9,7 @@ from termspace.cluster.inputs import rows_of
 from termspace.counts.counts import Counts
 from termspace.explore.inputs import analyzer_for
 from termspace.models.base.reading import TermCounter
-from termspace.models.topics.lda import LDA
+from termspace.models.topics.lda import LDA, in_real_words
 from termspace.models.topics.themes import in_memory
 from termspace.support.checks import check_choice
 from termspace.support.errors import Option, OptionError
@@ -72,7 +72,7 @@ def topics(
     )
     options: dict[str, Any] = {"random_state": random_state, "n_jobs": n_jobs} | pruning
     if method == "lda" or (method == "auto" and _suits_lda(texts, analyzer, n_jobs)):
-        return LDA(analyzer, n_topics=n_topics, **options).fit(texts)
+        return in_real_words(LDA(analyzer, n_topics=n_topics, **options).fit(texts), texts)
     try:
         return Clusters(analyzer, n_clusters=n_topics, **options).fit(texts)
     except OptionError as error:

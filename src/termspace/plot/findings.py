@@ -125,7 +125,7 @@ def topics(model: Any, *, n: int = 8, ax: Sequence[Axes] | None = None) -> list[
     Parameters
     ----------
     model : fitted model
-        One that has `top_terms`, such as `LDA`, `LSA` or `ClassTfIdf`, with up to 60 topics.
+        One that has `top_terms`, such as `Clusters`, `LDA`, `LSA` or `ClassTfIdf`, with up to 60 topics.
     n : int, default 8
         How many terms for each topic.
     ax : list of matplotlib.axes.Axes, optional
@@ -153,9 +153,14 @@ def topics(model: Any, *, n: int = 8, ax: Sequence[Axes] | None = None) -> list[
         panel.barh(
             -np.arange(len(terms)), [weight for _, weight in terms], 0.7, color=PALETTE[number % len(PALETTE)]
         )
-        name = key if hasattr(model, "classes_") else f"Topic {key}"
-        _finish(panel, name, [term for term, _ in terms], height, "Weight of the term")
+        _finish(panel, _title(model, key), [term for term, _ in terms], height, "Weight of the term")
     return panels
+
+
+def _title(model: Any, key: Any) -> Any:
+    if hasattr(model, "classes_"):
+        return key
+    return f"Topic {key}" + " (weak)" * bool(hasattr(model, "weak_") and model.weak_[key])
 
 
 def _check_columns(found: Any, columns: tuple[str, ...], maker: str) -> None:

@@ -1,6 +1,5 @@
 """The words that people wrote, behind the terms that an analyzer made of them."""
 
-from collections.abc import Callable
 from itertools import pairwise
 
 from termspace.text.analyzer import Analyzer
@@ -30,9 +29,8 @@ def roots_of(forms: list[str], analyzer: Analyzer) -> dict[str, str]:
     return {form: " ".join(roots[a:b]) for form, (a, b) in zip(forms, spans, strict=True) if a < b}
 
 
-def unstemmer(analyzer: Analyzer, texts: Texts, n_jobs: int | None) -> Callable[[str], str]:
-    """A function that replaces each stem of a term by the commonest word of these texts that has it."""
+def commonest_words(analyzer: Analyzer, texts: Texts, n_jobs: int | None) -> dict[str, str]:
+    """For each stem, the commonest word of these texts that has it."""
     totals = as_written(analyzer).count(texts, n_jobs=n_jobs).totals
     rarest_first = totals.terms[(-totals.counts).argsort(kind="stable")[::-1]].to_list()
-    words = {root: form for form, root in roots_of(rarest_first, analyzer).items()}
-    return lambda term: " ".join(words.get(stem, stem) for stem in term.split(" "))
+    return {root: form for form, root in roots_of(rarest_first, analyzer).items()}

@@ -1,6 +1,7 @@
 """What LDA and Clusters share."""
 
 import random
+import re
 
 import numpy as np
 import pytest
@@ -106,10 +107,12 @@ def test_lda_chooses_the_planted_number():
     assert ts.LDA(n_topics=None).fit(TEXTS).n_topics_ == 4
 
 
-def test_a_negation_that_leads_several_topics_names_none():
-    everywhere = ts.LDA("es", n_topics=4, max_df=1.0).fit([f"no no no {text}" for text in TEXTS])
-    assert "no" in everywhere.terms_
-    assert all("no" not in dict(top) for top in everywhere.top_terms().values())
-    assert not any("_no" in name for name in everywhere.get_feature_names_out())
-    texts = [f"no {text}" if label == LABELS[0] else text for text, label in zip(TEXTS, LABELS, strict=True)]
-    assert sum("no" in dict(top) for top in ts.LDA("es", n_topics=4).fit(texts).top_terms().values()) == 1
+@pytest.mark.parametrize("negated", [set(LABELS), {LABELS[0]}])
+def test_a_negation_neither_names_a_theme_nor_places_a_text(make, negated):
+    texts = [
+        f"{text}. No, no, no" if label in negated else text for text, label in zip(TEXTS, LABELS, strict=True)
+    ]
+    model = make().set_params(analyzer="es", min_df=1).fit(texts)
+    assert all("no" not in dict(top) for top in model.top_terms().values())
+    assert not any("no" in re.split("_|, ", name) for name in [*model.names_, *model.get_feature_names_out()])
+    assert model.predict(["no"]).tolist() == [-1]

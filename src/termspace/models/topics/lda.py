@@ -21,7 +21,7 @@ from termspace.models.topics.naming import CANDIDATES, TERMS_IN_A_NAME, Naming
 from termspace.models.topics.themes import Assignment, Thematic
 from termspace.models.topics.topical import TopicalModel, TopicTable
 from termspace.models.topics.trials import choose_number, rerun_stability
-from termspace.support.arrays import Doubles, Floats, Int64s
+from termspace.support.arrays import Doubles, Flags, Floats, Int64s
 from termspace.support.checks import check_flag, check_number, check_seed, check_whole
 from termspace.support.errors import Option, OptionError
 from termspace.support.progress import report_progress, show_progress
@@ -29,7 +29,7 @@ from termspace.support.ranking import Explanation, heaviest
 from termspace.support.sharing import cached_property
 from termspace.text.analyzer import Analyzer
 from termspace.text.function_words import negation_terms
-from termspace.text.wording import unstemmer
+from termspace.text.wording import commonest_words
 
 MOST_TOPICS = 3000
 _USUAL_TOPICS = 20
@@ -63,22 +63,35 @@ class Topics(TopicTable):
         )
 
     def leaders(self, n: int) -> list[Int64s]:
-        """The likeliest of the terms that each topic holds, less any negation that tells no topics apart."""
-        return self._leaders(n, self._idle_negations)
+        """The likeliest of the terms that each topic holds, less the negations, which name nothing."""
+        most = check_whole("n", n, least=0) + int(self.is_negation.sum())
+        tops = (heaviest(weights, most) for weights in self.table.T)
+        return [
+            terms[(self.sampled.counts[terms, topic] > 0) & ~self.is_negation[terms]][:n]
+            for topic, terms in enumerate(tops)
+        ]
 
     def top_terms(self, n: int) -> list[Explanation]:
-        return [self.named(terms, self.table[:, topic]) for topic, terms in enumerate(self.leaders(n))]
+        tops = (self.named(terms, self.table[:, topic]) for topic, terms in enumerate(self.leaders(n)))
+        return [[(self.naming.written(term), weight) for term, weight in top] for top in tops]
 
     @cached_property
     def theme_names(self) -> list[str]:
-        return self.naming.names(list(map(self.vocabulary.names, self.leaders(CANDIDATES))))
+        return self.naming.names([list(dict(top)) for top in self.top_terms(CANDIDATES)])
 
     def names(self, columns: Int64s) -> list[str]:
-        leaders = self.leaders(TERMS_IN_A_NAME)
-        return [
-            self.naming.given[column] or "_".join([str(column), *self.vocabulary.names(leaders[column])])
-            for column in columns
-        ]
+        tops = self.top_terms(TERMS_IN_A_NAME)
+        return [self.naming.given[c] or "_".join([str(c), *dict(tops[c])]) for c in columns]
+
+    def worded(self, texts: Input, n_jobs: int | None) -> Self:
+        """One that shows each stem as the commonest word of these texts that has it."""
+        analyzer = self.vocabulary.analyzer
+        is_stemmed = analyzer.reduce not in (None, "lemma") and analyzer.words
+        if self.naming.words or not is_stemmed or not isinstance(texts, list):
+            return self
+        words = commonest_words(analyzer, texts, n_jobs)
+        known = {stem for term in self.vocabulary.terms for stem in term.split(" ")}
+        return self.renamed(replace(self.naming, words={s: words[s] for s in sorted(known & words.keys())}))
 
     def renamed(self, naming: Naming) -> Self:
         return replace(self, naming=naming)
@@ -92,19 +105,9 @@ class Topics(TopicTable):
         merged = self.of(self.vocabulary, sampled, self.n_iter, self.converged, self.naming.merged(groups))
         return replace(merged, seen=self.seen, complete=self.complete)
 
-    def _leaders(self, n: int, hidden: Int64s) -> list[Int64s]:
-        tops = (heaviest(weights, check_whole("n", n, least=0) + len(hidden)) for weights in self.table.T)
-        return [
-            terms[(self.sampled.counts[terms, topic] > 0) & ~np.isin(terms, hidden)][:n]
-            for topic, terms in enumerate(tops)
-        ]
-
     @cached_property
-    def _idle_negations(self) -> Int64s:
-        """The negations that are among the first terms of several topics."""
-        negations = np.flatnonzero(negation_terms(self.vocabulary.analyzer, self.vocabulary.totals))
-        led = np.bincount(np.concatenate(self._leaders(CANDIDATES, negations[:0])), minlength=len(self.table))
-        return negations[led[negations] > 1]
+    def is_negation(self) -> Flags:
+        return negation_terms(self.vocabulary.analyzer, self.vocabulary.totals)
 
     def shares(self, counts: csr_array, n_jobs: int | None) -> Floats:
         return topic_shares(counts, self.table, self.sampled.alpha, n_jobs)
@@ -252,29 +255,22 @@ class LDA(Thematic, TopicalModel[Topics]):
 
     @takes_x_and_y
     def predict(self, texts: Input) -> Int64s:
-        """The largest topic of each text, or -1 for one with no known term."""
+        """The largest topic of each text, or -1 for one with no known term besides negations."""
         return self.assign(self.state_, texts).labels
 
     def assign(self, state: Topics, texts: Input) -> Assignment:
         counts = state.vocabulary.matrix(texts, None, self.n_jobs)
         shares = state.shares(counts, self.n_jobs)
-        labels = np.where(np.diff(counts.indptr) > 0, shares.argmax(axis=1), -1)
+        labels = np.where(counts @ ~state.is_negation > 0, shares.argmax(axis=1), -1)
         return Assignment(counts, labels, shares.max(axis=1))
 
     def appraise(
         self, state: Topics, texts: Input, found: Assignment, n: int
     ) -> tuple[list[str], list[list[str]], Doubles]:
-        terms, analyzer = (
-            list(map(state.vocabulary.names, state.leaders(max(n, CANDIDATES)))),
-            state.vocabulary.analyzer,
-        )
-        if analyzer.reduce not in (None, "lemma") and analyzer.words and isinstance(texts, list):
-            in_words = unstemmer(analyzer, texts, self.n_jobs)
-            terms = [list(map(in_words, own)) for own in terms]
-        names = state.naming.names([own[:CANDIDATES] for own in terms])
+        state = state.worded(texts, self.n_jobs)
         rng = np.random.default_rng(check_seed(self.random_state))
         stability = rerun_stability(found, state.naming.parts, self._learner(rng, "checking the topics"))
-        return names, [own[:n] for own in terms], stability
+        return state.theme_names, [list(dict(top)) for top in state.top_terms(n)], stability
 
     def perplexity(self, texts: Input) -> float:
         """Per word, of half of each text given its other half. Lower is better. For held-out texts."""
@@ -407,3 +403,8 @@ class LDA(Thematic, TopicalModel[Topics]):
             )
 
         return Learner(self.alpha, self.eta, self.max_iter, self.tol, rng, self.n_jobs, tick)
+
+
+def in_real_words(model: LDA, texts: Input) -> LDA:
+    """Make a fitted model show its stems as these texts write them, from now on."""
+    return model._update(lambda state: state.worded(texts, model.n_jobs))

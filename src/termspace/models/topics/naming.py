@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -21,6 +21,8 @@ class Naming:
 
     given: list[str]
     parts: Int64s
+    #: The word that each stem is shown as.
+    words: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def untouched(cls, count: int) -> Self:
@@ -28,6 +30,9 @@ class Naming:
 
     def __len__(self) -> int:
         return len(self.given)
+
+    def written(self, term: str) -> str:
+        return " ".join(self.words.get(stem, stem) for stem in term.split(" "))
 
     def with_names(self, names: Mapping[int, str]) -> Self:
         for name in names.values():
@@ -59,12 +64,13 @@ class Naming:
         return [given or next(made) for given in self.given]
 
     def to_tree(self) -> dict[str, Any]:
-        return dict(vars(self))
+        return vars(self) | {"words": [list(self.words), list(self.words.values())]}
 
     @classmethod
     def from_tree(cls, tree: dict[str, Any], count: int) -> Self:
-        naming = cls(**tree)
-        is_sound = all(isinstance(name, str) for name in naming.given) and naming.parts.dtype == np.int64
+        naming = cls(tree["given"], tree["parts"], dict(zip(*tree["words"], strict=True)))
+        names = [*naming.given, *naming.words.values()]
+        is_sound = all(isinstance(name, str) for name in names) and naming.parts.dtype == np.int64
         if not is_sound or (len(naming), *naming.parts.shape) != (count, count) or naming.parts.min() < 1:
             raise ValueError("its themes and their names do not fit")
         return naming

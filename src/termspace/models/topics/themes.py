@@ -12,7 +12,7 @@ from termspace.engine.lda.scores import npmi
 from termspace.models.base.reading import Input, is_analyzed
 from termspace.models.topics.naming import Naming
 from termspace.models.topics.typical import typical_rows
-from termspace.support.arrays import Doubles, Floats, Int64s
+from termspace.support.arrays import Doubles, Flags, Floats, Int64s
 from termspace.support.checks import check_whole
 from termspace.support.ranking import Explanation
 from termspace.text.inputs import Texts, batches
@@ -189,7 +189,7 @@ def stability_of(tables: Sequence[Int64s] | Int64s, parts: Int64s) -> Doubles:
     return np.asarray(together.sum(axis=0) / kept[:, :, -1].sum(axis=0).clip(1))
 
 
-def is_weak(stability: Doubles) -> Any:
+def is_weak(stability: Doubles) -> Flags:
     """Split at random among k themes, 1/k of a theme's texts would stay together."""
     return stability < (1 + 1 / len(stability)) / 2
 

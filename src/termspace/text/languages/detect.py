@@ -104,7 +104,7 @@ def _telling_words(lang: str) -> frozenset[str]:
 
 def _listed_tokens(words: Counter[str], lang: str) -> int:
     """Without the commonest, since one word shows nothing: "war" and "die" are German too."""
-    return sum(sorted(words[word] for word in _telling_words(lang).intersection(words))[:-1])
+    return sum(sorted(words[word] for word in words.keys() & _telling_words(lang))[:-1])
 
 
 def _spread_sample(texts: Texts) -> list[str]:
