@@ -313,9 +313,9 @@ class TestClassifier:
         assert (column(rows, "id"), column(rows, "respuesta")) == (corpus.ids, list(corpus))
         assert {row["label"] for row in rows if not row["respuesta"].strip()} == {""}
         rows = [row for row in rows if row["respuesta"].strip()]
-        assert column(rows, "label") == trained.predict(column(rows, "text")).tolist()
+        assert column(rows, "label") == trained.predict(column(rows, "respuesta")).tolist()
         shares = [[float(row[f"p({label})"]) for label in trained.classes_] for row in rows]
-        np.testing.assert_allclose(shares, trained.predict_proba(column(rows, "text")))
+        np.testing.assert_allclose(shares, trained.predict_proba(column(rows, "respuesta")))
 
     def test_predict_scores_labels_of_another_type_and_skips_missing_ones(self, run, write_csv):
         ts.Classifier().fit(["red fox", "blue owl"] * 3, [1, 2] * 3).save("model")

@@ -31,12 +31,12 @@ def save_docx(path, *paragraphs):
 
 def test_markdown_word_and_pdf_are_a_text_each(saved, tmp_path):
     saved("# Título\n\nUno", "a.md")
-    save_docx(tmp_path / "b.docx", "Año nuevo", "Dos")
+    save_docx(tmp_path / "b.docx", "Año</w:t><w:br/><w:t>nuevo", "1 &lt; 2")
     saved(pdf("La aten-", "ción y el Wi-", "Fi fueron", "buenos"), "c.pdf")
     corpus = read(tmp_path)
     assert corpus.ids == ["a.md", "b.docx", "c.pdf"]
-    assert list(corpus) == ["# Título\n\nUno", "Año nuevo\n\nDos", "La atención y el Wi-Fi fueron\nbuenos"]
-    assert list(read(tmp_path / "b.docx")) == ["Año nuevo\n\nDos"]
+    assert list(corpus) == ["# Título\n\nUno", "Año\nnuevo\n\n1 < 2", "La atención y el Wi-Fi fueron\nbuenos"]
+    assert list(read(tmp_path / "b.docx")) == ["Año\nnuevo\n\n1 < 2"]
 
 
 @pytest.mark.parametrize(

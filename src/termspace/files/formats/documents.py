@@ -9,12 +9,14 @@ from pathlib import Path
 from termspace.files.streams import BLOCK_BYTES, InputFile
 from termspace.files.table import Column, Rows, Table
 from termspace.support.extras import require
+from termspace.text.html.reader import html_reader
 from termspace.text.languages.scripts import UNSPACED_LETTER
 
 HTML_SUFFIXES = (".html", ".htm", ".xhtml")
 OFFICE_SUFFIXES = (".docx", ".pdf")
 DOCUMENT_SUFFIXES = (".txt", ".md", *HTML_SUFFIXES, *OFFICE_SUFFIXES)
 TEXT, FOLDER, PATH = range(3)
+NOTE_LINK = re.compile(r'<a href="#(foot|end)note-[^>]*>[^<]*</a>')  # the "[1]" and "↑" that mammoth adds
 #: PDFium puts U+FFFE or U+0002 in place of most hyphens at a line's end, and of the break.
 LINE_END = re.compile(r"(?<=(\w))(?:([\ufffe\x02]\s*|[-\u2010\u00ad] ?\n\s*)|\n)(?=(\w))")
 
@@ -77,7 +79,9 @@ def extract_text(file: InputFile) -> str:
                     pages = [page.get_textpage().get_text_range() for page in pdf]
                 text = join_broken_words("\n".join(pages).replace("\r\n", "\n")).strip()
             else:
-                text = str(library.extract_raw_text(stream).value).strip()
+                # Its raw text would glue words at a line break, and lack the footnotes.
+                page = library.convert_to_html(stream, convert_image=lambda image: []).value
+                text = html_reader(None)(NOTE_LINK.sub("", page))
         except Exception as error:  # a damaged archive can raise nearly anything
             cause = (
                 f"{file.name} cannot be read as a {file.suffix} file. It may be damaged or have a password."
