@@ -25,6 +25,12 @@ def in_a_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.fixture(autouse=True)
+def no_lines_of_progress(monkeypatch):
+    """They come after some seconds, so what a command prints would depend on the machine's speed."""
+    monkeypatch.setattr("termspace.support.progress.LOG_SECONDS", 1e9)
+
+
 @pytest.fixture
 def run(capsys):
     """Runs a command in this process: the words of `line`, then any that hold spaces."""
@@ -62,7 +68,8 @@ def start():
     started = []
 
     def start(line, before="", **options):
-        code = f"import sys\n{before}\nfrom termspace.cli import main\nsys.exit(main())"
+        quiet = "import termspace.support.progress as progress; progress.LOG_SECONDS = 1e9"
+        code = f"import sys\n{before}\n{quiet}\nfrom termspace.cli import main\nsys.exit(main())"
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         started.append(subprocess.Popen([sys.executable, "-c", code, *line.split()], **pipes | options))
         return started[-1]
