@@ -23,7 +23,10 @@ def test_it_lists_what_the_library_does(run, posts, options, model):
 
 def test_it_takes_an_index_and_a_word_that_was_not_seen(run, posts):
     run("index posts.csv --method word2vec -o posts.index")
-    assert run("similar posts.index rockets -n 1").out.split()[:3] == ["term", "similarity", "rocket"]
+    unseen = run("similar posts.index rockets -n 1")
+    assert unseen.out.split()[:3] == ["term", "similarity", "rocket"]
+    assert "a guess from its spelling" in unseen.err
+    assert "guess" not in run("similar posts.index Rocket").err
 
 
 def test_what_cannot_be_answered_is_explained(run, error, posts):

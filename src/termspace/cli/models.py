@@ -94,7 +94,8 @@ def chosen(args: Namespace, corpus: ts.Corpus) -> Any:
         refuse(args, ("words", "chars"), f"{args.method} reads single words")
     name, dimensions = METHODS[args.method or args.default_method]
     kind, size = getattr(ts, name), {dimensions: args.dimensions} if args.dimensions else {}
-    return new(kind, analyzer(args, corpus, kind.default_options), args, **size)
+    make_analyzer = ts.Analyzer if args.recipe else kind.default_analyzer
+    return new(kind, make_analyzer(**typed_options(args, corpus)), args, **size)
 
 
 def load(path: str, args: Namespace, needs: str, made_by: str) -> Any:

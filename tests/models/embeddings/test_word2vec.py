@@ -56,10 +56,29 @@ def test_an_unseen_word_is_the_sum_of_its_n_grams(model):
     expected = np.zeros(24)
     for gram in grams("cocineritos"):
         holders = model.vectors_[[gram in grams(term) for term in model.terms_]]
-        expected += holders.sum(axis=0) / (len(holders) + 3)
+        expected += 0.7 ** "<cocineritos>".index(gram) * holders.sum(axis=0) / (len(holders) + 3)
     np.testing.assert_allclose(model.vector("cocineritos"), expected / np.linalg.norm(expected), atol=1e-5)
     assert model.similar_terms("cocineritos", n=1)[0][0].startswith("cociner")
     assert model.analogy("perro", "perra", "marineros", n=1)[0][0] == "marinera"
+
+
+def test_an_unseen_form_goes_with_its_stem_and_not_with_its_long_ending():
+    texts = TEXTS + [f"ayer {verb}ábamos juntos" for verb in ("and", "est", "habl", "mir")] * 50
+    model = ts.Word2Vec(n_components=24).fit(texts)
+    assert model.similar_terms("guisábamos", n=1)[0][0] == "guisa"
+
+
+def test_a_known_word_behind_a_prefix_is_found():
+    model = ts.Word2Vec(n_components=24).fit(TEXTS + ["ayer superaba todo", "ayer superó todo"] * 50)
+    assert model.similar_terms("supercocinera", n=1)[0][0] == "cocinera"
+
+
+def test_a_language_without_spaces_has_whole_words():
+    pytest.importorskip("icu4py")
+    texts = ["酒店的房间很干净", "宾馆的房间很干净", "苹果非常好吃", "香蕉非常好吃"] * 20
+    assert ts.Word2Vec("zh").fit(texts).similar_terms("酒店", n=1)[0][0] == "宾馆"
+    with pytest.raises(ValueError, match=r"each character for a word\. Fit it with segment=True"):
+        ts.Word2Vec().fit(texts).similar_terms("酒店")
 
 
 def test_a_rare_form_moves_towards_its_stem_and_a_rhyme_does_not():

@@ -11,6 +11,7 @@ examples:
 from argparse import ArgumentParser, Namespace
 
 from termspace.cli import models, options, output
+from termspace.cli.terminal import note
 
 USAGE = "MODEL WORD [options]"
 
@@ -31,4 +32,7 @@ def run(args: Namespace) -> None:
             "Give a file from `termspace vectorize --method word2vec`."
         )
     output.check(args, [args.saved], table=True)
-    output.deliver(args, output.columns(("term", "similarity"), model.similar_terms(args.word, args.top)))
+    nearest = model.similar_terms(args.word, args.top)
+    if not model.coverage([args.word])[0] and args.word not in model.terms_:
+        note(f'The model does not know "{args.word}", so these are a guess from its spelling.')
+    output.deliver(args, output.columns(("term", "similarity"), nearest))

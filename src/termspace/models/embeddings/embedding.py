@@ -27,6 +27,7 @@ from termspace.support.ranking import Explanation, heaviest
 from termspace.support.sharing import cached_property
 from termspace.text.analyzer import Analyzer
 from termspace.text.diagnosis import no_terms_error
+from termspace.text.languages.scripts import UNSPACED_LANGUAGES
 
 MOST_COMPONENTS = 1024
 _STREAM_BYTES_IN_MEMORY = 32 << 20
@@ -107,6 +108,21 @@ class Embedding(Model[Floats, Table]):
     sample: float
     learning_rate: float
     random_state: int | None
+
+    @classmethod
+    def default_analyzer(cls, lang: str | None = None, **options: Any) -> Analyzer:
+        """The analyzer that this class uses for a language, with some options changed and the others kept.
+
+        A language without spaces gets `segment=True`, or each character would be a word.
+
+        >>> import termspace as ts
+        >>> ts.Word2Vec.default_analyzer("es", lowercase=False).urls
+        'drop'
+        """
+        analyzer = super().default_analyzer(lang, **options)
+        if analyzer.lang in UNSPACED_LANGUAGES and not options.keys() & {"segment", "tokenizer"}:
+            return analyzer.replace(segment=True)
+        return analyzer
 
     @abstractmethod
     def _epochs(self, stream: WordStream) -> int:

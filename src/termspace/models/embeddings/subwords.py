@@ -19,6 +19,9 @@ _PRIOR_WORDS = 3
 #: A word that occurred so often leans on its spelling half as much as one that hardly did.
 _HALF_WEIGHT_COUNT = 100
 _MOST_WEIGHT = 1.5
+#: In an unseen word, an n-gram's weight falls by this factor for each character before it. Endings say less of the
+#: meaning than stems do, and with equal weights "cantábamos" is nearest to "estábamos".
+_DECAY = 0.7
 
 
 def _whole(word: str) -> list[str]:
@@ -39,11 +42,13 @@ class Subwords:
         self._n_jobs = n_jobs
 
     def guess(self, word: str, vectors: Floats) -> Floats:
-        """The sum of the n-grams of any word. It is zero if none is known."""
-        grams = np.unique(self._grams.find(Strings.of(self._analyzer(word))))
-        grams = grams[grams >= 0]
-        means = sparse_times_dense(self._holders[grams], vectors, 1) * self._shares[grams, None]
-        return np.asarray(means.sum(axis=0))
+        """The weighted sum of the n-grams of any word. It is zero if none is known."""
+        names = sorted(set(self._analyzer(word)))
+        grams = self._grams.find(Strings.of(names))
+        known = np.flatnonzero(grams >= 0)
+        starts = np.array([f"~{word}~".replace(" ", "~").find(names[at].removeprefix("q:")) for at in known])
+        weights = self._shares[grams[known]] * _DECAY**starts
+        return np.asarray(weights @ sparse_times_dense(self._holders[grams[known]], vectors, 1), np.float32)
 
     def share(self, vectors: Floats, counts: Int64s) -> Floats:
         """Move each word's vector towards what the other words say of its spelling. All have length 1 or 0.

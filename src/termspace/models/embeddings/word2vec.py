@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 from termspace.engine.embeddings.learning import Learner
 from termspace.engine.embeddings.stream import WordStream
 from termspace.engine.linalg.products import sparse_times_dense
+from termspace.engine.strings import Strings
 from termspace.models.base.overlaps import term_in
 from termspace.models.base.vocabulary import Vocabulary
 from termspace.models.embeddings.embedding import Embedding, WordTable, confidence, in_columns, unit
@@ -23,11 +24,13 @@ from termspace.support.progress import report_progress
 from termspace.support.ranking import Explanation
 from termspace.support.sharing import cached_property
 from termspace.text.analyzer import Analyzer
+from termspace.text.languages.scripts import UNSPACED_LETTER
 
 MOST_WINDOW = 100
 #: In a text's mean, a word of this frequency has half the weight of a rare one.
 _HALF_WEIGHT_FREQUENCY = 1e-3
 _SPREAD_PRIOR = 5
+_SHORTEST_BASE, _LONGEST_PREFIX = 5, 12
 
 
 def _word_weights(counts: Int64s) -> Doubles:
@@ -60,7 +63,14 @@ class WordVectors(WordTable):
         term, row = term_in(self.vocabulary, word)
         if row >= 0 and self.vectors[row].any():
             return self.vectors[row].copy(), row
-        vector = unit(self._subwords.guess(term, self.vectors))
+        analyzer = self.vocabulary.analyzer
+        if len(UNSPACED_LETTER.findall(term)) > 1 and not (analyzer.segment or analyzer.tokenizer):
+            raise OptionError(
+                f"The model does not know {word!r}, because it took each character for a word. Fit it with ",
+                Option("segment", True),
+                ", or name the language.",
+            )
+        vector = unit(unit(self._subwords.guess(term, self.vectors)) + self._without_prefix(term))
         if not vector.any():
             raise ValueError(
                 f"The model does not know {word!r}, nor any word that is spelled like it. "
@@ -73,6 +83,12 @@ class WordVectors(WordTable):
         spread = min((self.spread[row] for row in rows if row >= 0), default=1)
         factors = self.trust * np.minimum(1, self.spread / spread) if discount else 1
         return self.nearest(unit(np.dot(signs, vectors)), n, factors, rows)
+
+    def _without_prefix(self, word: str) -> Floats:
+        """The vector of the longest known word that is most of this one and ends it: "bonito" in "superbonito"."""
+        cuts = range(1, 1 + min((len(word) - 1) // 2, len(word) - _SHORTEST_BASE, _LONGEST_PREFIX))
+        rows = self.vocabulary.find(Strings.of([word[cut:] for cut in cuts]))
+        return np.asarray(self.vectors[rows[rows >= 0][:1]].sum(axis=0))
 
     @cached_property
     def _weights(self) -> Floats:

@@ -6,7 +6,9 @@ import regex
 
 #: For a character class of the `regex` package. Line_Break=SA is Thai, Lao, Khmer, Myanmar and their kin.
 UNSPACED = r"\p{Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Bopomofo}\p{Yi}\p{Line_Break=SA}"
-#: A letter or mark of one. Those before Thai are accents that other scripts share.
+#: The languages that are written in them.
+UNSPACED_LANGUAGES = frozenset({"ja", "km", "lo", "my", "th", "zh"})
+#: A letter or mark of such a script. Those before Thai are accents that other scripts share.
 UNSPACED_LETTER = regex.compile(rf"(?![\0-\u0dff])(?=[\p{{L}}\p{{M}}〇])[{UNSPACED}]")
 
 
