@@ -1,85 +1,155 @@
-"""Index against bm25s and sparse_dot_topn: ranking quality and speed."""
+"""Index against tantivy, bm25q and sp_matmul_rs for speed, and against bm25s for ranking quality."""
 
 import random
-import tempfile
+import time
 from collections import defaultdict
-from pathlib import Path
+from functools import cache
 from typing import Any
 
+import bm25q
 import bm25s
 import numpy as np
 import Stemmer
+import tantivy
 from harness import Bench, duration, timed
 from scipy.sparse import csr_matrix
-from sparse_dot_topn import sp_matmul_topn
+from sp_matmul_rs import sp_matmul_topn
 
 import termspace as ts
 from termspace.engine.runtime.threads import thread_count
 
 THREADS = thread_count(None)
 QUIET = {"show_progress": False}
+STEMS = {"stopwords": [], "stemmer": Stemmer.Stemmer("english"), **QUIET}
 
 
-def phrases(texts: list[str], count: int) -> list[str]:
-    """Queries of up to eight consecutive words from random texts."""
+@cache
+def passages(bench: Bench) -> list[str]:
+    lines = (line for article in bench.column("wiki_en") for line in article.split("\n"))
+    return [line for line in lines if len(line.split(maxsplit=10)) >= 10]
+
+
+@cache
+def peer_tokens(bench: Bench) -> Any:
+    return bm25q.tokenize(passages(bench), **STEMS)
+
+
+def word_runs(texts: list[str], count: int, size: int) -> list[str]:
+    """Consecutive words from random texts, with no punctuation between them."""
     chance, queries = random.Random(0), []
     while len(queries) < count:
-        words = [word for word in chance.choice(texts).split() if word.isalpha()]
-        start = chance.randrange(max(1, len(words) - 7))
-        if bm25s.tokenize(query := " ".join(words[start : start + 8]), **QUIET).vocab.keys() - {""}:
-            queries.append(query)
+        words = chance.choice(texts).split()
+        run = words[(start := chance.randrange(len(words) - size + 1)) : start + size]
+        if all(word.isascii() and word.isalpha() for word in run):
+            queries.append(" ".join(run).lower())
     return queries
 
 
-def peer_index(tokens: Any) -> bm25s.BM25:
-    peer = bm25s.BM25(method="lucene", backend="numba")
-    peer.index(tokens, **QUIET)
-    return peer
+def our_index(texts: list[str], metadata: Any = None) -> ts.Index:
+    index = ts.Index("en").add(texts, metadata=metadata)
+    index.search('"first search"', syntax=True)  # It does part of the building.
+    return index
 
 
-def same_scores(index: ts.Index, texts: list[str], queries: list[str]) -> str:
-    """The two tokenizers differ a little, so the scores are compared on ours."""
-    analyzer = index.model_.analyzer_
-    expected = peer_index(list(map(analyzer, texts))).retrieve(list(map(analyzer, queries)), **QUIET).scores
-    scores = [[hit.score for hit in hits] + [0] * (10 - len(hits)) for hits in index.search(queries)]
-    np.testing.assert_allclose(scores, expected, rtol=1e-5)
-    return "same scores on the same tokens"
+def tantivy_index(texts: list[str]) -> tantivy.Index:
+    schema = tantivy.SchemaBuilder().add_text_field("text", tokenizer_name="en_stem", index_option="position")
+    index = tantivy.Index(schema.build())
+    writer = index.writer(heap_size=THREADS * 500_000_000, num_threads=THREADS)
+    for text in texts:
+        writer.add_document(tantivy.Document(text=text))
+    writer.commit()
+    writer.wait_merging_threads()
+    index.reload()
+    return index
 
 
-def search_speed(bench: Bench, corpus: str, stop_words: tuple[str, ...]) -> None:
-    case = corpus + (", stop words removed" if stop_words else "")
-    names = [f"{work}, {case}" for work in ("build", "a query in a batch", "one query")]
+def batch_speed(bench: Bench, name: str, index: ts.Index, queries: list[str], times: int) -> None:
+    tokens = peer_tokens(bench)
+    peer = bm25q.BM25(method="lucene", backend="numba", quantize="adaptive")
+    peer.index(tokens._replace(ids=tokens.ids * times), **QUIET)
+
+    def retrieve(batch: list[str]) -> Any:
+        return peer.retrieve(bm25q.tokenize(batch, return_ids=False, **STEMS), n_threads=THREADS, **QUIET)
+
+    def same_best(ours: Any, theirs: Any) -> str:
+        size = len(tokens.ids)
+        agree = [hits[0].id % size in rows % size for hits, rows in zip(ours, theirs.documents, strict=True)]
+        return f"it has our best hit for {np.mean(agree):.0%}"
+
+    retrieve(queries[:50])  # It compiles.
+    bench.race(name, lambda: index.search(queries), lambda: retrieve(queries), 6, same_best, len(queries))
+
+
+def phrase_speed(bench: Bench, name: str, index: ts.Index, peer: tantivy.Index, phrases: list[str]) -> None:
+    searcher, queries = peer.searcher(), [f'"{phrase}"' for phrase in phrases]
+
+    def same_number(ours: Any, theirs: Any) -> str:
+        agree = [len(hits) == len(others) for hits, others in zip(ours, theirs, strict=True)]
+        return f"as many hits for {np.mean(agree):.0%}"
+
+    bench.race(
+        name,
+        lambda: [index.search(query, syntax=True) for query in queries],
+        lambda: [
+            searcher.search(peer.parse_query(query, ["text"]), 10, count=False).hits for query in queries
+        ],
+        2,
+        same_number,
+        len(queries),
+    )
+
+
+def filter_speed(name: str, index: ts.Index, queries: list[str]) -> None:
+    def each(**options: Any) -> float:
+        return timed(lambda: [index.search(query, **options) for query in queries], 0.5)[0] / len(queries)
+
+    plain = each()
+    print(f"| one query, {name} | {duration(plain)} | | | | |", flush=True)
+    for kind, where in {
+        "one value of 20": {"store": "s7"},
+        "a set and a range of dates": {"store": ["s1", "s7", "s12"], "day": slice("2021", "2023")},
+    }.items():
+        seconds = each(where=where)
+        verdict = "twice the query" + " **missed**" * (seconds > 2 * plain)
+        print(f"| with a filter, {kind} | {duration(seconds)} | | | {verdict} | |", flush=True)
+
+
+def upsert_speed(name: str, index: ts.Index, texts: list[str], queries: list[str]) -> None:
+    chance, seconds = random.Random(0), []
+    index.upsert(texts[:1], [0]).search(queries[0])  # The first use of an id lists them all.
+    for query in queries:
+        text, id, start = chance.choice(texts), chance.randrange(len(texts)), time.perf_counter()
+        index.upsert([text], [id]).search(query)
+        seconds.append(time.perf_counter() - start)
+    verdict = "under 2 ms" + " **missed**" * bool(np.mean(seconds) >= 2e-3)
+    print(f"| {name} | {duration(np.mean(seconds))} | | | {verdict} | the mean |", flush=True)
+
+
+def speed(bench: Bench, times: int) -> None:
+    size = "wiki_en" + f" × {times}" * (times > 1)
+    works = ("building", "a phrase", "a query in a batch", "an upsert, then a query", "filters")
+    build, phrase, batch, upsert, filters = names = [f"{work}, {size}" for work in works]
     if not any(map(bench.wants, names)):
         return
-    texts, analyzer = bench.column(corpus), ts.Analyzer(min_length=2, stop_words=stop_words)
-    queries, options = phrases(texts, 5000), {"stopwords": list(stop_words), **QUIET}
-
-    def build() -> ts.Index:
-        index = ts.Index(analyzer).add(texts)
-        index.search(queries[0])  # The first search does part of the building.
-        return index
-
-    def retrieve(batch: list[str], threads: int) -> Any:
-        return peer.retrieve(bm25s.tokenize(batch, return_ids=False, **options), n_threads=threads, **QUIET)
-
-    index, peer = build(), peer_index(bm25s.tokenize(texts, **options))
-    retrieve(queries[:2], 1), retrieve(queries[:2], THREADS)  # It compiles.
-    bench.race(names[0], build, lambda: peer_index(bm25s.tokenize(texts, **options)), 10)
-    bench.race(
-        names[1],
-        lambda: index.search(queries),
-        lambda: retrieve(queries, THREADS),
-        2,
-        lambda *_: same_scores(index, texts, queries),
-        calls=len(queries),
-    )
-    bench.race(
-        names[2],
-        lambda: [index.search(query) for query in queries[:500]],
-        lambda: [retrieve([query], 1) for query in queries[:500]],
-        1,
-        calls=500,
-    )
+    texts = passages(bench) * times
+    queries = word_runs(texts, 2000, 8)
+    our_index(texts[:5000])
+    ours, index = timed(lambda: our_index(texts))
+    if bench.wants(build) or bench.wants(phrase):
+        theirs, peer = timed(lambda: tantivy_index(texts))
+        bench.row(build, ours, theirs, 2)
+        phrase_speed(bench, phrase, index, peer, word_runs(texts, 500, 3))
+        del peer
+    if bench.wants(batch):
+        batch_speed(bench, batch, index, queries, times)
+    if bench.wants(upsert):
+        upsert_speed(upsert, index, texts, queries[:500])
+    if bench.wants(filters):
+        del index
+        chance = np.random.default_rng(0)
+        stores = [f"s{number}" for number in chance.integers(20, size=len(texts))]
+        days = np.datetime64("2015-01-01") + chance.integers(3650, size=len(texts))
+        filter_speed(size, our_index(texts, {"store": stores, "day": days}), queries[:300])
 
 
 def same_cosines(ours: Any, theirs: Any) -> str:
@@ -114,58 +184,60 @@ def ndcg(rankings: list[list[str]], relevant: list[set[str]]) -> float:
     return float(np.mean(scores))
 
 
-def quality(bench: Bench, corpus: str, analyzer: ts.Analyzer, target: float | None, **options: Any) -> None:
-    if not bench.wants(name := f"nDCG@10, {corpus}"):
-        return
-    texts, ids, queries = (
-        bench.column(f"{corpus}_{part}", column)
-        for part, column in (("docs", "text"), ("docs", "id"), ("queries", "text"))
-    )
+def collection(bench: Bench, corpus: str) -> tuple[list[str], list[str], list[str], list[set[str]]]:
+    """The texts, their ids, the queries, and the relevant ids for each."""
     judged = defaultdict(set)
     columns = (bench.column(f"{corpus}_qrels", column) for column in ("query_id", "doc_id", "relevance"))
     for query, document, relevance in zip(*columns, strict=True):
         if relevance > 0:
             judged[query].add(document)
-    relevant = [judged[query] for query in bench.column(f"{corpus}_queries", "id")]
-    ours = ndcg(
-        [[hit.id for hit in hits] for hits in ts.Index(analyzer).add(texts, ids).search(queries)], relevant
-    )
+    documents, queries = f"{corpus}_docs", f"{corpus}_queries"
+    relevant = [judged[query] for query in bench.column(queries, "id")]
+    return bench.column(documents), bench.column(documents, "id"), bench.column(queries), relevant
+
+
+def ids_of(results: list[list[ts.Hit]]) -> list[Any]:
+    return [[hit.id for hit in hits] for hits in results]
+
+
+def quality(bench: Bench, corpus: str, lang: str, target: float | None, stemmer: str | None) -> None:
+    if not bench.wants(name := f"nDCG@10, {corpus}"):
+        return
+    texts, ids, queries, relevant = collection(bench, corpus)
+    ours = ndcg(ids_of(ts.Index(lang).add(texts, ids).search(queries)), relevant)
+    options = QUIET | ({"stemmer": Stemmer.Stemmer(stemmer), "stopwords": lang} if stemmer else {})
     peer = bm25s.BM25(method="lucene")
-    peer.index(bm25s.tokenize(texts, **options, **QUIET), **QUIET)
-    theirs = ndcg(
-        peer.retrieve(bm25s.tokenize(queries, **options, **QUIET), ids, **QUIET).documents, relevant
-    )
-    verdict = "" if target is None else f"{target}" + ("" if ours >= target else " **missed**")
+    peer.index(bm25s.tokenize(texts, **options), **QUIET)
+    theirs = ndcg(peer.retrieve(bm25s.tokenize(queries, **options), ids, **QUIET).documents, relevant)
+    verdict = f"{target or 'the peer'}" + " **missed**" * (ours < (target or theirs))
     print(f"| {name} | {ours:.3f} | {theirs:.3f} | | {verdict} | |", flush=True)
 
 
-def alone(bench: Bench, corpus: str) -> None:
-    """Work that neither peer does."""
-    if not bench.wants(f"alone, {corpus}"):
+def fusion(bench: Bench, corpus: str) -> None:
+    if not bench.wants(name := f"fused nDCG@10, {corpus}"):
         return
-    texts = bench.column(corpus)
-    index, model = ts.Index().add(texts), ts.TfIdf().fit(texts)
-    queries = phrases(texts, 200)
-    with tempfile.TemporaryDirectory() as folder:
-        index.save(path := Path(folder, "index"))
-        for name, work, calls in [
-            ("duplicates at 0.8", lambda: index.duplicates(0.8), 1),
-            ("histogram of all pairs", lambda: model.similarity_histogram(texts), 1),
-            ("load and first query", lambda: ts.load(path).search(queries[0]), 1),
-            ("add one text, then search", lambda: [index.add([one]).search(one) for one in queries], 200),
-        ]:
-            work()
-            print(f"| {name}, {corpus} | {duration(timed(work)[0] / calls)} | | | | |", flush=True)
+    texts, ids, queries, relevant = collection(bench, corpus)
+    bodies = ts.Index("en").add(texts, ids).search(queries, 100)
+    titles = ts.Index("en").add(bench.column(f"{corpus}_docs", "title"), ids).search(queries, 100)
+    meanings = ts.Index(ts.LSA(ts.Index.default_analyzer("en"))).add(texts, ids).search(queries, 100)
+    for kind, other, weights in (("titles", titles, [3, 1]), ("LSA", meanings, [1, 1])):
+        fused, first, second = (
+            ndcg(ids_of(results), relevant) for results in (ts.fuse([bodies, other], weights), bodies, other)
+        )
+        print(
+            f"| {name}, with {kind} | {fused:.3f} | | | | alone: {first:.3f} and {second:.3f} |", flush=True
+        )
 
 
 if __name__ == "__main__":
     bench = Bench(__doc__)
-    english, stemmer = ts.Analyzer("en", stop_words=True, reduce="stem"), Stemmer.Stemmer("english")
-    quality(bench, "cranfield", english, 0.38, stemmer=stemmer)
-    quality(bench, "cisi", english, 0.39, stemmer=stemmer)
-    quality(bench, "jsquad_ja", ts.Analyzer(), None)
-    for corpus, target in (("newsgroups", 5), ("tweets_en_emoji", 2)):
-        search_speed(bench, corpus, ())
-        search_speed(bench, corpus, bm25s.stopwords.STOPWORDS_EN)
-        neighbor_speed(bench, corpus, target)
-        alone(bench, corpus)
+    quality(bench, "cranfield", "en", 0.39, "english")
+    quality(bench, "cisi", "en", 0.415, "english")
+    quality(bench, "jsquad_ja", "ja", 0.935, None)
+    quality(bench, "xquad_es", "es", None, "spanish")
+    fusion(bench, "cranfield")
+    fusion(bench, "cisi")
+    speed(bench, 1)
+    speed(bench, 5)
+    neighbor_speed(bench, "newsgroups", 5)
+    neighbor_speed(bench, "tweets_en_emoji", 4)

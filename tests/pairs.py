@@ -4,7 +4,6 @@ import numpy as np
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy.sparse import csr_array, issparse
-from scipy.sparse.csgraph import connected_components
 
 
 def zipf_vectors(height, width, length, seed=0):
@@ -37,14 +36,6 @@ def cosines(vectors):
     products = (vectors @ vectors.T).toarray() if issparse(vectors) else vectors @ vectors.T
     lengths = np.sqrt(products.diagonal()).clip(1e-30)
     return products / lengths / lengths[:, None]
-
-
-def groups(vectors, threshold):
-    if not vectors.shape[0]:
-        return []
-    labels = connected_components(csr_array(cosines(vectors) >= threshold - 1e-6))[1]
-    joined = [np.flatnonzero(labels == label).tolist() for label in np.flatnonzero(np.bincount(labels) > 1)]
-    return sorted(joined, key=lambda group: (-len(group), group))
 
 
 def assert_best(positions, scores, expected):

@@ -50,6 +50,7 @@ def learner(kind, **options):
 CHANGES = {
     "add": (index, lambda index: index.add(MORE, range(40))),
     "add under a fitted model": (lambda: index(ts.TfIdf().fit(FEW)), lambda index: index.add(MORE)),
+    "upsert": (index, lambda index: index.upsert(MORE[:2], ["t1", "new"], {"grade": [1, 2]})),
     "remove": (index, lambda index: index.remove(["t1", "t2"])),
     "remove most": (index, lambda index: index.remove([f"t{n}" for n in range(30)])),
     "search": (lambda: index().add(MORE).remove([41]), lambda index: index.explain("tacos", "t3")),

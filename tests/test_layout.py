@@ -115,5 +115,14 @@ def test_every_public_name_explains_itself_with_each_parameter_and_an_example(na
         assert text
         return
     assert ">>>" in text
-    if name not in ("Corpus", "Counts", "Hit", "Scores", "State", "Tokens", "Vocabulary"):  # Results.
+    if name not in (
+        "Corpus",
+        "Counts",
+        "Hit",
+        "Scores",
+        "Snippet",
+        "State",
+        "Tokens",
+        "Vocabulary",
+    ):  # Results.
         assert [option for option in inspect.signature(public).parameters if option not in text] == []

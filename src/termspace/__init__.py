@@ -25,7 +25,9 @@ if TYPE_CHECKING:
     from termspace.models.sparse.tfidf import TfIdf
     from termspace.models.topics.lda import LDA
     from termspace.models.topics.lsa import LSA
-    from termspace.search.index import Hit, Index
+    from termspace.search.hits import Hit, fuse
+    from termspace.search.index import Index
+    from termspace.search.snippets import Snippet
     from termspace.storage.container import ModelFileError
     from termspace.support.errors import NotFittedError, OptionError
     from termspace.support.extras import MissingExtraError
@@ -57,6 +59,7 @@ __all__ = [
     "NotFittedError",
     "OptionError",
     "Scores",
+    "Snippet",
     "State",
     "StreamingModel",
     "TfIdf",
@@ -64,6 +67,7 @@ __all__ = [
     "Vocabulary",
     "Word2Vec",
     "detect_language",
+    "fuse",
     "load",
     "read",
     "register",
@@ -88,7 +92,9 @@ _HOMES = {
     "Word2Vec": "models.embeddings.word2vec",
     "Doc2Vec": "models.embeddings.doc2vec",
     "Index": "search.index",
-    "Hit": "search.index",
+    "Hit": "search.hits",
+    "fuse": "search.hits",
+    "Snippet": "search.snippets",
     "Classifier": "classify.classifier",
     "Clusters": "cluster.clusters",
     "load": "loading",

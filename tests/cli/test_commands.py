@@ -196,19 +196,21 @@ class TestSearch:
     def test_it_shows_the_library_s_hits_with_their_texts_after_the_file_is_gone(self, run, posts):
         run("index posts.csv --id key -o posts.index")
         Path("posts.csv").unlink()
-        hits = ts.Index().add(posts.texts, posts.ids).search("rocket moon", 3)
+        hits = ts.Index(ts.detect_language(posts.texts)).add(posts.texts, posts.ids).search("rocket moon", 3)
         assert run("search posts.index rocket moon -n 3 --json").json == [
             {"id": id, "score": pytest.approx(score), "text": posts.texts[posts.ids.index(id)]}
             for id, score in hits
         ]
-        assert posts.texts[posts.ids.index(hits[0].id)] in run("search posts.index", "rocket moon").out
+        shown = run("search posts.index", "rocket moon").out
+        assert "[moon]" in shown
+        assert posts.texts[posts.ids.index(hits[0].id)] in shown.replace("[", "").replace("]", "")
         assert ts.load("posts.index").search("rocket moon", 3) == hits
 
     def test_a_long_text_is_shown_where_it_matches(self, run):
         Path("a.txt").write_text("filler " * 500 + "a Needle here" + " filler" * 500)
         run("index a.txt -o a.index")
         line = run("search a.index needle").out.splitlines()[1]
-        assert "filler a Needle here filler" in line
+        assert "filler a [Needle] here filler" in line
         assert len(line) < 250
 
     def test_no_match_is_no_error(self, run, posts):
@@ -218,7 +220,21 @@ class TestSearch:
 
     def test_a_query_may_start_with_a_dash(self, run, posts):
         run("index posts.csv -o posts.index")
-        assert len(run("search posts.index -n 2 --json -- -moon").json) == 2
+        assert len(run("search posts.index -n 2 --json --no-syntax -- -moon").json) == 2
+
+    def test_a_query_has_syntax_and_finds_other_forms(self, run):
+        Path("a.txt").write_text(
+            'La canción llegó tarde\nTarde llegó la canción\nUn pedido de 5" roto\n', "utf-8"
+        )
+        run("index a.txt --lang es -o a.index")
+        assert "La [canción] [llegó] tarde" in run("search a.index", '"canciones llego"').out
+        for query, expected in [
+            ('"llego tarde"', 1),
+            ("tard*", 2),
+            ('tarde -"llego tarde"', 1),
+            ('5" "pedidos', 1),
+        ]:
+            assert len(run("search a.index --json", query).json) == expected
 
     def test_queries_from_a_file_keep_their_ids(self, run, posts, write_csv):
         run("index posts.csv -o posts.index")

@@ -1,6 +1,7 @@
 import copy
 import pickle
 import shutil
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -11,10 +12,12 @@ import pytest
 from contract import CONTAINERS, LATER_TEXTS, PROBES, TEXTS, check_saved_files, dense
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from pairs import assert_best, cosines, groups
+from pairs import assert_best, cosines
 
 import termspace as ts
-from termspace.search import segments, stores
+from termspace.engine.search import nearest
+from termspace.engine.search.postings import Postings
+from termspace.search import bm25_search, segments
 from termspace.storage import container
 
 MODELS = {
@@ -38,26 +41,74 @@ def as_arrays(index, results, k):
     return np.array(padded)[..., 0].astype(int), np.array(padded)[..., 1]
 
 
-def brute_scores(model, queries, texts):
+def brute_scores(model, queries, texts, met=()):
     if isinstance(model, ts.BM25):
         counts = ts.BagOfWords(model.analyzer_, vocabulary=model.terms_).fit(texts).transform(queries)
         return dense(counts @ model.transform(texts).astype(float).T)
     vectors = dense(model.transform([*queries, *texts]))
-    return cosines(vectors)[: len(queries), len(queries) :]
+    shares = [[known_share(model, query, {*model.terms_, *met})] for query in queries]
+    return cosines(vectors)[: len(queries), len(queries) :] * shares
+
+
+def known_share(model, query, met):
+    weighting = model.state_.weighting
+    idf = dict(zip(model.terms_, weighting.idf if weighting else np.ones(len(model.terms_)), strict=True))
+    counts = Counter(model.analyzer_(query))
+    tf = {term: 1 + np.log(n) if weighting and weighting.tf == "log" else n for term, n in counts.items()}
+    known = sum((tf[term] * idf[term]) ** 2 for term in tf if term in idf)
+    unknown = sum((tf[term] * max(idf.values())) ** 2 for term in tf if term not in met)
+    return known and np.sqrt(known / (known + unknown))
 
 
 def test_search_ranks_by_the_models_score(make):
     index = ts.Index(make()).add(TEXTS)
-    expected = brute_scores(make().fit(TEXTS), PROBES, TEXTS)
+    expected = brute_scores(model := make().fit(TEXTS), PROBES, TEXTS, model.analyzer_.count(TEXTS).terms)
     assert_best(*as_arrays(index, index.search(PROBES, k=7), 7), expected)
     assert index.search(PROBES[0], k=7) == index.search(PROBES, k=7)[0]
 
 
-def test_neighbors_and_duplicates_equal_brute_force(make):
+def test_unknown_words_count_in_the_length_of_a_query():
+    index = ts.Index(ts.TfIdf()).add(["Apple Inc.", "Pear Corp"])
+    assert index.search(["Apple Hospitality REIT Inc", "Apple Inc"]) == [
+        [(0, pytest.approx(0.5**0.5))],
+        [(0, pytest.approx(1))],
+    ]
+
+
+@pytest.mark.parametrize(
+    "new",
+    [
+        ts.Index,
+        lambda: ts.Index("es"),
+        lambda: ts.Index("es", keep_texts=True),
+        lambda: ts.Index(ts.TfIdf(), positions=False),
+        lambda: ts.Index(ts.LSA(n_components=3).fit(TEXTS)),
+    ],
+)
+def test_duplicates_are_those_that_explore_finds(new):
+    logs = [f"ERROR the Wi-Fi to the database timed out in request {n}" for n in range(5)]
+    texts = [*TEXTS, *logs, "los gatos", "lo gato", "Wi-Fi", "wifi", "東京は晴れ", "東京は晴れ!", "", None]
+    found = ts.explore.duplicates(texts)
+    expected = {first: [first, *group] for first, group in found.groupby("duplicate_of")["id"]}
+    groups = new().add(["gone"], ["x"]).add(texts, range(len(texts))).remove(["x"]).duplicates()
+    assert groups == sorted(expected.values(), key=len, reverse=True)
+    assert groups[0] == list(range(400, 405))
+
+
+def test_lines_from_one_template_share_one_search_for_neighbors(monkeypatch):
+    sizes, search = [], nearest.search
+    monkeypatch.setattr(nearest, "search", lambda *given: sizes.append(given[1].shape[0]) or search(*given))
+    texts = [f"connection timed out in request {n}" for n in range(30)]
+    assert_best(
+        *ts.Index().add(texts).neighbors(3), cosines(ts.BM25().fit_transform(texts)) * (1 - np.eye(30))
+    )
+    assert sizes == [1]
+
+
+def test_neighbors_equal_brute_force(make):
     texts = [*TEXTS, "", TEXTS[3].upper(), None]
     index, vectors = ts.Index(make()).add(texts), make().fit_transform(texts)
     assert_best(*index.neighbors(4), cosines(vectors) * (1 - np.eye(len(texts))))
-    assert index.duplicates(0.8) == groups(vectors, 0.8)
 
 
 @given(st.lists(SHORT, min_size=1, max_size=25).filter(any), st.integers(1, 30))
@@ -85,7 +136,6 @@ def test_adding_and_removing_equal_building_once(make):
 @settings(max_examples=40)
 @given(steps=st.lists(st.lists(SHORT, max_size=9) | st.integers(0, 99), max_size=12), query=SHORT)
 def test_any_history_answers_as_a_new_index_would(fitted, steps, query, monkeypatch):
-    monkeypatch.setattr(stores, "_ENTRIES_PER_LIVE_QUERY", 0)
     monkeypatch.setattr(segments, "_GROWTH", 1)
     model = ts.TfIdf().fit(["a b", "b c d", "e"]) if fitted else ts.BM25()
     index, texts, added = ts.Index(model), {}, 0
@@ -103,19 +153,16 @@ def test_any_history_answers_as_a_new_index_would(fitted, steps, query, monkeypa
 
 @pytest.mark.parametrize("fitted", [False, True])
 def test_a_loop_of_add_and_search_does_not_rebuild_the_index(fitted, monkeypatch):
-    monkeypatch.setattr(stores, "_ENTRIES_PER_LIVE_QUERY", 100)
     index, heights, arrange = (
-        ts.Index(ts.BM25().fit(TEXTS) if fitted else None).add(TEXTS),
+        ts.Index(ts.BM25().fit(TEXTS) if fitted else None).add(TEXTS * 3),
         [],
-        segments.searchable,
+        Postings.of,
     )
-    monkeypatch.setattr(
-        segments, "searchable", lambda vectors: heights.append(vectors.shape[0]) or arrange(vectors)
-    )
+    monkeypatch.setattr(Postings, "of", lambda rows, n: heights.append(rows.shape[0]) or arrange(rows, n))
     index.search("tacos")
     for n in range(1, 21):
-        assert index.add(["moon " * (n + 20)]).search("moon", k=1)[0].id == 399 + n
-    assert [height for height in heights if height > 20] == [400]
+        assert index.add(["moon " * (n + 20)]).search("moon", k=1)[0].id == 1199 + n
+    assert [height for height in heights if height > 20] == [1200]
 
 
 def test_a_fitted_model_stays_as_it_is(make):
@@ -161,6 +208,7 @@ def test_a_search_can_be_limited_to_some_ids(make):
     expected = [hit for hit in index.search(TEXTS[0], k=400) if hit.id % 8 == 4][:5]
     assert index.search(TEXTS[0], k=5, ids=np.arange(4, 400, 8)) == expected
     assert index.search(TEXTS[0], ids=[]) == []
+    assert index.search(TEXTS[0], ids=["gone", 0, 999]) == index.search(TEXTS[0], ids=[0]) != []
 
 
 @pytest.mark.parametrize("fitted", [False, True])
@@ -226,7 +274,12 @@ def test_counts_bring_their_analyzer_and_a_language_or_analyzer_stands_for_bm25(
         (lambda index: index.add(["a", 5]), "Row 1 is not a text"),
         (lambda index: index.add("one text"), r"\[text\]"),
         (lambda index: index.remove([0, "1"]), "'1' is not in the index"),
-        (lambda index: index.search("fox", ids=[9]), "9 is not in the index"),
+        (lambda index: index.upsert(["a", "b"], [0, 0]), "0 is repeated"),
+        (lambda index: index.upsert(["a", "b"], [0]), "2 texts but 1 ids"),
+        (lambda index: index.upsert(["a"]), "needs ids"),
+        (lambda index: index.snippet("fox", 0), "keep_texts=True"),
+        (lambda index: ts.Index(ts.TfIdf(), ranking="natural").add(["a"]), "needs a BM25"),
+        (lambda index: ts.Index("spanish").add(["a"]), 'Did you mean "es"'),
         (lambda index: index.search("fox", k=0), "k must be at least 1"),
         (lambda index: index.explain("fox", 9), "9 is not in the index"),
         (lambda index: index.text(0), "keep_texts=True"),
@@ -279,7 +332,8 @@ def test_a_saved_or_pickled_index_answers_and_grows_as_before(make, fitted, tmp_
 
 def test_a_loaded_index_searches_the_arrays_of_its_file(tmp_path, monkeypatch):
     ts.Index().add(TEXTS).save(tmp_path / "index")
-    monkeypatch.delattr(segments, "searchable")
+    monkeypatch.setattr(Postings, "of", None)
+    monkeypatch.setattr(bm25_search, "_FEW_ROWS", 0)
     assert ts.load(tmp_path / "index", mapped=True).search(TEXTS[9])[0].id == 9
 
 

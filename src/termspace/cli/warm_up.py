@@ -45,9 +45,15 @@ def topics() -> None:
 
 
 def search() -> None:
-    for model in (None, ts.LSA(n_components=2)):
-        index = ts.Index(model).add(TEXTS)
-        index.search("taco"), index.neighbors(2), index.duplicates()
+    for model in ("en", ts.TfIdf(), ts.LSA(n_components=2)):
+        index = ts.Index(model, keep_texts=True).add(TEXTS)
+        (
+            index.search("taco zebra"),
+            index.neighbors(2),
+            index.duplicates(),
+            index.snippet("tac*", 0, syntax=True),
+        )
+        index.upsert(TEXTS[:1], [0]).search('"the moon" tac*', syntax=True)
 
 
 def classifiers() -> None:

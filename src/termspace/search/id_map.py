@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import repeat
 from numbers import Integral
 from typing import Any, Self
 
@@ -32,6 +33,13 @@ def listed_ids(ids: Any) -> list[Id]:
                 "Convert the ids to one of those, or choose others."
             )
     return [str(one) if isinstance(one, str) else int(one) for one in listed]
+
+
+def check_distinct(ids: list[Id]) -> None:
+    if len(set(ids)) < len(ids):
+        raise ValueError(
+            f"The id {Counter(ids).most_common(1)[0][0]!r} is repeated. Each text needs its own."
+        )
 
 
 class IdSegment:
@@ -89,7 +97,7 @@ class IdMap:
         """The row of each id, or -1 if it is not present."""
         rows, first = np.full(len(ids), -1), 0
         for segment in self.ids.segments if ids else ():  # An id that came back is in a later row.
-            found = np.fromiter(map(segment.rows.get, ids, [-1] * len(ids)), np.int64, len(ids))
+            found = np.fromiter(map(segment.rows.get, ids, repeat(-1)), np.int64, len(ids))
             rows = np.where(found < 0, rows, found + first)
             first += len(segment)
         return np.where(self.present[rows], rows, -1) if first else rows
@@ -104,13 +112,10 @@ class IdMap:
         return rows
 
     def check_new(self, ids: list[Id]) -> None:
-        if len(set(ids)) < len(ids):
-            raise ValueError(
-                f"The id {Counter(ids).most_common(1)[0][0]!r} is repeated. Each text needs its own."
-            )
+        check_distinct(ids)
         for taken in np.flatnonzero(self.rows_of(ids) >= 0):
             raise ValueError(
-                f"The id {ids[taken]!r} is already in the index. To replace its text, remove it first."
+                f"The id {ids[taken]!r} is already in the index. To replace its text, use upsert."
             )
 
     def plus(self, ids: list[Id] | None, count: int) -> Self:
@@ -128,8 +133,8 @@ class IdMap:
         next_id = max(self.next_id + count, largest + 1)
         return replace(self, ids=self.ids.plus(new).tidied(), present=present, next_id=next_id)
 
-    def without(self, ids: list[Id]) -> Self:
-        rows, present = np.unique(self.find(ids)), self.present.copy()
+    def without(self, rows: Int64s) -> Self:
+        present = self.present.copy()
         present[rows] = False
         return replace(self, present=present, n_removed=self.n_removed + len(rows))
 

@@ -1,30 +1,26 @@
-"""What an index keeps of its texts: vectors, counts if its model still learns, and the texts if asked.
+"""What an index keeps of its texts, such as their vectors, and the texts themselves if asked.
 
 All are kept in segments of rows that are joined as they pile up, like the digits of a counter. There are only
 ever a few segments, and adding a text does not touch the large ones.
 """
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 from typing import Any, Generic, Protocol, Self, TypeVar
 
 import numpy as np
-from scipy.sparse import csc_array, csr_array
 
-from termspace.counts.counts import Counts
-from termspace.counts.totals import merge
+from termspace.engine.runtime.threads import row_blocks
 from termspace.engine.search.dense_rows import DenseRows
 from termspace.engine.search.nearest import Searchable, searchable
 from termspace.engine.search.postings import Postings
 from termspace.engine.sparse.vectors import stacked
 from termspace.engine.strings import Strings, offsets_of
-from termspace.engine.strings.table import StringTable
-from termspace.models.base.vocabulary import Vocabulary
-from termspace.support.arrays import Bytes, Flags, Int64s, Offsets
+from termspace.support.arrays import Bytes, Flags, Offsets
 from termspace.support.sharing import cached_property
 
 _MOST_SEGMENTS = 256
 _GROWTH = 4
+_BATCH_BYTES = 1 << 19
 
 
 class Joinable(Protocol):
@@ -112,48 +108,6 @@ class VectorSegment:
         return cls(rows)
 
 
-class CountSegment:
-    """The counts of all the terms of some texts, before any pruning."""
-
-    def __init__(self, counts: Counts) -> None:
-        self.counts = counts
-
-    def __len__(self) -> int:
-        return self.counts.totals.n_texts
-
-    @cached_property
-    def table(self) -> StringTable:
-        return StringTable.of(self.counts.totals.terms)
-
-    @cached_property
-    def by_term(self) -> csc_array:
-        return self.counts.matrix.tocsc()
-
-    @cached_property
-    def lengths(self) -> Int64s:
-        return np.asarray(self.counts.matrix.sum(axis=1), np.int64)
-
-    @classmethod
-    def joined(cls, segments: Sequence[Self]) -> Self:
-        totals, places = merge([segment.counts.totals for segment in segments])
-        parts = [
-            _renumbered(segment.counts.matrix, to, len(totals))
-            for segment, to in zip(segments, places, strict=True)
-        ]
-        return cls(Counts(segments[0].counts.analyzer, totals, stacked(parts)))
-
-    def only(self, kept: Flags) -> Self:
-        """The counts that the kept texts alone would have given."""
-        matrix, totals = self.counts.matrix[np.flatnonzero(kept)], self.counts.totals
-        df = np.bincount(matrix.indices, minlength=len(totals))
-        counts = np.bincount(matrix.indices, matrix.data, len(totals)).astype(np.int64)
-        totals = replace(totals, n_texts=matrix.shape[0], df=df, counts=counts)
-        # A word in the table of stems may be why its text was removed.
-        totals = Vocabulary(self.counts.analyzer, totals.take(np.flatnonzero(df)), pruned=True).saved_totals()
-        matrix = _renumbered(matrix, np.cumsum(df > 0, dtype=np.int32) - 1, len(totals))
-        return type(self)(Counts(self.counts.analyzer, totals, matrix))
-
-
 class TextSegment:
     """Texts end to end in UTF-8. Unlike `Strings` it needs no padding, so it can stay in a mapped file."""
 
@@ -166,6 +120,13 @@ class TextSegment:
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
+
+    def batches(self) -> Iterator[Strings]:
+        offsets = self.offsets
+        for first, last in row_blocks(offsets + np.arange(len(offsets)), _BATCH_BYTES):
+            yield Strings.from_bytes(
+                self.data[offsets[first] : offsets[last]], offsets[first : last + 1] - offsets[first]
+            )
 
     def to_list(self) -> list[str]:
         return list(map(self.__getitem__, range(len(self))))
@@ -181,7 +142,3 @@ class TextSegment:
     def only(self, kept: Flags) -> Self:
         sizes = np.diff(self.offsets)
         return type(self)(self.data[kept.repeat(sizes)], offsets_of(sizes[kept]))
-
-
-def _renumbered(matrix: csr_array, columns: Any, width: int) -> csr_array:
-    return csr_array((matrix.data, columns[matrix.indices], matrix.indptr), shape=(matrix.shape[0], width))

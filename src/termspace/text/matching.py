@@ -57,8 +57,8 @@ class Matcher:
         self.wordless = [entry for entry, readings in enumerate(parsed) if not readings]
         #: The terms and wildcards that it looks for.
         self.terms = sorted({text.replace(WILDCARD, "*") for _, text in numbers if text})
-        self._terms = _Lookup({text: number for (kind, text), number in numbers.items() if kind == _TERM})
-        self._written = _Lookup(
+        self._terms = SlotLookup({text: number for (kind, text), number in numbers.items() if kind == _TERM})
+        self._written = SlotLookup(
             {text: number for (kind, text), number in numbers.items() if kind == _WRITTEN}
         )
         self._dropped = [numbers[slot] for slot in [(_DROPPED, ""), (_WRITTEN, WILDCARD)] if slot in numbers]
@@ -142,7 +142,7 @@ class Matcher:
         return fits_stop_word or not all(WILDCARD in text for text in written)
 
 
-class _Lookup:
+class SlotLookup:
     """From words to the slots that they fill, be those whole words or wildcards."""
 
     def __init__(self, slots: dict[str, int]) -> None:
@@ -195,7 +195,7 @@ def with_all_words(analyzer: Analyzer) -> Analyzer:
     return analyzer.replace(reduce=None, spelling=False, stop_words=False, extra_stop_words=(), min_length=1)
 
 
-def each_word(words: Strings, analyzer: Analyzer) -> Strings:
+def each_word(words: Strings, analyzer: Analyzer, lexicon: Lexicon | None = None) -> Strings:
     """What the analyzer's rules make of each word; "" if they remove it."""
     rules = analyzer.rules
     normal = rules.mapper(words)
@@ -206,7 +206,7 @@ def each_word(words: Strings, analyzer: Analyzer) -> Strings:
     single = np.flatnonzero(np.diff(offsets) == 1)
     single = single[items[offsets[single]] >= 0]
     kinds[single] = lexed.kinds[items[offsets[single]]]
-    terms, (offsets, ids) = rules.word_rules(normal, kinds, StemLookup(Lexicon(), learns=False))
+    terms, (offsets, ids) = rules.word_rules(normal, kinds, StemLookup(lexicon or Lexicon(), learns=False))
     last = ids[offsets[1:] - 1]
     return Strings(terms.data, np.append(terms.starts, 0)[last], np.append(terms.ends, 0)[last])
 

@@ -1,7 +1,8 @@
 """What people type to find something (a word, a phrase, a prefix*), as an analyzer reads it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -35,12 +36,13 @@ class Word(NamedTuple):
 Phrase = tuple[Word, ...]
 
 
-def parse(entries: Sequence[str], analyzer: Analyzer) -> list[list[Phrase]]:
-    """The ways to read each entry: as a rule one, and none if it has no word."""
+def parse(
+    entries: Sequence[str], analyzer: Analyzer, read: Callable[[list[str]], Tokens] | None = None
+) -> list[list[Phrase]]:
+    """The ways to read each entry: as a rule one, and none if it has no word. `read` may give its Tokens sooner."""
     spellings = [_spellings(entry, analyzer.compounds == "both") for entry in entries]
-    tokens = analyzer.replace(html=False).tokens(
-        [text for some in spellings for text in some], keep_texts=False, n_jobs=1
-    )
+    read = read or partial(analyzer.replace(html=False).tokens, keep_texts=False, n_jobs=1)
+    tokens = read([text for some in spellings for text in some])
     ids, terms = tokens.ids.tolist(), [_STARS.sub(WILDCARD, term) for term in tokens.terms]
     phrases = (_phrase(ids[start:end], terms) for start, end in pairwise(tokens.offsets.tolist()))
     parsed = [list(dict.fromkeys(filter(None, [next(phrases) for _ in some]))) for some in spellings]

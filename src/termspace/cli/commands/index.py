@@ -1,10 +1,11 @@
 """Make a file that `termspace search` can search.
 
-The index holds a copy of the texts, so that a search can show them. --no-texts leaves it out.
+A search ignores accents, and matches the forms of a word. The index holds a copy of the texts, so that a search
+can show them. --no-texts leaves it out, and also the order of their words.
 
 examples:
   termspace index answers.csv --id number -o answers.index
-  termspace index papers/ --stop-words --reduce stem -o papers.index
+  termspace index papers/ --lang en -o papers.index
   termspace index answers.csv --method lsa -o meanings.index
 """
 
@@ -21,6 +22,7 @@ USAGE = "FILE -o INDEX [options]"
 def add_options(parser: ArgumentParser) -> None:
     parser.add_argument("-o", "--output", required=True, metavar="INDEX", help="the file to write")
     parser.add_argument("--no-texts", action="store_true", help="keep only the ids and the terms")
+    parser.add_argument("--no-positions", action="store_true", help="a smaller file, which finds no phrases")
     options.add_json(parser)
     options.add_input(parser, id=True)
     options.add_method(parser, "bm25")
@@ -33,7 +35,14 @@ def run(args: Namespace) -> None:
         raise ValueError(
             f'Row {corpus.ids.index(None) + 1} of {corpus.name} has no "{args.id}". Fill it in, or leave --id out.'
         )
-    index = ts.Index(models.chosen(args, corpus), keep_texts=not args.no_texts, n_jobs=args.n_jobs)
+    is_bm25 = not args.model and args.method in (None, "bm25") and not args.dimensions
+    index = ts.Index(
+        default_model(args, corpus) if is_bm25 else models.chosen(args, corpus),
+        keep_texts=not args.no_texts,
+        positions=not (args.no_texts or args.no_positions),
+        ranking="natural" if is_bm25 and not models.pruning(args) else None,
+        n_jobs=args.n_jobs,
+    )
     index.add(texts.Watched(corpus), corpus.ids)
     with unwinding():
         index.save(args.output)
@@ -42,3 +51,13 @@ def run(args: Namespace) -> None:
     else:
         copy = "" if args.no_texts else ", with a copy of them,"
         note(f"Wrote an index of {counted(len(index), 'text')}{copy} to {args.output}")
+
+
+def default_model(args: Namespace, corpus: ts.Corpus) -> "ts.BM25":
+    """BM25 with the options that were typed, over the defaults of `Index` for the language."""
+    typed = models.typed_options(args, corpus)
+    if args.recipe:
+        analyzer = ts.Analyzer(**typed)
+    else:
+        analyzer = ts.Index.default_analyzer(typed.pop("lang", None) or models.language(corpus), **typed)
+    return models.new(ts.BM25, analyzer, args)  # type: ignore[no-any-return]

@@ -1,7 +1,7 @@
 """The best rows for each of many queries, and each row's nearest others."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
@@ -19,12 +19,21 @@ _WORK_PER_BLOCK = 1 << 26  # Terms of queries × rows: a few milliseconds.
 _MARKS_PER_BLOCK = 1 << 20
 
 
-def searchable(vectors: Any) -> Searchable:
-    return DenseRows(vectors) if isinstance(vectors, np.ndarray) else Postings.of(vectors)
+class Part(Protocol):
+    """Consecutive rows that can be searched."""
+
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+
+    def best(self, queries: Any, first: int, last: int, k: int, allowed: Flags) -> ScoreKeys: ...
+
+
+def searchable(vectors: Any, n_jobs: int | None = 1) -> Searchable:
+    return DenseRows(vectors) if isinstance(vectors, np.ndarray) else Postings.of(vectors, n_jobs)
 
 
 def search(
-    parts: Sequence[Searchable],
+    parts: Sequence[Part],
     queries: Any,
     k: int,
     allowed: Flags,
@@ -46,14 +55,14 @@ def search(
             start += height
         return then(Ranking.of(np.hstack(keys) if len(keys) > 1 else keys[0], k))
 
-    count = queries.shape[0]
+    count = len(queries) if isinstance(queries, np.ndarray) else len(queries.indptr) - 1
     if count == 1:
         return [best((0, 1))]
     if isinstance(queries, np.ndarray):
         size = max(1, min(1024, _MARKS_PER_BLOCK // k))
         return [best((first, min(first + size, count))) for first in range(0, count, size)]
     size = max(512, _WORK_PER_BLOCK // max(1024, len(allowed)))
-    size = min(max(size, queries.nnz // 64), 16 * size)  # A long job affords larger blocks.
+    size = min(max(size, int(queries.indptr[-1]) // 64), 16 * size)  # A long job affords larger blocks.
     per_query = 4 + size * k // _MARKS_PER_BLOCK
     return map_threads(best, row_blocks(queries.indptr + per_query * np.arange(count + 1), size), n_jobs)
 
@@ -66,10 +75,14 @@ def neighbors(vectors: Any, k: int, n_jobs: int | None) -> tuple[Int64s, Floats]
     if k < 1:
         return positions, cosines
     vectors = unit_rows(vectors)
+    if not isinstance(vectors, np.ndarray):
+        # A term of one row adds to no other's cosine. Without those, lines made from a template are copies.
+        vectors.data[(np.bincount(vectors.indices) == 1)[vectors.indices]] = 0
+        vectors.eliminate_zeros()
     # Copies of a row share one search, and all but the first k + 1 of them lose every tie.
     numbers, firsts = copies(vectors)
     kept = np.flatnonzero(_earlier_copies(numbers) <= k)
-    part, allowed = searchable(vectors[kept]), np.ones(len(kept), np.bool_)
+    part, allowed = searchable(vectors[kept], n_jobs), np.ones(len(kept), np.bool_)
     found = search([part], vectors[firsts], k + 1, allowed, lambda ranking: ranking.padded(k + 1), n_jobs)
     rows, scores = map(np.concatenate, zip(*found, strict=True))
     rows, scores = np.append(kept, -1)[rows][numbers], scores[numbers]

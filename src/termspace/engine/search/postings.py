@@ -5,7 +5,7 @@ thirty times faster than a posting. The two give a close upper bound of each sco
 it cannot rule out are scored exactly. Weights must not be negative.
 """
 
-from functools import cached_property
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,16 +13,17 @@ from scipy.sparse import csc_array, csr_array
 
 from termspace.engine.linalg.products import csr_arrays, read_only
 from termspace.engine.runtime.compiler import lean_kernel, step
-from termspace.engine.runtime.intrinsics import BLOCK, sums_above, trailing_zeros
-from termspace.engine.runtime.threads import row_blocks
+from termspace.engine.runtime.intrinsics import BLOCK, Word, bytes_between, sums_above, trailing_zeros
+from termspace.engine.runtime.threads import map_threads, row_blocks
 from termspace.engine.search.ranking import ScoreKeys, offer, score_to_reach
-from termspace.support.arrays import Array, Bytes, Doubles, Flags, Floats, Ids, Integer, Offsets
+from termspace.support.arrays import Array, Bytes, Doubles, Flags, Floats, Ids, Int64s, Integer, Offsets
+from termspace.support.sharing import cached_property
 
 _COMMON = 12  # A term is common in more than one row in this many.
 _TOP_LEVEL = 254
-_MARGIN = 1e-3  # More than the error of a bound that is summed in float32, as a share of it.
-_STRIP = 8192  # Rows whose bounds fit the first-level cache.
-_ENTRIES_PER_CALL = 1 << 22
+MARGIN = 1e-3  # More than the error of a bound that is summed in float32, as a share of it.
+STRIP = 8192  # Rows whose bounds fit the first-level cache.
+_ENTRIES_PER_CALL = 1 << 21
 
 
 class PostingArrays(NamedTuple):
@@ -37,41 +38,59 @@ class PostingArrays(NamedTuple):
     units: Floats
 
 
+class QueryTerms(NamedTuple):
+    """Query i has the entries from `offsets[i]` to `offsets[i + 1]`. A term comes once; -1 is an unknown one."""
+
+    offsets: Offsets
+    terms: Ids
+    factors: Floats
+
+
+class Scratch(NamedTuple):
+    """One thread's room. Kernels leave `sums` and `bounds` zeroed."""
+
+    sums: Doubles  # by row
+    shortlist: Doubles  # rows × 3
+    bounds: Floats  # by row of a strip
+    common: Ids  # these three by common term of a query
+    exact: Doubles
+    steps: Floats
+
+
 class Postings(PostingArrays):
     @cached_property
-    def _idle(self) -> list[tuple[Array, ...]]:
-        """Reusable scratch arrays, which the kernel leaves zeroed. Allocating takes longer than a query."""
+    def _idle(self) -> list[Scratch]:
+        """Allocating takes longer than a query."""
         return []
 
+    @cached_property
+    def arrays(self) -> PostingArrays:
+        return PostingArrays(*self)
+
     @classmethod
-    def of(cls, matrix: Any) -> "Postings":
+    def of(cls, matrix: Any, n_jobs: int | None = 1) -> "Postings":
         """Arrange the rows of a CSR matrix."""
         indptr, indices, values = csr_arrays(matrix)
         height, width = matrix.shape
-        blocks = row_blocks(indptr, _ENTRIES_PER_CALL)
-        sizes = np.zeros(width, np.int64)
-        for first, last in blocks:
-            sizes += np.bincount(indices[indptr[first] : indptr[last]], minlength=width)
-        common = np.flatnonzero(sizes * _COMMON > height)
-        places = np.full(width, -1, np.int32)
-        places[common], sizes[common] = np.arange(len(common)), 0
-        starts = np.concatenate(([0], np.cumsum(sizes)))
-        ends = starts[:-1].copy()
+        # Each block has a cursor for each term, so blocks are large.
+        blocks = row_blocks(indptr, max(_ENTRIES_PER_CALL, 8 * width))
+        ends = np.zeros((len(blocks), width), np.int64)
+        jobs = list(zip(blocks, ends, strict=True))
+        map_threads(lambda job: _count(indices[indptr[job[0][0]] : indptr[job[0][1]]], job[1]), jobs, n_jobs)
+        starts, places = np.empty(width + 1, np.int64), np.empty(width, np.int32)
+        n_common = _lay_out(ends, height, starts, places)
         rows, weights = np.empty(starts[-1], np.int32), np.empty(starts[-1], np.float32)
-        table, peaks = np.zeros((height, len(common)), np.float32), np.zeros(len(common), np.float32)
-        for first, last in blocks:
-            _distribute(indptr, indices, values, first, last, places, ends, rows, weights, table, peaks)
-        units = np.maximum(peaks / _TOP_LEVEL, np.finfo(np.float32).tiny)
-        levels = np.empty(table.shape[::-1], np.uint8)
-        for first in range(0, height, _STRIP):
-            levels[:, first : first + _STRIP] = np.ceil(table[first : first + _STRIP] / units).astype("B").T
-        return cls.typed(starts, rows, weights, places, table, levels, units)
+        table, levels = np.zeros((height, n_common), np.float32), np.empty((n_common, height), np.uint8)
 
-    @classmethod
-    def of_lists(cls, starts: Offsets, rows: Ids, weights: Floats, height: int) -> "Postings":
-        """Posting lists as they are, with no common terms."""
-        table, places = np.empty((height, 0)), np.full(len(starts) - 1, -1)
-        return cls.typed(starts, rows, weights, places, table, table.T, np.empty(0))
+        def distribute(job: tuple[tuple[int, int], Offsets]) -> Floats:
+            peaks = np.zeros(n_common, np.float32)
+            _distribute(indptr, indices, values, *job[0], places, job[1], rows, weights, table, peaks)
+            return peaks
+
+        peaks = np.max(map_threads(distribute, jobs, n_jobs), axis=0)
+        units = np.maximum(peaks / _TOP_LEVEL, np.finfo(np.float32).tiny)
+        map_threads(lambda block: _round_up(table, units, *block, levels), blocks, n_jobs)
+        return cls.typed(starts, rows, weights, places, table, levels, units)
 
     @classmethod
     def typed(cls, *arrays: Array) -> "Postings":
@@ -114,18 +133,61 @@ class Postings(PostingArrays):
 
     def best(self, queries: Any, first: int, last: int, k: int, allowed: Flags) -> ScoreKeys:
         """The k allowed rows with the highest positive dot product, for some rows of a CSR matrix."""
+        indptr = queries.indptr[first : last + 1].astype(np.int64)
+        entries = slice(indptr[0], indptr[-1])
+        terms, factors = queries.indices[entries].astype(np.int32), queries.data[entries].astype(np.float32)
+        return self.search(
+            QueryTerms(indptr - indptr[0], terms, factors), np.arange(last - first), k, allowed
+        )
+
+    def search(self, queries: QueryTerms, which: Int64s, k: int, allowed: Flags) -> ScoreKeys:
+        """As `best`, for the queries with these numbers."""
+        heaps = np.zeros((len(which), k), np.int64)
+        self.run(_search, queries, which, allowed, heaps)
+        return heaps
+
+    def run(self, kernel: Callable[..., None], *arguments: Any) -> None:
+        """Call a kernel with these arrays, scratch room and the arguments."""
         try:
             room = self._idle.pop()
         except IndexError:
             height, common = self.table.shape
-            by_row = np.zeros(height + BLOCK), np.empty((height, 3)), np.zeros(_STRIP, np.float32)
-            room = *by_row, np.empty(common, np.int32), np.empty(common), np.empty(common, np.float32)
-        indptr = queries.indptr[first : last + 1].astype(np.int64)
-        entries, heaps = slice(indptr[0], indptr[-1]), np.zeros((last - first, k), np.int64)
-        terms, factors = queries.indices[entries].astype(np.int32), queries.data[entries].astype(np.float32)
-        _search(indptr, terms, factors, *self, allowed, heaps, *room)
+            by_row = np.zeros(height + BLOCK), np.empty((height, 3)), np.zeros(STRIP, np.float32)
+            room = Scratch(
+                *by_row, np.empty(common, np.int32), np.empty(common), np.empty(common, np.float32)
+            )
+        kernel(self.arrays, room, *arguments)
         self._idle.append(room)
-        return heaps
+
+
+@lean_kernel
+def _count(terms: Ids, sizes: Int64s) -> None:
+    for at in range(len(terms)):
+        sizes[np.uint32(terms[at])] += 1
+
+
+@lean_kernel
+def _lay_out(sizes: Int64s, height: int, starts: Offsets, places: Ids) -> int:
+    """Turn each block's size of each list into where it starts. Return the number of common terms."""
+    n_common = starts[0] = 0
+    for term in range(len(places)):
+        end = starts[term]
+        for block in range(len(sizes)):
+            sizes[block, term], end = end, end + sizes[block, term]
+        if (end - starts[term]) * _COMMON > height:
+            places[term], starts[term + 1] = n_common, starts[term]
+            n_common += 1
+        else:
+            places[term], starts[term + 1] = -1, end
+    return n_common
+
+
+@lean_kernel
+def _round_up(table: Floats, units: Floats, first: int, last: int, levels: Bytes) -> None:
+    for start in range(first, last, BLOCK):  # A tile at a time, since the two arrays lie crosswise.
+        for place in range(len(units)):
+            for row in range(np.uint64(start), np.uint64(min(start + BLOCK, last))):
+                levels[place, row] = np.uint8(np.ceil(table[row, place] / units[place]))
 
 
 @lean_kernel
@@ -147,17 +209,45 @@ def _distribute(
 
 
 @step
-def _add_postings(
+def add_postings(
     terms: Ids, factors: Floats, starts: Offsets, rows: Ids, weights: Floats, sums: Doubles
 ) -> None:
     for i in range(len(terms)):
-        factor = np.float64(factors[i])
-        for at in range(np.uint64(starts[terms[i]]), np.uint64(starts[terms[i] + 1])):
-            sums[np.uint32(rows[at])] += factor * weights[at]
+        if terms[i] >= 0:
+            factor = np.float64(factors[i])
+            for at in range(np.uint64(starts[terms[i]]), np.uint64(starts[terms[i] + 1])):
+                sums[np.uint32(rows[at])] += factor * weights[at]
 
 
 @step
-def _add_levels(places: Ids, steps: Floats, levels: Bytes, first: int, bounds: Floats) -> None:
+def list_common(index: PostingArrays, terms: Ids, factors: Floats, room: Scratch) -> tuple[int, int]:
+    """Put a query's common terms in `room`. Return their number, and that of the other terms' postings."""
+    count, postings = 0, 0
+    for i in range(len(terms)):
+        if terms[i] >= 0:
+            postings += index.starts[terms[i] + 1] - index.starts[terms[i]]
+            place = index.places[terms[i]]
+            if place >= 0:
+                room.common[count], room.exact[count] = place, factors[i]
+                room.steps[count] = factors[i] * index.units[place] * (1 + MARGIN)
+                count += 1
+    return count, postings
+
+
+@step
+def hopeful_rows(rares: Doubles, bounds: Floats, base: int, bar: float, allowed: Flags) -> Word:
+    """A bit for each allowed row of the `BLOCK` from `base` whose bound is above the bar."""
+    hopeful = sums_above(rares, bounds, base, bar)
+    if hopeful and base + BLOCK <= len(allowed):
+        return hopeful & bytes_between(allowed, base, 1, 1)  # type: ignore[arg-type]
+    for j in range(BLOCK if hopeful else 0):
+        if base + j >= len(allowed) or not allowed[base + j]:
+            hopeful &= ~(np.uint64(1) << np.uint64(j))
+    return hopeful
+
+
+@step
+def add_levels(places: Ids, steps: Floats, levels: Bytes, first: int, bounds: Floats) -> None:
     start, size = np.uint64(first), np.uint64(len(bounds))
     for i in range(0, len(places) - 3, 4):  # Four terms a pass: the bounds are stored a quarter as often.
         a, b, c, d = places[i], places[i + 1], places[i + 2], places[i + 3]
@@ -177,7 +267,7 @@ def _shortlist(
 ) -> float:
     """Note a row for exact scoring. Return the score to beat, raised by the row's lower bound."""
     entry[0], entry[1], entry[2] = row, rare, rare + bound
-    least = rare + bound * (1 - 2 * _MARGIN) - doubt
+    least = rare + bound * (1 - 2 * MARGIN) - doubt
     if least > bar:
         offer(heap, least, row)
         return max(bar, score_to_reach(heap))
@@ -186,32 +276,26 @@ def _shortlist(
 
 @lean_kernel
 def _search(
-    indptr: Offsets, indices: Ids, values: Floats,
-    starts: Offsets, rows: Ids, weights: Floats, places: Ids, table: Floats, levels: Bytes, units: Floats,
-    allowed: Flags, heaps: ScoreKeys,
-    sums: Doubles, shortlist: Doubles, bounds: Floats, common: Ids, exact: Doubles, steps: Floats,
-) -> None:  # fmt: skip
+    index: PostingArrays, room: Scratch, queries: QueryTerms, which: Int64s, allowed: Flags, heaps: ScoreKeys
+) -> None:
+    starts, rows, weights, _, table, levels, _ = index
+    sums, shortlist, bounds, common, exact, steps = room
     height = len(table)
-    for query in range(len(heaps)):
-        heap = heaps[query]
-        start, stop = indptr[query] - indptr[0], indptr[query + 1] - indptr[0]
-        terms, factors = indices[start:stop], values[start:stop]
-        postings, count, doubt = 0, 0, 0.0
-        for i in range(len(terms)):
-            postings += starts[terms[i] + 1] - starts[terms[i]]
-            place = places[terms[i]]
-            if place >= 0:
-                common[count], exact[count] = place, factors[i]
-                steps[count] = factors[i] * units[place] * (1 + _MARGIN)
-                doubt += steps[count]
-                count += 1
+    for number in range(len(which)):
+        heap = heaps[number]
+        start, stop = queries.offsets[which[number]], queries.offsets[which[number] + 1]
+        terms, factors = queries.terms[start:stop], queries.factors[start:stop]
+        count, postings = list_common(index, terms, factors, room)
+        doubt = 0.0
+        for i in range(count):
+            doubt += steps[i]
         ceiling = doubt * _TOP_LEVEL
         listed, bar, settled = 0, 0.0, False
 
         if count <= 4 and postings * 8 < height:  # The best rows usually hold a rare term.
-            _add_postings(terms, factors, starts, rows, weights, sums)
+            add_postings(terms, factors, starts, rows, weights, sums)
             for term in terms:
-                for at in range(np.uint64(starts[term]), np.uint64(starts[term + 1])):
+                for at in range(np.uint64(starts[max(term, 0)]), np.uint64(starts[term + 1])):
                     row = np.uint32(rows[at])
                     rare, sums[row] = sums[row], 0
                     if rare + ceiling > bar and rare > 0 and allowed[row]:
@@ -225,20 +309,19 @@ def _search(
 
         if not settled:
             listed, heap[:] = 0, 0
-            _add_postings(terms, factors, starts, rows, weights, sums)
-            for first in range(0, height, _STRIP):
-                size = min(_STRIP, height - first)
-                rares = sums[first : first + _STRIP]
-                _add_levels(common[:count], steps, levels, first, bounds[:size])
+            add_postings(terms, factors, starts, rows, weights, sums)
+            for first in range(0, height, STRIP):
+                size = min(STRIP, height - first)
+                rares = sums[first : first + STRIP]
+                add_levels(common[:count], steps, levels, first, bounds[:size])
                 for base in range(0, size, BLOCK):
-                    hopeful = sums_above(rares, bounds, base, bar)
+                    hopeful = hopeful_rows(rares, bounds, base, bar, allowed[first:])
                     while hopeful:
                         j = base + trailing_zeros(hopeful)
                         hopeful &= hopeful - np.uint64(1)
-                        if allowed[first + j]:
-                            rare, bound = rares[j], np.float64(bounds[j])
-                            bar = _shortlist(first + j, rare, bound, doubt, heap, bar, shortlist[listed])
-                            listed += 1
+                        rare, bound = rares[j], np.float64(bounds[j])
+                        bar = _shortlist(first + j, rare, bound, doubt, heap, bar, shortlist[listed])
+                        listed += 1
                 rares[:] = 0
                 if count:
                     bounds[:] = 0

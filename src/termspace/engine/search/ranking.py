@@ -24,6 +24,11 @@ def score_to_reach(heap: ScoreKeys) -> float:
 
 
 @step
+def row_of(key: Integer) -> int:
+    return ~key & _LAST_ROW  # type: ignore[return-value]
+
+
+@step
 def offer(heap: ScoreKeys, score: float, row: Integer) -> None:
     """Put a row in place of the heap's lowest, if it ranks higher."""
     # The last two bits are rounding noise. Without them, equal texts have a cosine of exactly 1.
@@ -44,6 +49,11 @@ def offer(heap: ScoreKeys, score: float, row: Integer) -> None:
         heap[at] = heap[child]
         at, child = child, 2 * child + 1
     heap[at] = key
+
+
+def unbounded(rows: Int64s) -> ScoreKeys:
+    """Keys above that of any score."""
+    return np.int64(0x7F800000 << 32) | (_LAST_ROW - rows)
 
 
 class Ranking(NamedTuple):
@@ -77,7 +87,7 @@ def _unpack(keys: ScoreKeys, k: int, offsets: Offsets, rows: Int64s, scores: Flo
         for place in range(min(k, keys.shape[1])):
             key = keys[query, -1 - place]
             if key:
-                rows[size], scores[size] = ~key & _LAST_ROW, np.int32(key >> 32).view(np.float32)
+                rows[size], scores[size] = row_of(key), np.int32(key >> 32).view(np.float32)
                 size += 1
         offsets[query + 1] = size
     return size

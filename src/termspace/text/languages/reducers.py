@@ -57,9 +57,13 @@ def _languages(name: str) -> Collection[str]:
     return lemma_languages() if name == "lemma" else {*_algorithms(), "ko"}
 
 
+def available_reducer(lang: str | None) -> str | None:
+    """Stems if the language has them, else lemmas, else None."""
+    return next((name for name in ("stem", "lemma") if filed_under(lang, _languages(name))), None)
+
+
 def _way_out(lang: str | None) -> list[str | Option]:
-    working = next((name for name in ("stem", "lemma") if filed_under(lang, _languages(name))), None)
-    if working:
+    if working := available_reducer(lang):
         return ["Try ", Option("reduce", working), "."]
     return ["In its place, ", Option("chars", (3, 5)), " suits any language."]
 

@@ -1,0 +1,175 @@
+"""Searching by BM25 without ever fitting it.
+
+One more text changes every weight, but by little. So each segment keeps the postings that it was made with. Scaled,
+they bound the scores of the present texts, and the few rows with the highest bounds get their true scores.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from termspace.engine.linalg.products import read_only
+from termspace.engine.scan.rows import Rows
+from termspace.engine.search.clauses import Clauses, Trail, search_with_clauses
+from termspace.engine.search.postings import QueryTerms
+from termspace.engine.search.ranking import ScoreKeys, unbounded
+from termspace.engine.search.rescoring import Spellings, Weights, rescore
+from termspace.models.sparse.bm25 import BM25
+from termspace.search.clauses import Conditions, with_completions
+from termspace.search.count_segments import CountSegment
+from termspace.search.queries import Queries
+from termspace.search.words import WordSegment
+from termspace.support.arrays import Doubles, Flags, Ids, Int64s
+
+#: Scoring so many rows takes less time than making their postings.
+_FEW_ROWS = 1024
+#: More than float32 moves a bound, as a share of it.
+_SLACK = 1e-6
+_NO_IDS = np.zeros(0, np.int32)
+_NO_ROWS = Rows(np.zeros(1, np.int64), _NO_IDS)
+_NO_WORDS = Rows(read_only(_NO_ROWS.offsets, np.int64), read_only(_NO_IDS, np.int32))
+
+
+@dataclass(frozen=True, eq=False)
+class _Restriction:
+    words: WordSegment
+    clauses: Clauses
+    applies: Flags
+    needed: Flags
+
+
+@dataclass(eq=False)
+class ScoredSegment:
+    """A segment, ready for some queries."""
+
+    model: BM25
+    segment: CountSegment
+    words: WordSegment | None
+    queries: QueryTerms
+    weights: Weights
+    spellings: Spellings
+    may_lack_terms: Flags
+    restriction: _Restriction | None
+    mean_length: float
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return (len(self.segment),)
+
+    def best(self, _: object, first: int, last: int, k: int, allowed: Flags) -> ScoreKeys:
+        """The k allowed rows with the highest positive score, for some of the queries."""
+        which, height = np.arange(first, last), len(self.segment)
+        if height * len(self.may_lack_terms) <= _FEW_ROWS and not self.restriction:
+            bounds = unbounded(np.flatnonzero(allowed)[::-1])[None].repeat(len(which), axis=0)
+            return self._rescore(which, bounds, k, self.weights._replace(is_current=False))[0]
+        bounding = self._bounding()
+        if self.weights.is_current and not self.words:
+            return self._highest(bounding, which, k, allowed)
+        heaps, width = np.zeros((len(which), k), np.int64), min(k + max(6, k // 2), height)
+        while len(which):
+            bounds = self._highest(bounding, which, width, allowed)
+            bounds.sort()
+            heaps[which - first] = found = self._rescore(which, bounds, k, self.weights)[0]
+            # A row that was left out has a lower bound than all of these.
+            which = which[bounds[:, 0] > found[:, 0]] if width < height else which[:0]
+            width = min(8 * width, height)
+            if len(which) > 1 and len(which) * width > 1 << 22:  # Ties must not fill the memory.
+                for query in which.tolist():
+                    heaps[query - first] = self.best(None, query, query + 1, k, allowed)[0]
+                break
+        return heaps
+
+    def shares(self, row: int) -> Doubles:
+        """What each entry of the only query adds to the score of a row."""
+        weights = self.weights._replace(is_current=False)
+        return self._rescore(np.arange(1), unbounded(np.array([[row]])), 1, weights)[1]
+
+    def _bounding(self) -> QueryTerms:
+        """The queries, with factors by which the postings give no less than the true scores."""
+        if self.weights.is_current:
+            return self.queries
+        made = self.segment.weighting(self.model, self.queries.terms)
+        scale = max(1, self.mean_length / made.mean_length) * (1 + _SLACK)
+        factors = self.queries.factors * self.weights.idf / made.idf * scale
+        return self.queries._replace(factors=factors.astype(np.float32))
+
+    def _highest(self, queries: QueryTerms, which: Int64s, k: int, allowed: Flags) -> ScoreKeys:
+        postings, rule = self.segment.postings(self.model), self.restriction
+        if rule is None:
+            return postings.search(queries, which, k, allowed)
+        applies, cells = rule.applies[which], rule.words.borrow()
+        some = which[applies]
+        found = np.zeros((len(some), k), np.int64)
+        reading = rule.words.rows, rule.clauses, Trail.of(rule.clauses, cells)
+        postings.run(
+            search_with_clauses, queries, rule.needed, self.may_lack_terms, *reading, some, allowed, found
+        )
+        rule.words.give_back(cells)
+        if len(some) == len(which):
+            return found
+        heaps = np.empty((len(which), k), np.int64)
+        heaps[applies], heaps[~applies] = found, postings.search(queries, which[~applies], k, allowed)
+        return heaps
+
+    def _rescore(
+        self, which: Int64s, bounds: ScoreKeys, k: int, weights: Weights
+    ) -> tuple[ScoreKeys, Doubles]:
+        heaps, size = np.zeros((len(which), k), np.int64), len(self.queries.terms)
+        by_term, by_word = self.segment.borrow(), self.words.borrow() if self.words else _NO_IDS
+        room = by_term, by_word, np.empty(size, np.uint8), (shares := np.empty(size))
+        rescore(self.queries, weights, self.spellings, self.may_lack_terms, which, bounds, *room, heaps)
+        self.segment.give_back(by_term)
+        if self.words:
+            self.words.give_back(by_word)
+        return heaps, shares
+
+
+def scored_segments(
+    model: BM25,
+    segments: Sequence[CountSegment],
+    words: Sequence[WordSegment],
+    present: Flags,
+    queries: Queries,
+    conditions: Conditions | None,
+) -> tuple[Queries, list[ScoredSegment]]:
+    """The queries with the terms of their prefixes, and the segments. `words` are cut at the same rows."""
+    prefixes: list[Int64s] = []
+    if conditions and any(completions := conditions.completions(present)):
+        queries, prefixes = with_completions(queries, completions, has_words=words[0].in_order)
+    columns = [segment.table.find(queries.terms) for segment in segments]
+    df = sum(segment.present.df[found] for segment, found in zip(segments, columns, strict=True))
+    n_texts, length = (sum(getattr(s.present, name) for s in segments) for name in ("n_texts", "length"))
+    now = model.weighting_of(df, n_texts, length)  # type: ignore[arg-type]
+    assert now.idf is not None
+    for entries in filter(len, prefixes):  # Or a rare misspelling would outrank the word that was meant.
+        queries.factors[entries] = now.idf[entries].min() / now.idf[entries]
+    needed, may_lack_terms = (
+        conditions.needed(queries) if conditions else (None, np.zeros(len(queries), np.bool_))
+    )
+    constants = now.idf, now.k1 * (1.0 - now.b), now.k1 * now.b / now.mean_length
+    is_current, reads_words = len(segments) == 1 and n_texts == len(present), queries.loose.min(initial=1) < 1
+    parts = []
+    for number, (segment, found) in enumerate(zip(segments, columns, strict=True)):
+        own = words[number] if reads_words else None
+        restriction = None
+        if conditions and needed is not None and conditions.restricts.any():
+            restriction = _Restriction(
+                words[number], conditions.clauses(number), conditions.restricts, needed
+            )
+        terms = QueryTerms(queries.offsets, found, queries.factors)
+        weights, spellings = Weights(*segment.arrays, *constants, is_current), _spellings(own, queries, found)
+        parts.append(
+            ScoredSegment(
+                model, segment, own, terms, weights, spellings, may_lack_terms, restriction, now.mean_length
+            )
+        )
+    return queries, parts
+
+
+def _spellings(words: WordSegment | None, queries: Queries, columns: Ids) -> Spellings:
+    if words is None:
+        return Spellings(_NO_WORDS, columns, _NO_ROWS, _NO_ROWS, queries.manners, queries.loose)
+    table, variants = words.variants
+    typed = Rows(queries.word_offsets, words.table.find(queries.words))
+    return Spellings(words.rows, table.find(queries.terms), variants, typed, queries.manners, queries.loose)

@@ -1,0 +1,224 @@
+"""Reading queries: their terms, their words as typed, and their clauses."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from termspace.counts.counting import KEPT_BYTES, take_idle
+from termspace.counts.lexicon import Lexicon, StemLookup
+from termspace.engine.runtime.memory import grown
+from termspace.engine.scan.rows import ALSO, Rows
+from termspace.engine.search.postings import QueryTerms
+from termspace.engine.search.rescoring import READING, WHOLE, weigh_queries
+from termspace.engine.strings import Strings
+from termspace.models.base.reading import Input, TermCounter, is_analyzed
+from termspace.search.syntax import Clause
+from termspace.support.arrays import Bytes, Floats, Ids, Offsets
+from termspace.support.sharing import cached_property
+from termspace.text.analyzer import Analyzer
+from termspace.text.inputs import batches
+from termspace.text.languages.stop_words import stop_list
+from termspace.text.matching import each_word, with_all_words
+from termspace.text.patterns import WILDCARD, parse
+from termspace.text.tokens import Tokens
+
+#: In natural ranking: the weight of a term that a text has only in another form, and of a function word.
+LOOSE_WEIGHT, FUNCTION_WORD_WEIGHT = 0.85, 0.1
+_MOST_KNOWN_WORDS = 100_000
+
+
+@dataclass(frozen=True, eq=False)
+class Queries:
+    """Query i has the entries from `offsets[i]` to `offsets[i + 1]`, one for each distinct term."""
+
+    offsets: Offsets
+    terms: Strings
+    factors: Floats
+    #: What is left of each entry's weight in a text that has its term only in other words than those typed.
+    loose: Floats
+    #: The words that were typed, by query, and whether each is WHOLE or a READING.
+    word_offsets: Offsets
+    words: Strings
+    manners: Bytes
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    @property
+    def indptr(self) -> Offsets:
+        """As a CSR matrix has it."""
+        return self.offsets
+
+
+class Slot(NamedTuple):
+    """One place in a phrase. With neither a term nor a pattern, it is for a word that was dropped."""
+
+    #: Any word with this term fills it.
+    term: str
+    #: Or any word that is written so: a wildcard, or a word that the analyzer removes.
+    pattern: str
+    link: int
+
+
+class ParsedClause(NamedTuple):
+    sign: str
+    #: Any one of these meets it.
+    phrases: list[list[Slot]]
+
+
+class QueryReader:
+    """An index's rules about words. It keeps its scanners, as making one takes longer than a search."""
+
+    def __init__(self, analyzer: Analyzer, lexicon: Lexicon, *, is_natural: bool) -> None:
+        self.analyzer, self.lexicon, self.is_natural = analyzer, lexicon, is_natural
+        self._idle: list[_Scanners] = []
+
+    @cached_property
+    def written(self) -> Analyzer:
+        """It gives the words as they are kept: all of them, with their accents, and for lemmas their case."""
+        lowercase = self.analyzer.lowercase and self.analyzer.reduce != "lemma"
+        return self.folding.replace(strip_accents=False, lowercase=lowercase)
+
+    @cached_property
+    def folding(self) -> Analyzer:
+        """It gives the spelling that wildcards are compared with."""
+        return with_all_words(self.of_words)
+
+    @cached_property
+    def of_words(self) -> Analyzer:
+        return self.analyzer.replace(words=(1, 1), chars=None)
+
+    @cached_property
+    def for_queries(self) -> tuple[Analyzer, Analyzer | None]:
+        """The analyzer and `written`, for what is never HTML."""
+        terms, words = self.analyzer, None if self.analyzer.recipe else self.written
+        return (
+            (terms.replace(html=False), words.replace(html=False)) if words and terms.html else (terms, words)
+        )
+
+    @cached_property
+    def function_words(self) -> Strings:
+        try:
+            listed = stop_list(self.analyzer.lang) if self.is_natural and self.analyzer.lang else ()
+        except ValueError:  # The language has no list.
+            listed = ()
+        return each_word(Strings.of(sorted(listed)), self.written) if listed else Strings.of([])
+
+    @cached_property
+    def function_terms(self) -> frozenset[str]:
+        return frozenset(each_word(self.function_words, self.of_words, self.lexicon).to_list())
+
+    def read(self, queries: Input, *, with_words: bool) -> Iterable[Queries]:
+        """The queries, a batch at a time."""
+        if not is_analyzed(queries):
+            return [self._scan(batch, with_words) for batch in batches(queries)]  # type: ignore[arg-type]
+        counts = TermCounter(self.analyzer, 1, self.lexicon).counts(queries)
+        matrix = counts.matrix
+        terms, factors = counts.totals.terms[matrix.indices], matrix.data.astype(np.float32)
+        return [_without_words(matrix.indptr.astype(np.int64), terms, factors)]
+
+    def parse(self, clauses: Sequence[Sequence[Clause]]) -> list[list[ParsedClause]]:
+        """Each query's clauses, less those that have no word."""
+        written = self.for_queries[1]
+        assert written is not None
+        scanners = take_idle(self._idle) or _Scanners(self)
+        parsed = parse([clause.text for clause in chain(*clauses)], written, scanners.tokens)
+        known = scanners.known
+        words = (word.text for phrases in parsed for phrase in phrases for word in phrase)
+        if new := list(dict.fromkeys(word for word in words if word and word not in known)):
+            terms = each_word(Strings.of(new), self.of_words, self.lexicon).to_list()
+            known |= {word: (term, "") for word, term in zip(new, terms, strict=True)}
+            if new := [word for word in new if WILDCARD in word or not known[word][0]]:
+                spellings = each_word(Strings.of(new), self.folding).to_list()
+                known |= {word: ("", spelling) for word, spelling in zip(new, spellings, strict=True)}
+        slots = iter(
+            [[[Slot(*known[text], link) for text, link in p] for p in phrases] for phrases in parsed]
+        )
+        self._keep(scanners)
+        return [
+            [ParsedClause(clause.sign, phrases) for clause in some if (phrases := next(slots))]
+            for some in clauses
+        ]
+
+    def _scan(self, texts: Strings, with_words: bool) -> Queries:
+        scanners = take_idle(self._idle) or _Scanners(self)
+        queries = scanners.scan(texts, with_words, LOOSE_WEIGHT if self.is_natural and with_words else 1)
+        self._keep(scanners)
+        return queries
+
+    def _keep(self, scanners: "_Scanners") -> None:
+        if scanners.terms.nbytes < 4 * KEPT_BYTES and len(scanners.known) < _MOST_KNOWN_WORDS:
+            self._idle.append(scanners)
+
+
+class _Scanners:
+    """One thread's tables."""
+
+    def __init__(self, reader: QueryReader) -> None:
+        lookup, (terms, self._written) = StemLookup(reader.lexicon, learns=False), reader.for_queries
+        self.terms = terms.rules.new_scanner(None, lookup)
+        #: The term and the pattern of each word that a clause has had.
+        self.known: dict[str | None, tuple[str, str]] = {None: ("", "")}
+        self._reader, self._term_of = reader, dict[int, int]()
+        self._places: Ids = np.zeros(0, np.int32)
+        self._light_terms: Ids = np.zeros(0, np.int32)
+        if self._written:
+            self._words = self._written.rules_in_order.new_scanner(None, lookup)
+        if len(reader.function_words):  # They get the first numbers, by which the kernel knows them.
+            self._words.intern_words(reader.function_words)
+            light = each_word(self._words.table.strings(), reader.of_words, reader.lexicon)
+            self._light_terms = self.terms.intern_words(light)
+
+    def tokens(self, texts: list[str]) -> Tokens:
+        """With a table that has each occurrence, and not all the words that the scanner has met."""
+        offsets, ids = self._words.words(self._words.recipe.prepare(Strings.of(texts)))
+        is_word = ids >= 0
+        words = self._words.table.strings()[ids[is_word]]
+        ids[is_word] = np.arange(len(words))
+        return Tokens(self._written, words, Rows(offsets, ids), _NO_LEXICON)
+
+    def scan(self, texts: Strings, with_words: bool, loose: float) -> Queries:
+        batch = self.terms.recipe.prepare(texts)
+        terms = self.terms.scan(batch)
+        words = self._words.words(batch) if with_words or len(self._light_terms) else terms
+        most, self._places = len(terms.ids), grown(self._places, len(self.terms.table))
+        found = QueryTerms(np.empty_like(terms.offsets), np.empty(most, np.int32), np.empty(most, np.float32))
+        size = weigh_queries(terms, words, self._light_terms, 1 - FUNCTION_WORD_WEIGHT, self._places, found)
+        names, factors = self.terms.table.strings()[found.terms[:size]], found.factors[:size]
+        if not with_words:
+            return _without_words(found.offsets, names, factors)
+        at = np.flatnonzero(words.ids >= 0)
+        manners = np.where(words.ids[at - 1] == ALSO, np.uint8(READING), np.uint8(WHOLE))
+        if READING in manners:
+            self._halve_compounds(words, found)
+        typed = at.searchsorted(words.offsets), self._words.table.strings()[words.ids[at]], manners
+        return Queries(found.offsets, names, factors, np.full(size, loose, np.float32), *typed)
+
+    def _halve_compounds(self, words: Rows, queries: QueryTerms) -> None:
+        """A compound and its first reading, as "wi-fi" and "wifi", share one word's weight."""
+        ids, term_of = words.ids, self._term_of
+        marks = np.flatnonzero(ids == ALSO)
+        marks = marks[(marks < 2) | (ids[marks - 2] != ALSO)]
+        pairs = ids[np.column_stack([marks - 1, marks + 1])]
+        if new := [word for word in np.unique(pairs).tolist() if word >= 0 and word not in term_of]:
+            terms = each_word(
+                self._words.table.strings()[np.array(new)], self._reader.of_words, self._reader.lexicon
+            )
+            term_of |= zip(new, self.terms.table.find(terms).tolist(), strict=True)
+        for query, pair in zip(
+            words.offsets.searchsorted(marks, "right").tolist(), pairs.tolist(), strict=True
+        ):
+            for entry in range(*queries.offsets[query - 1 : query + 1]):
+                if queries.terms[entry] in map(term_of.get, pair) and queries.factors[entry] >= 1:
+                    queries.factors[entry] -= 0.5
+
+
+_NO_LEXICON = Lexicon()
+
+
+def _without_words(offsets: Offsets, terms: Strings, factors: Floats) -> Queries:
+    loose, none = np.ones(len(terms), np.float32), np.zeros(len(offsets), np.int64)
+    return Queries(offsets, terms, factors, loose, none, terms[:0], np.zeros(0, np.uint8))
