@@ -12,7 +12,7 @@ from termspace.engine.scan.forms import Batch, may_hold_markup, split_forms
 from termspace.engine.scan.grams import JoinedWords, Spans, characters, gram_ids, join_words
 from termspace.engine.scan.lexer import Lexemes, Lexer
 from termspace.engine.scan.memo import Memo, Renumbering
-from termspace.engine.scan.rows import GAP, Rows, has_glue, needless_readings, renumber, side_by_side, without
+from termspace.engine.scan.rows import GAP, Rows, has_glue, needless_readings, renumber, rows_with_glue, side_by_side, without
 from termspace.engine.strings import Strings
 from termspace.engine.strings.characters import CharMapper
 from termspace.engine.strings.table import StringTable
@@ -123,7 +123,7 @@ class Scanner:
         needs_pairs = recipe.words and 2 not in longer and has_glue(words)
         layers = []
         if longer or needs_pairs:
-            joined = self.join(words, recipe.joiner)
+            joined = self.join(words if longer else rows_with_glue(words), recipe.joiner)
             layers += self.grams(joined.glued, [2] if needs_pairs else [])
             layers += self.grams(joined.phrases, longer)
         if recipe.chars:

@@ -9,6 +9,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from termspace.engine.runtime.compiler import step
 from termspace.support.arrays import Array, Bytes
 
 BLOCK = 64
@@ -42,12 +43,12 @@ def _address(context: Any, builder: Any, kind: Any, array: Any, at: Any, width: 
 
 
 def _load(context: Any, builder: Any, kinds: Any, data: Any, at: Any) -> Any:
-    address = _address(context, builder, kinds[0], data, at, 8)
+    address = _address(context, builder, kinds[0], data, at, 64 // kinds[0].dtype.bitwidth)
     return builder.load(builder.bitcast(address, _I64.as_pointer()), align=1)
 
 
 def _store(context: Any, builder: Any, kinds: Any, data: Any, at: Any, value: Any) -> None:
-    address = _address(context, builder, kinds[0], data, at, 8)
+    address = _address(context, builder, kinds[0], data, at, 64 // kinds[0].dtype.bitwidth)
     builder.store(value, builder.bitcast(address, _I64.as_pointer()), align=1)
 
 
@@ -87,18 +88,38 @@ def _sums_above(context: Any, builder: Any, kinds: Any, doubles: Any, floats: An
     return builder.bitcast(builder.fcmp_ordered(">", sums, bars), _I64)
 
 
+def _folded_product(_context: Any, builder: Any, _kinds: Any, left: Any, right: Any) -> Any:
+    wide = ir.IntType(128)
+    product = builder.mul(builder.zext(left, wide), builder.zext(right, wide))
+    return builder.xor(builder.trunc(product, _I64), builder.trunc(builder.lshr(product, wide(64)), _I64))
+
+
+def _opaque(_context: Any, builder: Any, _kinds: Any, value: Any) -> Any:
+    return builder.asm(ir.FunctionType(_I64, [_I64]), "", "=r,0", [value], side_effect=False)
+
+
 Word = np.uint64
 
 #: The eight bytes from `data[at]`, as one integer.
-load_word = cast(Callable[[Bytes, int], Word], instruction(types.uint64, _load))
-store_word = cast(Callable[[Bytes, int, Any], None], instruction(types.void, _store))
+load_word = cast(Callable[[Array, Any], Word], instruction(types.uint64, _load))
+store_word = cast(Callable[[Array, int, Any], None], instruction(types.void, _store))
 #: Start to bring `array[at]` into the cache. Any index is safe.
 prefetch = cast(Callable[[Array, Any], None], instruction(types.void, _prefetch))
 #: `bytes_between(data, at, low, high)` has a bit for each of the `BLOCK` bytes from `data[at]`.
 bytes_between = cast(Callable[[Bytes, int, int, int], Word], instruction(types.uint64, _in_range))
 #: `sums_above(doubles, floats, at, bar)` has a bit for each of the `BLOCK` sums of the two from `at`.
 sums_above = cast(Callable[[Array, Array, int, float], Word], instruction(types.uint64, _sums_above))
+#: The two halves of a 128-bit product, xored: every bit of it depends on every bit of both factors.
+folded_product = cast(Callable[[Word, Word], Word], instruction(types.uint64, _folded_product))
+#: The same value, but LLVM cannot see where it came from.
+opaque = cast(Callable[[Word], Word], instruction(types.uint64, _opaque))
 swap_bytes = cast(Callable[[Word], Word], instruction(types.uint64, lambda _c, b, _k, x: b.bswap(x)))
 count_ones = cast(Callable[[Word], int], instruction(types.int64, lambda _c, b, _k, x: b.ctpop(x)))
 trailing_zeros = cast(Callable[[Any], int], instruction(types.int64, lambda _c, b, _k, x: b.cttz(x, _I1(0))))
 leading_zeros = cast(Callable[[Any], int], instruction(types.int64, lambda _c, b, _k, x: b.ctlz(x, _I1(0))))
+
+
+@step
+def ahead(items: Array, at: int, distance: int = 64) -> int:
+    """The item that a loop will reach soon, to `prefetch` what it points at."""
+    return items[np.uint64(min(at + distance, len(items) - 1))]  # type: ignore[no-any-return]

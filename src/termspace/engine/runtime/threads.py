@@ -40,24 +40,47 @@ def stream_threads(
 ) -> Iterator[Result]:
     """Yield `work(item)` in order, reading only a few items ahead. A single item starts no thread.
 
+    The caller is one of the threads: it works whenever it would wait, so none has to share a core with it.
     Long work can watch `stop`, which is set once its result is no longer wanted, as after Ctrl-C.
     """
-    threads = thread_count(n_jobs)
     items = iter(items)
     first = list(islice(items, 2))
-    if threads == 1 or len(first) < 2:
+    if (len(first) < 2 and n_jobs is None) or (threads := thread_count(n_jobs)) == 1 or len(first) < 2:
         yield from map(work, chain(first, items))
         return
-    pool = ThreadPoolExecutor(threads, thread_name_prefix="termspace")
+    pool = ThreadPoolExecutor(threads - 1, thread_name_prefix="termspace")
     started: deque[Future[Result]] = deque()
+    unclaimed: deque[tuple[Item, Future[Result]]] = deque()
+
+    def work_on_next() -> bool:
+        try:
+            item, result = unclaimed.popleft()
+        except IndexError:
+            return False
+        try:
+            result.set_result(work(item))
+        except BaseException as error:
+            result.set_exception(error)
+            if not isinstance(error, Exception):  # Ctrl-C cannot wait for its turn.
+                raise
+        return True
+
+    def next_result() -> Result:
+        while not started[0].done() and work_on_next():
+            pass
+        return started.popleft().result()
+
     try:
         for item in chain(first, items):
-            started.append(pool.submit(work, item))
-            if len(started) > 2 * threads:
-                yield started.popleft().result()
+            started.append(Future())
+            unclaimed.append((item, started[-1]))
+            pool.submit(work_on_next)
+            if len(started) > 3 * threads:
+                yield next_result()
         while started:
-            yield started.popleft().result()
+            yield next_result()
     finally:
+        unclaimed.clear()
         if stop:
             stop.set()
         pool.shutdown(cancel_futures=True)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from termspace.engine.runtime.compiler import lean_kernel, step
-from termspace.engine.runtime.intrinsics import BLOCK, Word, bytes_between, count_ones, trailing_zeros
+from termspace.engine.runtime.intrinsics import BLOCK, Word, bytes_between, count_ones, opaque, trailing_zeros
 from termspace.engine.strings import Strings
 from termspace.support.arrays import Bytes, Ids, Int64s, Offsets
 
@@ -124,8 +124,9 @@ def _split(
             if end - at < BLOCK:
                 spaces |= _ALL << np.uint64(end - at)
             if trim:
-                marks, earlier = _closing_marks(data, at), ampersands
-                ampersands = bytes_between(data, at, ord("&"), ord("&"))
+                # In plain sight, LLVM carries these bits past the branch one by one: twice the time in all.
+                marks, earlier = opaque(_closing_marks(data, at)), ampersands
+                ampersands = opaque(bytes_between(data, at, ord("&"), ord("&")))
                 if earlier | ampersands:  # The semicolon of an entity such as &eacute; means something.
                     marks &= ~bytes_between(data, at, ord(";"), ord(";"))
                 for _ in range(3):

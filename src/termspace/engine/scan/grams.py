@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from termspace.engine.runtime.compiler import lean_kernel
+from termspace.engine.runtime.intrinsics import ahead, prefetch
 from termspace.engine.scan.rows import ALSO, END, GAP, GLUE, Rows
 from termspace.engine.strings import Strings, buffer, copy_bytes
 from termspace.engine.strings.characters import character_starts
@@ -78,9 +79,9 @@ def gram_ids(runs: Spans, n: int, ids_of: Callable[[Strings], Ids], *, keep_shor
 @lean_kernel
 def _joined_size(ids: Ids, starts: Offsets, ends: Offsets) -> int:
     size = 0
-    for at in range(len(ids)):
-        if ids[at] >= 0:
-            size += ends[ids[at]] - starts[ids[at]] + 1
+    for at in range(len(ids) if len(starts) else 0):
+        word = np.uint32(max(ids[at], 0))
+        size += (ends[word] - starts[word] + 1) * (ids[at] >= 0)
     return size
 
 
@@ -95,6 +96,9 @@ def _join_words(
         first, broken, glue, extra = count, True, False, False
         for at in range(offsets[text], offsets[text + 1]):
             word = ids[np.uint64(at)]
+            if len(name_starts):
+                prefetch(name_starts, ahead(ids, at))
+                prefetch(names, name_starts[np.uint32(max(ahead(ids, at, 24), 0))])
             if word < 0 or extra:
                 broken |= ((word == GAP) | (word == END)) & (not extra)
                 glue, extra = word == GLUE, word == ALSO
@@ -105,8 +109,9 @@ def _join_words(
             glued += not glue
             data[np.uint64(size)] = joiner
             size += not glue and (padded or count > first)
-            length = name_ends[word] - name_starts[word]
-            copy_bytes(names, name_starts[word], length, data, size)
+            start = name_starts[np.uint32(word)]
+            length = name_ends[np.uint32(word)] - start
+            copy_bytes(names, start, length, data, size)
             starts[np.uint64(count)], ends[np.uint64(count)] = size, size + length
             size += length
             count += 1

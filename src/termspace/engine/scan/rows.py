@@ -23,6 +23,12 @@ def has_glue(rows: Rows) -> bool:
     return bool(rows.ids.min(initial=0) == GLUE)
 
 
+def rows_with_glue(rows: Rows) -> Rows:
+    """A copy in which all other rows are empty."""
+    offsets, ids = np.empty_like(rows.offsets), np.empty_like(rows.ids)
+    return Rows(offsets, ids[: _rows_with_glue(*rows, offsets, ids)])
+
+
 def renumber(rows: Rows, numbers: Ids) -> Rows:
     """Replace each id, in place, by `numbers[id]`. Marks stay."""
     _renumber(rows.ids, numbers)
@@ -49,6 +55,21 @@ def side_by_side(layers: list[Rows]) -> Rows:
     for layer in layers:
         _append_rows(*layer, cursors, ids)
     return Rows(offsets, ids)
+
+
+@lean_kernel
+def _rows_with_glue(offsets: Offsets, ids: Ids, out_offsets: Offsets, out: Ids) -> int:
+    size = glue = out_offsets[0] = 0
+    for row in range(len(offsets) - 1):
+        glue = max(glue, offsets[row])
+        while glue < len(ids) and ids[np.uint64(glue)] != GLUE:
+            glue += 1
+        if glue < offsets[row + 1]:
+            for at in range(offsets[row], offsets[row + 1]):
+                out[np.uint64(size)] = ids[np.uint64(at)]
+                size += 1
+        out_offsets[row + 1] = size
+    return size
 
 
 @lean_kernel

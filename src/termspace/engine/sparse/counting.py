@@ -7,13 +7,14 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from termspace.engine.runtime.compiler import lean_kernel
+from termspace.engine.runtime.intrinsics import ahead, prefetch
 from termspace.engine.runtime.memory import grown, keep_freed_memory, new_array
 from termspace.engine.runtime.threads import map_threads
 from termspace.engine.scan.rows import GLUE, Rows
 from termspace.engine.sparse.weighting import Weighting
 from termspace.support.arrays import Array, Ids, Int64s, Offsets
 
-#: Marks and unknown terms are negative ids, down to GLUE. They index cells at the end of the running counts.
+#: Marks and unknown terms are negative ids, down to GLUE. They have the first cells of the running counts.
 _JUNK_CELLS = -GLUE
 _SLAB = 1 << 21
 _NO_ROOM = np.empty((2, 0), np.int32)
@@ -81,13 +82,20 @@ def assemble(
 
     def write(job: tuple[Block, int, int]) -> None:
         block, row, at = job
-        rows = indptr[row + 1 : row + 1 + block.height]
-        counts = values[at:] if weighting is None else np.empty(len(block.ids), np.int32)
-        offsets = np.empty(block.height + 1, np.int64)
-        columns = _SAME if block.columns is None else block.columns
-        _place(*block[:3], columns, block.columns is None, at, offsets, rows, indices[at:], counts)
-        if weighting is not None:
-            weighting.write(offsets, indices[at:], counts, values[at:])
+        offsets, ids, counts, columns = block
+        stop = at + len(ids)
+        if not lossless and columns is not None:
+            offsets, counts = np.empty_like(offsets), np.empty_like(counts)
+            stop = at + _place_kept(*block, offsets, indices[at:], counts)
+        elif columns is None:
+            indices[at:stop] = ids
+        else:
+            _place(ids, columns, indices[at:])
+        np.add(offsets[1:], at, out=indptr[row + 1 : row + len(offsets)], casting="unsafe")
+        if weighting is None:
+            values[at:stop] = counts[: stop - at]
+        else:
+            weighting.write(offsets, indices[at:stop], counts, values[at:])
 
     if len(blocks) == 1:
         write((blocks[0], 0, 0))
@@ -107,7 +115,6 @@ def as_csr(
     return matrix
 
 
-_SAME = np.empty(0, np.int32)
 _EMPTY_MATRIX = vars(csr_array((0, 0)))
 
 
@@ -121,16 +128,15 @@ def _count_rows(offsets: Offsets, terms: Ids, seen: Ids, out_offsets: Offsets, i
     size = out_offsets[0] = 0
     for row in range(len(offsets) - 1):
         for at in range(offsets[row], offsets[row + 1]):
+            prefetch(seen, ahead(terms, at) + _JUNK_CELLS)
             term = ids[np.uint64(size)] = terms[np.uint64(at)]
-            count = seen[term]
-            seen[term] = count + 1
+            count = seen[np.uint32(term + _JUNK_CELLS)]
+            seen[np.uint32(term + _JUNK_CELLS)] = count + 1
             size += (count == 0) & (term >= 0)
         for at in range(out_offsets[row], size):
-            counted = np.uint32(ids[np.uint64(at)])
-            counts[np.uint64(at)], seen[counted] = seen[counted], 0
+            cell = np.uint32(ids[np.uint64(at)] + _JUNK_CELLS)
+            counts[np.uint64(at)], seen[cell] = seen[cell], 0
         out_offsets[row + 1] = size
-    for cell in range(_JUNK_CELLS):
-        seen[-1 - cell] = 0
     return size
 
 
@@ -138,6 +144,7 @@ def _count_rows(offsets: Offsets, terms: Ids, seen: Ids, out_offsets: Offsets, i
 def add_totals(ids: Ids, counts: Ids, totals: Int64s) -> None:
     """Add a block's entries to each term's row of `totals`: its number of texts, and its count."""
     for at in range(len(ids)):
+        prefetch(totals, 2 * ahead(ids, at))
         term = np.uint32(ids[at])
         totals[term, 0] += 1
         totals[term, 1] += counts[at]
@@ -152,18 +159,26 @@ def _count_kept(ids: Ids, columns: Ids) -> int:
 
 
 @lean_kernel
-def _place(
-    offsets: Offsets, ids: Ids, counts: Ids, columns: Ids, same: bool, before: int,
-    out_offsets: Offsets, indptr: Array, indices: Array, out_counts: Ids,
-) -> None:  # fmt: skip
+def _place(ids: Ids, columns: Ids, indices: Array) -> None:
+    for at in range(len(ids)):
+        prefetch(columns, ahead(ids, at))
+        indices[at] = columns[np.uint32(ids[at])]
+
+
+@lean_kernel
+def _place_kept(
+    offsets: Offsets, ids: Ids, counts: Ids, columns: Ids, out_offsets: Offsets, indices: Array, out_counts: Ids
+) -> int:
     size = out_offsets[0] = 0
     for row in range(len(offsets) - 1):
         for at in range(offsets[row], offsets[row + 1]):
-            column = ids[np.uint64(at)] if same else columns[np.uint32(ids[np.uint64(at)])]
+            prefetch(columns, ahead(ids, at))
+            column = columns[np.uint32(ids[np.uint64(at)])]
             if column >= 0:
                 indices[np.uint64(size)], out_counts[np.uint64(size)] = column, counts[np.uint64(at)]
                 size += 1
-        out_offsets[row + 1], indptr[row] = size, before + size
+        out_offsets[row + 1] = size
+    return size
 
 
 @lean_kernel

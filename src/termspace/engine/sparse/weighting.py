@@ -7,6 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from termspace.engine.runtime.compiler import lean_kernel, vector_kernel
+from termspace.engine.runtime.intrinsics import ahead, prefetch
 from termspace.engine.runtime.threads import map_threads, row_blocks
 from termspace.support.arrays import Array, Doubles, Ids, Offsets
 
@@ -61,8 +62,10 @@ def _weigh(
     offsets: Offsets, columns: Array, counts: Ids, tf: int, idf: Doubles,
     saturation: float, per_length: float, weights: Array,
 ) -> None:  # fmt: skip
-    for row in range(len(offsets) - 1):
-        first, last = np.uint64(offsets[row]), np.uint64(offsets[row + 1])
+    # Where rows play no part, all are taken as one: the end of each short row is a mispredicted branch.
+    rows = 1 if tf >= _MAX else max(len(offsets) - 1, 1)
+    for row in range(0, len(offsets) - 1, rows):
+        first, last = np.uint64(offsets[row]), np.uint64(offsets[row + rows])
         length = 0  # The row's largest count for "max", else their sum.
         if tf >= _MAX:
             for at in range(first, last):
@@ -78,6 +81,7 @@ def _weigh(
             elif tf != _COUNT:
                 weight /= length
             if len(idf):
+                prefetch(idf, ahead(columns, np.int64(at)))
                 weight *= idf[np.uint32(columns[at])]
             weights[at] = weight
 

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from termspace.engine.runtime.compiler import lean_kernel, python_kernel, step
-from termspace.engine.runtime.intrinsics import BLOCK, bytes_between, load_word, store_word, trailing_zeros
+from termspace.engine.runtime.intrinsics import BLOCK, ahead, bytes_between, load_word, prefetch, store_word, trailing_zeros
 from termspace.engine.strings.encoding import encode
 from termspace.support.arrays import Array, Bytes, Int64s, Offsets
 
@@ -163,6 +163,7 @@ def _join(data: Bytes, starts: Offsets, ends: Offsets, gap: int, joined: Bytes, 
     """Lay the strings end to end, each followed by `gap` (0 or 1) NULs."""
     at = offsets[0] = 0
     for string in range(len(starts)):
+        prefetch(data, ahead(starts, string, 24))
         length = ends[string] - starts[string]
         copy_bytes(data, starts[string], length, joined, at)
         joined[at + length] = 0

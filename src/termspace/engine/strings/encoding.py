@@ -12,8 +12,8 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from termspace.engine.runtime.compiler import lean_kernel, python_kernel
-from termspace.engine.runtime.intrinsics import instruction, store_word, trailing_zeros
+from termspace.engine.runtime.compiler import lean_kernel, python_kernel, step
+from termspace.engine.runtime.intrinsics import count_ones, instruction, store_word, trailing_zeros
 from termspace.support.arrays import Bytes, Int64s, Offsets
 
 _NOT_ASCII = 0x8080808080808080 - 2**64
@@ -50,6 +50,16 @@ def _emit_characters_of(context: Any, builder: Any, _kinds: Any, address: Any, i
     return context.make_tuple(builder, _PLACE, [builder.load(start), length, builder.load(width)])
 
 
+def _narrower(bits: int) -> Callable[[int], int]:
+    def emit(_context: Any, builder: Any, _kinds: Any, address: Any) -> Any:
+        wide = ir.VectorType(ir.IntType(bits), 8)
+        codes, most = builder.load(builder.inttoptr(address, wide.as_pointer()), align=1), wide([0xFF] * 8)
+        codes = builder.select(builder.icmp_unsigned("<", codes, most), codes, most)
+        return builder.bitcast(builder.trunc(codes, ir.VectorType(ir.IntType(8), 8)), address.type)
+
+    return cast(Callable[[int], int], instruction(types.int64, emit))
+
+
 def _reader(bits: int) -> Callable[[int], int]:
     def emit(_context: Any, builder: Any, _kinds: Any, address: Any) -> Any:
         value = builder.load(builder.inttoptr(address, ir.IntType(bits).as_pointer()), align=1)
@@ -62,6 +72,8 @@ _PLACE = types.UniTuple(types.int64, 3)
 #: For an item of the tuple at an address: its characters' address, number (-1: no string) and bytes each.
 _characters_of = cast(Callable[[int, int], tuple[int, int, int]], instruction(_PLACE, _emit_characters_of))
 _read1, _read2, _read4, _read8 = map(_reader, (8, 16, 32, 64))
+#: Eight characters of two or of four bytes, as one byte each. Those above 255 become 255.
+_narrow2, _narrow4 = map(_narrower, (16, 32))
 
 
 @python_kernel
@@ -77,6 +89,20 @@ def _locate(strings: int, places: Int64s) -> int:
     return most
 
 
+@step
+def _write_character(code: int, data: Bytes, size: int) -> int:
+    if code < 0x800:  # Without a branch: Cyrillic and spaces take turns at random.
+        wide = -(code >> 7) >> 63
+        store_word(data, size, code ^ (code ^ (0x80C0 | code >> 6 | (code & 0x3F) << 8)) & wide)
+        return size + 1 - wide
+    if code < 0x10000:
+        store_word(data, size, 0x8080E0 | code >> 12 | (code & 0xFC0) << 2 | (code & 0x3F) << 16)
+        return size + 3
+    tail = (code & 0x3F000) >> 4 | (code & 0xFC0) << 10 | (code & 0x3F) << 24
+    store_word(data, size, 0x808080F0 | code >> 18 | tail)
+    return size + 4
+
+
 @lean_kernel
 def _encode(places: Int64s, data: Bytes, offsets: Offsets) -> None:
     size = offsets[0] = 0
@@ -84,25 +110,19 @@ def _encode(places: Int64s, data: Bytes, offsets: Offsets) -> None:
         at, width = places[item, 0], places[item, 2]
         end = at + places[item, 1] * width
         while at < end:
-            if width == 1 and at + 8 <= end:  # Copy up to the first character that is not ASCII.
-                word = _read8(at)
+            stop = end
+            if at + 8 * width <= end:  # Copy up to the first character that is not ASCII.
+                word = _read8(at) if width == 1 else _narrow2(at) if width == 2 else _narrow4(at)
                 store_word(data, size, word)
-                if not word & _NOT_ASCII:
-                    at, size = at + 8, size + 8
+                others = np.uint64(word & _NOT_ASCII)
+                if not others:
+                    at, size = at + 8 * width, size + 8
                     continue
-                plain = trailing_zeros(word & _NOT_ASCII) >> 3
-                at, size = at + plain, size + plain
-            code = _read1(at) if width == 1 else _read2(at) if width == 2 else _read4(at)
-            at += width
-            if code < 0x800:  # Without a branch: Cyrillic and spaces take turns at random.
-                wide = -(code >> 7) >> 63
-                store_word(data, size, code ^ (code ^ (0x80C0 | code >> 6 | (code & 0x3F) << 8)) & wide)
-                size += 1 - wide
-            elif code < 0x10000:
-                store_word(data, size, 0x8080E0 | code >> 12 | (code & 0xFC0) << 2 | (code & 0x3F) << 16)
-                size += 3
-            else:
-                tail = (code & 0x3F000) >> 4 | (code & 0xFC0) << 10 | (code & 0x3F) << 24
-                store_word(data, size, 0x808080F0 | code >> 18 | tail)
-                size += 4
+                plain = trailing_zeros(others) >> 3
+                at, size = at + plain * width, size + plain
+                # One among ASCII is an accent or an emoji. Many are another script, which will go on.
+                stop = min(end, at + (64 if count_ones(others) > 3 else 1) * width)
+            while at < stop:
+                code = _read1(at) if width == 1 else _read2(at) if width == 2 else _read4(at)
+                at, size = at + width, _write_character(code, data, size)
         offsets[item + 1] = size

@@ -3,19 +3,23 @@
 import numpy as np
 
 from termspace.engine.runtime.compiler import lean_kernel, step
-from termspace.engine.runtime.intrinsics import Word, leading_zeros, load_word, prefetch, store_word
+from termspace.engine.runtime.intrinsics import Word, folded_product, load_word, prefetch, store_word
 from termspace.engine.runtime.memory import grown, new_array
 from termspace.engine.strings import LOW_BYTES, PADDING, Strings, copy_bytes
 from termspace.support.arrays import Bytes, Ids, Keys, Offsets
 
 #: A string of up to this many bytes is its own key, with its length in the sixteenth byte.
 _SHORT = 15
-_LOW_MASKS = LOW_BYTES[np.minimum(np.arange(_SHORT + 1), 8)]
-_HIGH_MASKS = LOW_BYTES[np.maximum(np.arange(_SHORT + 1) - 8, 0)]
+_LOW_MASKS = LOW_BYTES[np.minimum(np.arange(_SHORT + 2), 8)]
+_HIGH_MASKS = LOW_BYTES[np.maximum(np.arange(_SHORT + 2) - 8, 0)]
 _LONG = np.uint64(0xFF << 56)
+#: Stands for string 0 until there is one, and equals no short string's key.
+_NO_KEY = np.full(2, _LONG)
 _MIX, _STIR = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xD6E8FEB86659FD93)
 #: Strings are looked up this many at a time, so that their cache misses overlap.
 _GROUP = 256
+#: The parts of the scratch array: a group's keys, their home slots, and a list of some of its strings.
+_LOWS, _HIGHS, _HOMES, _LISTED = range(0, 4 * _GROUP, _GROUP)
 _MOST_STRINGS = 2**30
 
 
@@ -24,7 +28,7 @@ class StringTable:
 
     def __init__(self, capacity: int = 1024) -> None:
         self._size = 0
-        self._keys: Keys = np.empty(0, np.uint64)
+        self._keys: Keys = _NO_KEY.copy()
         self._offsets: Offsets = np.zeros(1, np.int64)
         self._data: Bytes = np.empty(0, np.uint8)
         self._make_room(1 << max(capacity, 4).bit_length())
@@ -60,7 +64,7 @@ class StringTable:
 
     def _look_up(self, strings: Strings, prefix: bytes, insert: bool) -> Ids:
         count, done = len(strings), 0
-        ids, scratch = np.empty(count, np.int32), np.empty(3 * _GROUP, np.uint64)
+        ids, scratch = np.empty(count, np.int32), np.empty(4 * _GROUP, np.uint64)
         while True:
             done, self._size = _probe(
                 strings.data, strings.starts, strings.ends, int.from_bytes(prefix, "little"), len(prefix),
@@ -70,7 +74,8 @@ class StringTable:
             if done == count:
                 return ids
             if 2 * self._size == len(self._slots):
-                self._make_room(self._size * (4 if self._size < 2**18 else 2))
+                likely = 1 << min((count - done) // 8, 2**16).bit_length()  # Spares the first few steps.
+                self._make_room(max(likely, self._size * (4 if self._size < 2**18 else 2)))
             needed = self._offsets[self._size] + strings.ends[done] - strings.starts[done] + len(prefix)
             self._data = grown(self._data, needed + PADDING, zeros=False)
 
@@ -88,17 +93,19 @@ class StringTable:
 @step
 def _home(low: Word, high: Word, slots: Ids) -> Word:
     """The slot where the search for a key starts."""
-    mixed = low * _MIX + high * _STIR
-    return ((mixed ^ mixed >> np.uint64(32)) * _STIR) >> np.uint64(leading_zeros(len(slots)) + 1)
+    return folded_product(low ^ _MIX, high ^ _STIR) & np.uint64(len(slots) - 1)
 
 
 @step
 def _digest(data: Bytes, start: int, length: int) -> Word:
     """A hash of all but the first word of a long string."""
-    digest = np.uint64(length)
-    for at in range(start + 8, start + length - 8, 8):
+    digest, at = np.uint64(length), start + 8
+    while True:
         digest = (digest ^ load_word(data, at)) * _MIX
         digest ^= digest >> np.uint64(29)
+        at += 8
+        if at >= start + length - 8:
+            break
     digest = (digest ^ load_word(data, start + length - 8)) * _STIR
     return digest ^ digest >> np.uint64(32)
 
@@ -109,8 +116,11 @@ def _same_tail(data: Bytes, start: int, length: int, stored: Bytes, first: int, 
     if last - first != length:
         return False
     difference = load_word(data, start + length - 8) ^ load_word(stored, last - 8)
-    for at in range(8, length - 8, 8):
+    difference |= load_word(data, start + 8) ^ load_word(stored, first + 8)
+    at = 16
+    while at < length - 8:
         difference |= load_word(data, start + at) ^ load_word(stored, first + at)
+        at += 8
     return not difference
 
 
@@ -120,27 +130,42 @@ def _probe(
     slots: Ids, keys: Keys, offsets: Offsets, stored: Bytes, size: int,
     insert: bool, done: int, scratch: Keys, ids: Ids,
 ) -> tuple[int, int]:  # fmt: skip
-    """Fill `ids` from `done` on, until the table is full. Return how far it got, and the table's size."""
+    """Fill `ids` from `done` on, until the table is full. Return how far it got, and the table's size.
+
+    Most strings are short and in their home slot. Passes without a branch settle those, and list the others.
+    """
     after_prefix, last_slot = ~LOW_BYTES[prefix_length], np.uint64(len(slots) - 1)
     for first in range(done, len(starts), _GROUP):
-        count = min(_GROUP, len(starts) - first)
+        count, long, unsettled = min(_GROUP, len(starts) - first), 0, 0
         for k in range(count):
             start = starts[np.uint64(first + k)] - prefix_length
-            length = ends[np.uint64(first + k)] - start
-            low = load_word(data, start) & after_prefix | np.uint64(prefix)
-            if length <= _SHORT:
-                low &= _LOW_MASKS[np.uint64(length)]
-                high = load_word(data, start + 8) & _HIGH_MASKS[np.uint64(length)] | np.uint64(length << 56)
-            else:
-                high = _digest(data, start, length) | _LONG
+            length = np.uint64(min(ends[np.uint64(first + k)] - start, _SHORT + 1))
+            low = (load_word(data, start) & after_prefix | np.uint64(prefix)) & _LOW_MASKS[length]
+            high = load_word(data, start + 8) & _HIGH_MASKS[length] | length << np.uint64(56)
             slot = _home(low, high, slots)
-            scratch[3 * k], scratch[3 * k + 1], scratch[3 * k + 2] = low, high, slot
+            scratch[_LOWS + k], scratch[_HIGHS + k], scratch[_HOMES + k] = low, high, slot
+            prefetch(slots, slot)
+            scratch[np.uint64(_LISTED + long)] = k
+            long += length > _SHORT
+        for listed in range(long):
+            which = np.uint32(scratch[_LISTED + listed])
+            start = starts[np.uint64(first + which)] - prefix_length
+            high = scratch[_HIGHS + which] = _digest(data, start, ends[np.uint64(first + which)] - start) | _LONG
+            slot = scratch[_HOMES + which] = _home(scratch[_LOWS + which], high, slots)
             prefetch(slots, slot)
         for k in range(count):
-            prefetch(keys, 2 * slots[scratch[3 * k + 2]])
+            found = ids[np.uint64(first + k)] = max(slots[scratch[_HOMES + k]], 0)
+            prefetch(keys, 2 * found)
+        for listed in range(long):
+            prefetch(stored, offsets[np.uint32(ids[np.uint64(first) + scratch[_LISTED + listed]])] + 8)
         for k in range(count):
-            low, high, slot = scratch[3 * k], scratch[3 * k + 1], scratch[3 * k + 2]
-            string = np.uint64(first + k)
+            key, high = 2 * np.uint32(ids[np.uint64(first + k)]), scratch[_HIGHS + k]
+            scratch[np.uint64(_LISTED + unsettled)] = k
+            unsettled += (keys[key] ^ scratch[_LOWS + k] | keys[key + 1] ^ high | high >> np.uint64(63)) != 0
+        for listed in range(unsettled):
+            which = np.uint32(scratch[_LISTED + listed])
+            low, high, slot = scratch[_LOWS + which], scratch[_HIGHS + which], scratch[_HOMES + which]
+            string = np.uint64(first + which)
             found = slots[slot]
             while found >= 0:
                 if not (keys[2 * found] ^ low | keys[2 * found + 1] ^ high):
@@ -157,7 +182,7 @@ def _probe(
                 start, at = starts[string] - prefix_length, offsets[size]
                 length = ends[string] - start
                 if 2 * size == len(slots) or at + length + PADDING > len(stored):
-                    return first + k, size
+                    return first + which, size
                 copy_bytes(data, start, length, stored, at)
                 store_word(stored, at, low)
                 keys[2 * size], keys[2 * size + 1], offsets[size + 1] = low, high, at + length
