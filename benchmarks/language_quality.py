@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 import simplemma
 
 from termspace import Analyzer
+from termspace.engine.strings import Strings
 from termspace.text.languages.reducers import reducer
 from termspace.text.languages.spelling import speller
 
@@ -33,7 +34,7 @@ def lemma_accuracy(sentences, lang):
         if tag in CONTENT_WORDS
     ]
     tokens = [token for token, _ in pairs]
-    ours = reducer("lemma", lang)([token.lower() for token in tokens], tokens)
+    ours = reducer("lemma", lang)(Strings.of(map(str.lower, tokens)), Strings.of(tokens)).to_list()
     theirs = [simplemma.lemmatize(token, lang).lower() for token in tokens]
     right = [sum(a == b for a, (_, b) in zip(found, pairs, strict=True)) for found in (ours, theirs)]
     return len(pairs), right[0] / len(pairs), right[1] / len(pairs)

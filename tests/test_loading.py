@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import termspace as ts
+from termspace.engine.strings import Strings
 from termspace.models.base.saving import revive
 from termspace.storage import container
 
@@ -18,7 +19,9 @@ def test_a_newer_stop_list_and_stemmer_leave_known_words_alone(path, monkeypatch
     expected = ts.load(path).transform(TEXTS).toarray()
     monkeypatch.setattr("termspace.text.options.stop_list", lambda lang: frozenset(["dogs"]))
     monkeypatch.setattr("termspace.text.analyzer.reducer_versions", lambda *_: {"PyStemmer": "99"})
-    monkeypatch.setattr("termspace.text.recipes.reducer", lambda *_: lambda words, _: ["x"] * len(words))
+    monkeypatch.setattr(
+        "termspace.text.recipes.reducer", lambda *_: lambda words, _: Strings.of("x" * len(words))
+    )
     with pytest.warns(UserWarning, match="and 99 is installed"):
         model = ts.load(path)
     assert model.transform(TEXTS).toarray().tolist() == expected.tolist()

@@ -20,7 +20,7 @@ TEXTS = [
 
 def terms() -> None:
     ts.Analyzer("en", words=(1, 2), chars=(2, 3), stop_words=True, reduce="stem").count(TEXTS)
-    ts.Analyzer().tokens(TEXTS)
+    ts.Analyzer().tokens(TEXTS), ts.Analyzer().count(["月亮"])
     ts.Analyzer(compounds="both").spans(TEXTS[0])
 
 

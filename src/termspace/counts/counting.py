@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import chain, islice
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
@@ -12,11 +13,10 @@ from termspace.counts.totals import Totals, merge
 from termspace.engine.runtime.memory import grown
 from termspace.engine.runtime.threads import map_threads, stream_threads
 from termspace.engine.scan.forms import Batch
-from termspace.engine.scan.rows import Rows
-from termspace.engine.sparse.counting import Block, RowCounter, add_totals, as_csr, assemble
+from termspace.engine.scan.rows import Rows, renumber_into
+from termspace.engine.sparse.counting import Block, RowCounter, add_totals, as_matrix, assemble, sorted_totals
 from termspace.engine.sparse.weighting import Weighting
 from termspace.engine.strings import Strings
-from termspace.engine.strings.ordering import sorted_order
 from termspace.engine.strings.table import StringTable
 from termspace.support.arrays import Array, Ids
 from termspace.support.progress import report_progress
@@ -100,16 +100,12 @@ class _Learner:
         self.n_texts += block.height
         return block
 
-    def finish(self) -> tuple[Totals, Ids, int]:
-        """The sorted totals, the id of each of their terms, and the number of ids."""
+    def finish(self) -> tuple[Totals, Ids]:
+        """The sorted totals, and the place in them of each id."""
         strings, kinds, sums = self.scanner.table.strings(), self.scanner.kinds, self._sums
         del self.scanner, self._sums, self._row_counter  # The tables are freed before sorting needs room.
-        order = sorted_order(strings)
-        sums = sums.take(order, axis=0)
-        if not sums[:, 0].all():  # Words that were only parts of n-grams.
-            order, sums = order[sums[:, 0] > 0], sums[sums[:, 0] > 0]
-        df, counts = np.ascontiguousarray(sums.T)
-        return Totals(strings[order].compact(), self.n_texts, df, counts, kinds[order]), order, len(strings)
+        terms, (df, counts), kinds, ranks = sorted_totals(strings, sums, kinds)
+        return Totals(terms, self.n_texts, df, counts, kinds), ranks
 
 
 def count_all(
@@ -152,13 +148,11 @@ def count_all(
     counted = list(filter(None, stream_threads(count, jobs(), n_jobs)))
     if not idle:
         return CountedBatches(Totals.unseen(Strings.of([])), [])
-    finished = map_threads(_Learner.finish, idle, n_jobs)
-    totals, places = merge([totals for totals, _, _ in finished])
-    columns = {}
-    if keep_rows or observer:
-        for learner, (_, order, size), place in zip(idle, finished, places, strict=True):
-            columns[learner] = np.zeros(size, np.int32)
-            columns[learner][order] = place
+    parts, ranks = zip(*map_threads(_Learner.finish, idle, n_jobs), strict=True)
+    totals, places = merge(parts)
+    columns = dict(zip(idle, ranks, strict=True)) if keep_rows or observer else {}
+    for ids, place in zip(columns.values(), places, strict=False):
+        renumber_into(ids, place, ids)
     blocks = [block._replace(columns=columns[learner]) for learner, block in counted]
     return CountedBatches(replace(totals, lexicon=lookup.lexicon), blocks, columns, is_full())
 
@@ -184,7 +178,9 @@ class VocabularyCounter:
     ) -> Iterator[Result]:
         """Count each batch, and call `then` on its block, on the same thread. Say if blocks are `kept`."""
         try:
-            yield from stream_threads(lambda batch: then(self._count(batch, kept)), batches, n_jobs)
+            yield from stream_threads(
+                lambda batch: then(self._count(batch, kept, MOST_SCANNER_BYTES)), batches, n_jobs
+            )
         finally:
             for worker in [take_idle(self._idle) for _ in range(len(self._idle))]:
                 if worker and worker[0].nbytes < KEPT_BYTES:
@@ -192,19 +188,20 @@ class VocabularyCounter:
                     self._idle.append(worker)
 
     def matrix(self, batches: Iterable[Batch], weighting: Weighting | None, n_jobs: int | None) -> csr_array:
-        blocks = list(self.map(lambda block: block, batches, n_jobs, kept=True))
-        if weighting is None and len(blocks) == 1:  # A query, say: its block is the matrix already.
-            offsets, ids, counts, _ = blocks[0]
-            return as_csr(counts, ids, offsets.astype(np.int32), (len(offsets) - 1, len(self.table)))
+        batches = iter(batches)
+        first = list(islice(batches, 2))
+        if len(first) == 1:  # A query, say: it needs no threads, and its block is the matrix.
+            return as_matrix(self._count(first[0], False, KEPT_BYTES), len(self.table), weighting)
+        blocks = list(self.map(lambda block: block, chain(first, batches), n_jobs, kept=True))
         return assemble(blocks, len(self.table), weighting, n_jobs)
 
-    def _count(self, batch: Batch, kept: bool) -> Block:
+    def _count(self, batch: Batch, kept: bool, most_bytes: int) -> Block:
         scanner, row_counter = take_idle(self._idle) or (
             self._recipe.new_scanner(self.table, self._lookup),
             RowCounter(),
         )
         block = row_counter(scanner.scan(batch), len(self.table), kept=kept)
-        if scanner.nbytes < MOST_SCANNER_BYTES:
+        if scanner.nbytes < most_bytes:
             self._idle.append((scanner, row_counter))
         return block
 

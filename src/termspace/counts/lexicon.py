@@ -24,7 +24,7 @@ class Rewrites:
         self._words, self._results = StringTable(), StringTable()
         self._result_of: Ids = np.zeros(0, np.int32)
         if words is not None and results is not None:
-            self.learn(words, lambda _: results)
+            self.remember(words, results)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Rewrites, self.items()
@@ -44,6 +44,14 @@ class Rewrites:
             self._result_of[known : len(self._words)] = results
         return self._known(numbers)
 
+    def remember(self, words: Strings, results: Strings) -> None:
+        """Add some words with their results. Those known already keep theirs."""
+        known = len(self._words)
+        numbers = self._words.intern(words)
+        new = np.flatnonzero(numbers >= known)
+        self._result_of = grown(self._result_of, len(self._words))
+        self._result_of[numbers[new]] = self._results.intern(results[new])
+
     def consult(self, words: Strings, rewrite: Rewrite) -> Strings:
         """Like `learn`, but nothing changes."""
         numbers = self._words.find(words)
@@ -53,7 +61,7 @@ class Rewrites:
 
     def add(self, other: "Rewrites") -> None:
         """Learn the words of `other`. Those known already keep their results."""
-        self.learn(other._words.strings(), lambda new: other._known(other._words.find(new)))
+        self.remember(other._words.strings(), other._known(np.arange(len(other._words), dtype=np.int32)))
 
     def _known(self, numbers: Ids) -> Strings:
         return self._results.strings()[self._result_of[numbers]].compact()
@@ -92,13 +100,20 @@ class StemLookup:
         # Threads that learn take turns, so that no word is worked out twice.
         self._turn = Lock() if learns else None
 
-    def __call__(self, step: str, words: Strings, rewrite: Rewrite) -> Strings:
-        """What `step` makes of each word; `rewrite` gets the ones that the lexicon lacks."""
+    def __call__(self, step: str, words: Strings, rewrite: Rewrite, *, at_once: bool = False) -> Strings:
+        """What `step` makes of each word; `rewrite` gets the ones that the lexicon lacks.
+
+        `at_once` lets all threads run it at the same time, though two may then work out the same word.
+        """
         if step in self._earlier.steps:
             rewrite = partial(self._earlier.steps[step].consult, rewrite=rewrite)
         if self._turn is None:
             return rewrite(words)
+        results = rewrite(words) if at_once else None
         with self._turn:
             if step not in self.lexicon.steps:
                 self.lexicon.steps[step] = Rewrites()
-            return self.lexicon.steps[step].learn(words, rewrite)
+            if results is None:
+                return self.lexicon.steps[step].learn(words, rewrite)
+            self.lexicon.steps[step].remember(words, results)
+        return results

@@ -78,7 +78,7 @@ class Words:
 
     def numbers_of(self, terms: list[str]) -> list[list[int]]:
         """The words of each term. One that no text has is -1."""
-        tokens = as_written(self.analyzer).replace(html=False).tokens(terms, n_jobs=1)
+        tokens = as_written(self.analyzer).replace(html=False).tokens(terms, keep_texts=False, n_jobs=1)
         numbers = StringTable.of(self.names).find(tokens.strings)
         if joins_forms(self.analyzer):
             written = np.append(self.word_of_form, -1)[StringTable.of(self.forms).find(tokens.strings)]
@@ -128,7 +128,7 @@ def read_words(texts: Any, analyzer: Analyzer, n_jobs: int | None) -> Words:
     reader = as_written(analyzer)
     if isinstance(texts, Tokens) and texts.analyzer.replace(words=(1, 1), chars=None) != reader:
         reader = analyzer.replace(words=(1, 1), chars=None)  # Its rules have been applied already.
-    tokens = reader.tokens(texts, n_jobs=n_jobs)
+    tokens = reader.tokens(texts, keep_texts=False, n_jobs=n_jobs)
     forms = tokens.strings
     is_character = _characters(forms, analyzer)
     (offsets, written), sizes, keys, counts = lay_out(Rows(tokens.offsets, tokens.ids), is_character)

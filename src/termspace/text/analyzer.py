@@ -20,7 +20,7 @@ from termspace.text.options import Options
 from termspace.text.recipes import build_recipe
 from termspace.text.scanner import Recipe, Scanner
 from termspace.text.spans import find_spans
-from termspace.text.tokens import Tokens, join_tokens, stream_tokens
+from termspace.text.tokens import Tokens, read_tokens, stream_tokens
 
 #: The options that give the terms of release 0.1.0, whose files have neither.
 _FIRST_RULES = {"compounds": "split", "unify": False}
@@ -147,9 +147,7 @@ class Analyzer(Options):
         if isinstance(texts, Tokens):
             self._check_tokens(texts)
             return texts
-        rules, ready = self.rules_in_order, self.batches(texts)
-        stream = stream_tokens(self, rules, ready, None, None, n_jobs, keep_texts=keep_texts)
-        return join_tokens(self, stream, n_jobs)
+        return read_tokens(self, self.batches(texts), n_jobs, keep_texts=keep_texts)
 
     def token_batches(
         self,

@@ -18,7 +18,7 @@ Texts = Iterable[Any]
 LONGEST_TEXT_BYTES = 2**30
 #: Small enough for a batch's arrays to stay in the cache, large enough to hide Python's share.
 BATCH_BYTES = 1 << 19
-_MOST_ROWS = 1 << 14
+_SAMPLE_ROWS, _MOST_ROWS = 256, 1 << 14
 
 
 @runtime_checkable
@@ -113,24 +113,35 @@ def from_python(
     texts: Iterable[Any], row: int = 0, as_text: Callable[[Any, int], str] | None = None
 ) -> Iterator[Strings]:
     """`as_text` makes a text of an item and its row, in a batch that holds something other than strings."""
-    items, wanted = iter(texts), 256
+    listed = texts if type(texts) is list else None
+    items, wanted, done = iter(texts), _SAMPLE_ROWS, 0
     sample: tuple[Any, ...] = ()
-    while chunk := sample + tuple(islice(items, wanted)):
+    while chunk := listed[done : done + wanted] if listed else sample + tuple(islice(items, wanted)):
         try:
             encoded = Strings.of(chunk)
         except TypeError:
-            encoded = Strings.of(list(map(as_text or _text, chunk, count(row))))
-        size = int(_checked(encoded, row).ends[-1])
+            encoded = Strings.of(list(map(as_text or _text, chunk, count(row + done))))
+        size = encoded.ends.item(-1)
         # The first rows only tell how long texts are. As a batch, they would start a thread for nothing.
-        sample = chunk if not row and len(chunk) == wanted == 256 and size < BATCH_BYTES // 4 else ()
+        is_sample = not done and not sample and len(chunk) == _SAMPLE_ROWS and size < BATCH_BYTES // 4
+        sample = tuple(chunk) if is_sample else ()
+        if not is_sample:
+            if size <= min(2 * BATCH_BYTES, LONGEST_TEXT_BYTES):
+                yield encoded
+            else:
+                _checked(encoded, row + done)
+                yield from (encoded[a:b] for a, b in _cut(np.append(0, encoded.ends)))
+            done += len(chunk)
+        if listed and done == len(listed):
+            return
         wanted = max(1, min(_MOST_ROWS, 32 * wanted, len(chunk) * BATCH_BYTES // (size + 1)))
-        if sample:
-            continue
-        if size <= 2 * BATCH_BYTES:
-            yield encoded
-        else:
-            yield from (encoded[a:b] for a, b in _cut(np.append(0, encoded.ends)))
-        row += len(chunk)
+        if listed:
+            wanted = _tapered(wanted, len(listed) - done)
+
+
+def _tapered(full: int, left: int) -> int:
+    """The rows for the next batch. The last ones are smaller, so that threads finish together."""
+    return left if left <= full // 2 else min(full, max(full // 3, left // 3, 1))
 
 
 def _text(item: Any, row: int) -> str:

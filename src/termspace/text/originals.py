@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from termspace.engine.runtime.memory import new_array
-from termspace.engine.runtime.threads import row_blocks
+from termspace.engine.runtime.threads import map_threads, row_blocks
 from termspace.engine.scan.excerpts import cut_pieces
 from termspace.engine.scan.forms import Batch
 from termspace.engine.scan.rows import Rows
@@ -62,8 +62,9 @@ def scan_in_pieces(scanner: Scanner, batch: Batch) -> tuple[Rows, Originals]:
         texts = batch.strings
         if (texts.starts[1:] != texts.ends[:-1]).any():
             texts = texts.compact()
-        cuts, firsts = cut_pieces(texts) if len(texts) else (np.zeros(1, np.int64),) * 2
-        pieces = Batch(Strings.packed(texts.data, cuts))
+        forms, offsets = scanner.recipe.forms(Batch(texts))
+        cuts, first_forms, firsts = cut_pieces(texts, forms, offsets)
+        pieces = Batch(forms, first_forms)
     else:
         texts = Strings.of([token + " " for token in batch.strings.to_list()])
         cuts, firsts = np.append(0, texts.ends), batch.offsets
@@ -73,19 +74,23 @@ def scan_in_pieces(scanner: Scanner, batch: Batch) -> tuple[Rows, Originals]:
     return Rows(offsets[firsts], ids), originals
 
 
-def join_originals(parts: list[Originals]) -> Originals:
+def join_originals(parts: list[Originals], n_jobs: int | None) -> Originals:
     """Those of consecutive batches. The list is emptied on the way, so that the texts are not in memory twice."""
-    size = sum(int(part.byte_offsets[-1] - part.byte_offsets[0]) for part in parts)
+    sizes = [(len(p.id_offsets) - 1, p.byte_offsets[-1] - p.byte_offsets[0], p.id_offsets[-1]) for p in parts]
+    *starts, (n_pieces, size, _) = np.cumsum([(0, 0, 0), *sizes], axis=0).tolist()
     data = new_array((size + PADDING,), np.uint8, zeros=False)
-    byte_offsets, id_offsets = np.zeros((2, sum(len(part.id_offsets) - 1 for part in parts) + 1), np.int64)
+    byte_offsets, id_offsets = np.empty((2, n_pieces + 1), np.int64)
+    byte_offsets[0] = id_offsets[0] = 0
     pieces = offsets_of(np.concatenate([part.stops - part.firsts for part in parts]))
-    at, is_tokenized = 0, parts[0].is_tokenized
+    is_tokenized = parts[0].is_tokenized
+
+    def write(job: tuple[Originals, int, int, int]) -> None:
+        part, piece, byte, first_id = job
+        cuts = part.byte_offsets
+        data[byte : byte + cuts[-1] - cuts[0]] = part.data[cuts[0] : cuts[-1]]
+        np.add(cuts[1:], byte - cuts[0], out=byte_offsets[piece + 1 : piece + len(cuts)])
+        np.add(part.id_offsets[1:], first_id, out=id_offsets[piece + 1 : piece + len(cuts)])
+
     parts.reverse()
-    while parts:
-        part = parts.pop()
-        start, cuts = byte_offsets[at], part.byte_offsets
-        data[start : start + cuts[-1] - cuts[0]] = part.data[cuts[0] : cuts[-1]]
-        byte_offsets[at : at + len(cuts)] = cuts + (start - cuts[0])
-        id_offsets[at : at + len(cuts)] = part.id_offsets + id_offsets[at]
-        at += len(cuts) - 1
+    map_threads(write, ((parts.pop(), *start) for start in starts), n_jobs)
     return Originals(data, byte_offsets, id_offsets, pieces[:-1], pieces[1:], is_tokenized)

@@ -152,6 +152,7 @@ def _word_rules(options: Options) -> WordRules | None:
         cased_output=not options.lowercase,
         restores_case=not options.lowercase and isinstance(reduce, str),
         reduces_bare_words=isinstance(reduce, str),
+        reduces_at_once=reduce in ("stem", "porter") and not options.strip_accents,
         compounds=compounds,
         spares_names=reduce != "lemma",
         min_length=options.min_length,
@@ -168,5 +169,5 @@ def _splitter(options: Options) -> WordSplitter | None:
     return WordSplitter(tuple(cuts.values()), b"".join(cuts)) if cuts else None
 
 
-def _each(reduce: Callable[[str], str], _lowered: list[str], words: list[str]) -> list[str]:
-    return _encode(list(map(reduce, words)), "reduce", "must return a string").to_list()
+def _each(reduce: Callable[[str], str], _lowered: Strings, words: Strings) -> Strings:
+    return _encode(list(map(reduce, words.to_list())), "reduce", "must return a string")

@@ -12,7 +12,16 @@ from termspace.engine.scan.forms import Batch, may_hold_markup, split_forms
 from termspace.engine.scan.grams import JoinedWords, Spans, characters, gram_ids, join_words
 from termspace.engine.scan.lexer import Lexemes, Lexer
 from termspace.engine.scan.memo import Memo, Renumbering
-from termspace.engine.scan.rows import GAP, Rows, has_glue, needless_readings, renumber, rows_with_glue, side_by_side, without
+from termspace.engine.scan.rows import (
+    GAP,
+    Rows,
+    has_glue,
+    needless_readings,
+    renumber,
+    rows_with_glue,
+    side_by_side,
+    without,
+)
 from termspace.engine.strings import Strings
 from termspace.engine.strings.characters import CharMapper
 from termspace.engine.strings.table import StringTable
@@ -104,9 +113,12 @@ class Scanner:
     def _apply_word_rules(self, lexed: Lexemes) -> Rows:
         tokens, kinds, rows = lexed
         rules = self.recipe.word_rules
-        if rules is None or rules.only_stop_words:  # One look-up is cheaper than remembering its answer.
-            numbers = self.intern_words(tokens)
-            return renumber(rows, np.where(rules.is_stop_word(tokens), GAP, numbers) if rules else numbers)
+        if rules is None:
+            return renumber(rows, self.intern_words(tokens))
+        if rules.only_stop_words:  # One look-up is cheaper than remembering its answer.
+            numbers, kept = np.full(len(tokens), GAP, np.int32), np.flatnonzero(~rules.is_stop_word(tokens))
+            numbers[kept] = self.intern_words(tokens[kept])
+            return renumber(rows, numbers)
         memo = self._tokens
         numbers = memo.table.intern(tokens)
         if memo.learned < len(memo.table):

@@ -10,14 +10,15 @@ import numpy as np
 
 from termspace.counts.counting import MOST_SCANNER_BYTES, take_idle
 from termspace.counts.lexicon import Lexicon, StemLookup
+from termspace.counts.totals import Totals, merge
 from termspace.engine.runtime.memory import keep_freed_memory
 from termspace.engine.runtime.threads import map_threads, row_blocks, stream_threads
 from termspace.engine.scan import rows as marks
 from termspace.engine.scan.forms import Batch
 from termspace.engine.scan.memo import Renumbering
-from termspace.engine.scan.rows import Rows, renumber
+from termspace.engine.scan.rows import Rows, renumber_into
+from termspace.engine.sparse.counting import sorted_totals
 from termspace.engine.strings import Strings, offsets_of
-from termspace.engine.strings.ordering import sorted_order
 from termspace.engine.strings.table import StringTable
 from termspace.support.arrays import Array, Ids, Int64s, Offsets
 from termspace.support.progress import report_progress
@@ -177,11 +178,7 @@ class Tokens:
 
     def read_again(self, analyzer: Any, n_jobs: int | None) -> "Tokens":
         """The same texts under other rules about words. They are not cut by a tokenizer or parsed again."""
-        batches = self.require_originals().batches()
-        stream = stream_tokens(
-            analyzer, analyzer.rules_in_order, batches, None, None, n_jobs, keep_texts=True
-        )
-        return join_tokens(analyzer, stream, n_jobs)
+        return read_tokens(analyzer, self.require_originals().batches(), n_jobs, keep_texts=True)
 
 
 def _read_only(array: Array) -> Array:
@@ -202,8 +199,6 @@ def stream_tokens(
     fixed: StringTable | None,
     lexicon: Lexicon | None,
     n_jobs: int | None,
-    *,
-    keep_texts: bool = False,
 ) -> Iterator[Tokens]:
     """The words of each batch, as ids into the `fixed` table, or else into one that grows."""
     keep_freed_memory()
@@ -212,53 +207,77 @@ def stream_tokens(
     strings = table.strings()
     idle: list[tuple[Scanner, Renumbering]] = []
 
-    def scan(batch: Batch) -> tuple[Rows, Strings, Renumbering, Originals | None]:
+    def scan(batch: Batch) -> tuple[Rows, Strings, Renumbering]:
         scanner, to_shared = take_idle(idle) or (recipe.new_scanner(fixed, lookup), Renumbering())
-        (offsets, ids), originals = (
-            scan_in_pieces(scanner, batch) if keep_texts else (scanner.words(batch), None)
-        )
+        offsets, ids = scanner.words(batch)
         words = scanner.table.strings()
         if fixed is None or scanner.nbytes < MOST_SCANNER_BYTES:
             idle.append((scanner, to_shared))
         # The copy lets go of the scanner's spare room.
-        return Rows(offsets, ids.copy()), words, to_shared, originals
+        return Rows(offsets, ids.copy()), words, to_shared
 
     n_texts = 0
-    for rows, words, to_shared, originals in stream_threads(scan, batches, n_jobs):
+    for rows, words, to_shared in stream_threads(scan, batches, n_jobs):
         if fixed is None:  # Words join the table here, in the texts' order, whichever thread met them first.
             to_shared(rows, words, table.intern)
             strings = table.strings()
         n_texts += len(rows.offsets) - 1
         report_progress(f"Reading words: {n_texts:,} texts")
-        yield Tokens(analyzer, strings, rows, lookup.lexicon, originals)
+        yield Tokens(analyzer, strings, rows, lookup.lexicon)
 
 
-def join_tokens(analyzer: Any, stream: Iterable[Tokens], n_jobs: int | None) -> Tokens:
-    """All the batches of a table that grew, with the table in code point order."""
-    parts = list(stream)
+def read_tokens(analyzer: Any, batches: Iterable[Batch], n_jobs: int | None, *, keep_texts: bool) -> Tokens:
+    """All the words, in code point order. As in counting, each thread has its own numbers until the end."""
+    keep_freed_memory()
+    recipe, lookup = analyzer.rules_in_order, StemLookup(Lexicon(), learns=True)
+    idle: list[Scanner] = []
+
+    def scan(batch: Batch) -> tuple[int, Rows, Originals | None]:
+        scanner = take_idle(idle) or recipe.new_scanner(None, lookup)
+        (offsets, ids), texts = scan_in_pieces(scanner, batch) if keep_texts else (scanner.words(batch), None)
+        idle.append(scanner)
+        return id(scanner), Rows(offsets, ids.copy()), texts  # The copy lets go of the scanner's spare room.
+
+    parts, texts, n_texts = [], [], 0
+    for source, rows, originals in stream_threads(scan, batches, n_jobs):
+        parts.append((source, rows))
+        texts += [originals] if originals else []
+        n_texts += len(rows.offsets) - 1
+        report_progress(f"Reading words: {n_texts:,} texts")
     if not parts:
         none, zero = Strings.of([]), np.zeros(1, np.int64)
         originals = Originals(none.data, zero, zero, zero[:0], zero[:0], is_tokenized=False)
         return Tokens(analyzer, none, Rows(zero, np.zeros(0, np.int32)), Lexicon(), originals)
-    strings, lexicon = parts[-1].strings, parts[-1].lexicon
-    order = sorted_order(strings)
-    places = np.empty_like(order)
-    places[order] = np.arange(len(order), dtype=np.int32)
-    offsets = offsets_of(np.concatenate([np.diff(part._rows.offsets) for part in parts]))
-    starts = offsets_of(np.array([len(part._rows.ids) for part in parts])).tolist()
+    tables = {id(scanner): scanner.table.strings() for scanner in idle}
+    idle.clear()
+    strings, places = _in_order(list(tables.values()), n_jobs)
+    rows = _joined(parts, dict(zip(tables, places, strict=True)), n_jobs)
+    return Tokens(analyzer, strings, rows, lookup.lexicon, join_originals(texts, n_jobs) if texts else None)
+
+
+def _in_order(tables: list[Strings], n_jobs: int | None) -> tuple[Strings, list[Ids]]:
+    """The words of all the tables in code point order, and the place there of each table's words."""
+
+    def sort(words: Strings) -> tuple[Totals, Ids]:
+        once, kinds = np.ones((len(words), 2), np.int64), np.zeros(len(words), np.int8)
+        words, _, _, ranks = sorted_totals(words, once, kinds)
+        return Totals.unseen(words), ranks
+
+    parts, ranks = zip(*map_threads(sort, tables, n_jobs), strict=True)
+    totals, places = merge(parts)
+    return totals.terms, [place.take(rank) for place, rank in zip(places, ranks, strict=True)]
+
+
+def _joined(parts: list[tuple[int, Rows]], places: dict[int, Ids], n_jobs: int | None) -> Rows:
+    """The rows end to end, each renumbered by the `places` of its source. It empties the list."""
+    starts = offsets_of(np.array([len(rows.ids) for _, rows in parts])).tolist()
+    ends = [rows.offsets[1:] + start for (_, rows), start in zip(parts, starts, strict=False)]
     ids = np.empty(starts.pop(), np.int32)
 
-    def write(job: tuple[int, Rows]) -> None:
-        start, rows = job
-        ids[start : start + len(rows.ids)] = renumber(rows, places).ids
+    def write(job: tuple[int, int, Rows]) -> None:
+        start, source, rows = job
+        renumber_into(rows.ids, places[source], ids[start:])
 
-    texts = [part.originals for part in parts if part.originals]
     parts.reverse()  # Each is freed once it is written, so that the ids are not in memory twice.
-    map_threads(write, ((start, parts.pop()._rows) for start in starts), n_jobs)
-    return Tokens(
-        analyzer,
-        strings[order].compact(),
-        Rows(offsets, ids),
-        lexicon,
-        join_originals(texts) if texts else None,
-    )
+    map_threads(write, ((start, *parts.pop()) for start in starts), n_jobs)
+    return Rows(np.concatenate([np.zeros(1, np.int64), *ends]), ids)

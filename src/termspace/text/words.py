@@ -65,7 +65,9 @@ class WordRules:
     #: What a word with a symbol in it becomes before it goes to `reducer`.
     plain_form: Callable[[str], str] | None = None
     #: From words in lower case, and the same words as they arrived, to their stems or lemmas.
-    reducer: Callable[[list[str], list[str]], list[str]] | None = None
+    reducer: Callable[[Strings, Strings], Strings] | None = None
+    #: Whether `reducer` leaves the GIL free, so that threads gain by running it at the same time.
+    reduces_at_once: bool = False
     accents: CharMapper | None = None
     #: Whether words lose their accents before `reducer` too, so that their terms cannot depend on them.
     reduces_bare_words: bool = False
@@ -85,7 +87,8 @@ class WordRules:
         kept = ~self.is_stop_word(tokens)
         if self.reducer:
             is_word &= kept
-            tokens = tokens.replace(is_word, lookup("reductions", tokens[is_word], self._reduce))
+            reduced = lookup("reductions", tokens[is_word], self._reduce, at_once=self.reduces_at_once)
+            tokens = tokens.replace(is_word, reduced)
         if self.cased_input and not self.cased_output:
             tokens = self.lower(tokens)
         if self.accents:
@@ -119,7 +122,7 @@ class WordRules:
 
     def _spell(self, words: Strings) -> Strings:
         assert self.speller
-        originals, lowered = self._both_cases(words)
+        originals, lowered = (case.to_list() for case in self._both_cases(words))
         mended = self.speller(lowered)
         return Strings.of(map(_with_case_of, originals, lowered, mended) if self.cased_input else mended)
 
@@ -132,20 +135,18 @@ class WordRules:
             names = unusual[list(map(is_name, plain))] if self.spares_names else names
         strip = self.accents if self.reduces_bare_words else None
         originals, lowered = self._both_cases(words, strip)
-        results = self.reducer(lowered, originals)
-        for name in names.tolist():
-            results[name] = lowered[name]
-        reduced = Strings.of(results)
+        reduced = self.reducer(lowered, originals)
+        if len(names):
+            reduced = reduced.replace(names, lowered[names].compact())
         if not self.restores_case:
             return reduced
-        return Strings.of(
-            map(_with_case_of, originals, lowered, (strip(reduced) if strip else reduced).to_list())
-        )
+        cases = originals, lowered, strip(reduced) if strip else reduced
+        return Strings.of(map(_with_case_of, *(case.to_list() for case in cases)))
 
-    def _both_cases(self, words: Strings, strip: CharMapper | None = None) -> tuple[list[str], list[str]]:
+    def _both_cases(self, words: Strings, strip: CharMapper | None = None) -> tuple[Strings, Strings]:
         cases = [words, self.lower(words)] if self.cased_input else [words]
-        lists = [(strip(case) if strip else case).to_list() for case in cases]
-        return lists[0], lists[-1]
+        cases = list(map(strip, cases)) if strip else cases
+        return cases[0], cases[-1]
 
 
 def _with_case_of(original: str, lowered: str, changed: str) -> str:

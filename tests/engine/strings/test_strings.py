@@ -30,3 +30,9 @@ def test_a_subclass_of_str_is_a_string_and_bytes_are_not():
     assert Strings.of([Label("año")]).to_list() == ["año"]
     with pytest.raises(TypeError, match="bytes"):
         Strings.of(["a", b"b"])
+
+
+@pytest.mark.parametrize("other", ["é", "\x80", "Ā", "ж", "\u8000", "\ud800", "😀", "\U00010000"])
+def test_any_mix_of_ascii_and_other_characters_is_encoded_as_python_does(other):
+    texts = [("a" * plain + other * run) * 3 for plain in range(19) for run in (1, 3, 4, 9, 70)]
+    assert Strings.of(texts).to_bytes()[0].tobytes() == "".join(texts).encode("utf-8", "surrogatepass")

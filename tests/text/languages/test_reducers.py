@@ -5,11 +5,16 @@ import pytest
 import simplemma
 import Stemmer
 
-from termspace.text.languages.reducers import REDUCERS, reducer, reducer_versions
+from termspace.engine.strings import Strings
+from termspace.text.languages.reducers import REDUCERS, _algorithms, reducer, reducer_versions
+
+
+def on_lists(function):
+    return lambda *cases: function(*map(Strings.of, cases)).to_list()
 
 
 def reduce(name, lang, text):
-    return " ".join(reducer(name, lang)(text.lower().split(), text.split()))
+    return " ".join(on_lists(reducer(name, lang))(text.lower().split(), text.split()))
 
 
 @pytest.mark.parametrize(
@@ -60,14 +65,36 @@ def test_a_language_without_rules_of_ours_gets_simplemma_s_lemmas():
 @pytest.mark.parametrize("name", REDUCERS)
 def test_odd_words_keep_a_term(name):
     words = ["s", "_", "猫", "a1", "'s", "ing" * 100_000]
-    terms = reducer(name, "en")(words, words)
+    terms = on_lists(reducer(name, "en"))(words, words)
     assert all(terms)
     assert terms[-1] == words[-1]
 
 
+@pytest.mark.parametrize("exported", [True, False])
+def test_every_snowball_stemmer_gives_pystemmers_stems(monkeypatch, exported):
+    if not exported:
+        monkeypatch.setattr("ctypes.CDLL", lambda _: None)
+    words = [
+        "straßen",
+        "informações",
+        "kitapları",
+        "ad",
+        "книгами",
+        "الكتاب",
+        "βιβλία",
+        "running",
+        "a\0b",
+        "猫",
+    ]
+    for lang, algorithm in _algorithms().items():
+        stems = Stemmer.Stemmer(algorithm).stemWords(words)
+        expected = [stem or word for stem, word in zip(stems, words, strict=True)]
+        assert on_lists(reducer("stem", lang))(words, words) == expected, lang
+
+
 def test_threads_share_one_stemmer_function():
     words = [f"{'ab' * (n % 9)}cantábamos" for n in range(5_000)]
-    stem = reducer("stem", "es")
+    stem = on_lists(reducer("stem", "es"))
     with ThreadPoolExecutor(4) as pool:
         results = list(pool.map(stem, [words] * 8, [words] * 8))
     assert results == [Stemmer.Stemmer("spanish").stemWords(words)] * 8

@@ -88,6 +88,16 @@ def _sums_above(context: Any, builder: Any, kinds: Any, doubles: Any, floats: An
     return builder.bitcast(builder.fcmp_ordered(">", sums, bars), _I64)
 
 
+def reader(bits: int) -> Callable[[int], int]:
+    """An instruction that reads so many bits from an address."""
+
+    def emit(_context: Any, builder: Any, _kinds: Any, address: Any) -> Any:
+        value = builder.load(builder.inttoptr(address, ir.IntType(bits).as_pointer()), align=1)
+        return builder.zext(value, address.type)
+
+    return cast(Callable[[int], int], instruction(types.int64, emit))
+
+
 def _folded_product(_context: Any, builder: Any, _kinds: Any, left: Any, right: Any) -> Any:
     wide = ir.IntType(128)
     product = builder.mul(builder.zext(left, wide), builder.zext(right, wide))

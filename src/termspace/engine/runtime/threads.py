@@ -41,14 +41,16 @@ def stream_threads(
     """Yield `work(item)` in order, reading only a few items ahead. A single item starts no thread.
 
     The caller is one of the threads: it works whenever it would wait, so none has to share a core with it.
-    Long work can watch `stop`, which is set once its result is no longer wanted, as after Ctrl-C.
+    Long work can watch `stop`, which is set once its result is no longer wanted, as after Ctrl-C. The caller
+    then only waits, so that it is free to set it.
     """
+    threads = thread_count(n_jobs)
     items = iter(items)
     first = list(islice(items, 2))
-    if (len(first) < 2 and n_jobs is None) or (threads := thread_count(n_jobs)) == 1 or len(first) < 2:
+    if threads == 1 or len(first) < 2:
         yield from map(work, chain(first, items))
         return
-    pool = ThreadPoolExecutor(threads - 1, thread_name_prefix="termspace")
+    pool = ThreadPoolExecutor(threads if stop else threads - 1, thread_name_prefix="termspace")
     started: deque[Future[Result]] = deque()
     unclaimed: deque[tuple[Item, Future[Result]]] = deque()
 
@@ -66,7 +68,7 @@ def stream_threads(
         return True
 
     def next_result() -> Result:
-        while not started[0].done() and work_on_next():
+        while not (stop or started[0].done()) and work_on_next():
             pass
         return started.popleft().result()
 

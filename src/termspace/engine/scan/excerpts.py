@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from termspace.engine.runtime.compiler import lean_kernel, step
+from termspace.engine.runtime.compiler import lean_kernel
 from termspace.engine.strings import Strings, buffer, decode
 from termspace.support.arrays import Bytes, Int64s, Offsets
 
@@ -14,12 +14,15 @@ _PIECE_BYTES = 96
 _LONGEST_WORD = 80
 
 
-def cut_pieces(texts: Strings) -> tuple[Offsets, Offsets]:
-    """Cut consecutive texts where a form starts. Returns the offsets of the pieces, and each text's first piece."""
-    cuts = np.empty(texts.size // _PIECE_BYTES + len(texts) + 1, np.int64)
+def cut_pieces(texts: Strings, forms: Strings, offsets: Offsets) -> tuple[Offsets, Offsets, Offsets]:
+    """Cut consecutive texts where a form starts; `offsets` has each text's first form.
+
+    Returns each piece's first byte and first form, and each text's first piece.
+    """
+    cuts, first_forms = np.zeros((2, texts.size // _PIECE_BYTES + len(texts) + 1), np.int64)
     firsts = np.empty(len(texts) + 1, np.int64)
-    _cut(texts.data, texts.starts, texts.ends, cuts, firsts)
-    return cuts[: firsts[-1] + 1], firsts
+    count = _cut(texts.starts, texts.ends, forms.starts, offsets, cuts, first_forms, firsts)
+    return cuts[: count + 1], first_forms[: count + 1], firsts
 
 
 def reach(data: Bytes, origins: Int64s, limits: Int64s, words: int, classes: Bytes) -> Int64s:
@@ -36,26 +39,23 @@ def on_one_line(excerpts: Strings, classes: Bytes) -> Strings:
     return Strings.packed(data, offsets)
 
 
-@step
-def _is_space(byte: int) -> bool:
-    return byte == 32 or 9 <= byte <= 13
-
-
 @lean_kernel
-def _cut(data: Bytes, starts: Offsets, ends: Offsets, cuts: Offsets, firsts: Offsets) -> None:
+def _cut(
+    starts: Offsets, ends: Offsets, form_starts: Offsets, offsets: Offsets,
+    cuts: Offsets, first_forms: Offsets, firsts: Offsets,
+) -> int:  # fmt: skip
     count = 0
     for text in range(len(starts)):
-        at, end, firsts[text] = starts[text], ends[text], count
-        while at < end:
-            cuts[count] = at
+        at, form, stop, firsts[text] = starts[text], offsets[text], offsets[text + 1], count
+        while at < ends[text]:
+            cuts[count], first_forms[count] = at, form
             count += 1
-            at += _PIECE_BYTES
-            while at < end and not _is_space(data[at - 1]):
-                at += 1
-            while at < end and _is_space(data[at]):
-                at += 1
-        cuts[count] = end
+            while form < stop and form_starts[np.uint64(form)] < at + _PIECE_BYTES:
+                form += 1
+            at = form_starts[form] if form < stop else ends[text]
+        cuts[count], first_forms[count] = ends[text], stop
     firsts[-1] = count
+    return count
 
 
 @lean_kernel

@@ -119,10 +119,11 @@ def _split(
     opened = closed = offsets[0] = 0
     for text in range(len(text_starts)):
         end, inside, ampersands = text_ends[text], np.uint64(0), np.uint64(0)
+        wide_spaces = np.uint64(0)
         for at in range(text_starts[text], end + 1, BLOCK):
             spaces = bytes_between(data, at, 9, 13) | bytes_between(data, at, 32, 32)
-            if end - at < BLOCK:
-                spaces |= _ALL << np.uint64(end - at)
+            beyond = _ALL << np.uint64(end - at) if end - at < BLOCK else np.uint64(0)
+            spaces |= beyond
             if trim:
                 # In plain sight, LLVM carries these bits past the branch one by one: twice the time in all.
                 marks, earlier = opaque(_closing_marks(data, at)), ampersands
@@ -134,9 +135,10 @@ def _split(
             filled = ~spaces
             before = filled << _ONE | inside
             inside = filled >> np.uint64(BLOCK - 1)
+            wide_spaces |= ~(filled | before | beyond)
             opened = _write_positions(filled & ~before, at, starts, opened)
             closed = _write_positions(before & ~filled, at, ends, closed)
-        if with_spaces:
+        if with_spaces and wide_spaces:
             for form in range(offsets[text], opened):
                 following = starts[form + 1] if form + 1 < opened else end
                 if following - ends[form] > 1:

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from termspace.engine.runtime.compiler import lean_kernel
+from termspace.engine.runtime.compiler import lean_kernel, python_kernel
+from termspace.engine.runtime.intrinsics import ahead, prefetch
 from termspace.engine.strings import offsets_of
 from termspace.support.arrays import Flags, Ids, Offsets
 
@@ -20,7 +21,7 @@ class Rows(NamedTuple):
 
 
 def has_glue(rows: Rows) -> bool:
-    return bool(rows.ids.min(initial=0) == GLUE)
+    return _lowest(rows.ids) == GLUE
 
 
 def rows_with_glue(rows: Rows) -> Rows:
@@ -31,7 +32,7 @@ def rows_with_glue(rows: Rows) -> Rows:
 
 def renumber(rows: Rows, numbers: Ids) -> Rows:
     """Replace each id, in place, by `numbers[id]`. Marks stay."""
-    _renumber(rows.ids, numbers)
+    renumber_into(rows.ids, numbers, rows.ids)
     return rows
 
 
@@ -73,10 +74,22 @@ def _rows_with_glue(offsets: Offsets, ids: Ids, out_offsets: Offsets, out: Ids) 
 
 
 @lean_kernel
-def _renumber(ids: Ids, numbers: Ids) -> None:
-    for at in range(len(ids) if len(numbers) else 0):
+def renumber_into(ids: Ids, numbers: Ids, out: Ids) -> None:
+    """Write `numbers[id]` for each id, and each mark as it is."""
+    for at in range(len(ids)):
         item = ids[at]
-        ids[at] = numbers[np.uint32(max(item, 0))] & ~(item >> 31) | min(item, 0)  # Marks come at random.
+        if len(numbers):
+            prefetch(numbers, ahead(ids, at))
+            item = numbers[np.uint32(max(item, 0))] & ~(item >> 31) | min(item, 0)  # Marks come at random.
+        out[at] = item
+
+
+@python_kernel
+def _lowest(ids: Ids) -> int:
+    lowest = np.int32(0)
+    for at in range(len(ids)):
+        lowest = min(lowest, ids[at])
+    return int(lowest)
 
 
 @lean_kernel

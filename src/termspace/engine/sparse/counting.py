@@ -12,6 +12,8 @@ from termspace.engine.runtime.memory import grown, keep_freed_memory, new_array
 from termspace.engine.runtime.threads import map_threads
 from termspace.engine.scan.rows import GLUE, Rows
 from termspace.engine.sparse.weighting import Weighting
+from termspace.engine.strings import Strings
+from termspace.engine.strings.ordering import sorted_order
 from termspace.support.arrays import Array, Ids, Int64s, Offsets
 
 #: Marks and unknown terms are negative ids, down to GLUE. They have the first cells of the running counts.
@@ -52,14 +54,26 @@ class RowCounter:
         elif not kept or most > self._room.shape[1]:
             self._room = np.empty((2, most), np.int32)
         self._seen = grown(self._seen, id_count + _JUNK_CELLS)
-        offsets, (ids, counts) = np.empty_like(terms.offsets), self._room
+        offsets, ids, counts = np.empty(len(terms.offsets), np.int64), self._room[0], self._room[1]
         size = _count_rows(*terms, self._seen, offsets, ids, counts)
-        self._room, self._filled = self._room[:, size:], self._filled + size
+        self._room, self._filled = (self._room[:, size:], self._filled + size) if kept else (_NO_ROOM, 0)
         return Block(offsets, ids[:size], counts[:size])
 
     def release(self) -> None:
         """Let go of the memory of past blocks."""
         self._room, self._filled = _NO_ROOM, 0
+
+
+def sorted_totals(terms: Strings, totals: Int64s, kinds: Array) -> tuple[Strings, Int64s, Array, Ids]:
+    """The terms that some text holds, in code point order; their `totals` as two rows; their kinds.
+
+    Last comes the place among them of each id. Words that were only parts of n-grams have none.
+    """
+    order, size = sorted_order(terms), len(terms)
+    spans, sums = np.empty((2, size), np.int64), np.empty((2, size), np.int64)
+    sorted_kinds, ranks = np.empty(size, kinds.dtype), np.empty(size, np.int32)
+    size = _ranked_totals(order, terms.starts, terms.ends, totals, kinds, spans, sums, sorted_kinds, ranks)
+    return Strings(terms.data, *spans[:, :size]).compact(), sums[:, :size], sorted_kinds[:size], ranks
 
 
 def assemble(
@@ -104,6 +118,15 @@ def assemble(
         blocks.reverse()
         map_threads(write, zip((blocks.pop() for _ in sizes), rows, entries, strict=False), n_jobs)
     return as_csr(values, indices, indptr, (height, width))
+
+
+def as_matrix(block: Block, width: int, weighting: Weighting | None, kind: Any = csr_array) -> Any:
+    """`assemble` for one block of columns, without a copy: the matrix takes over its arrays."""
+    offsets, ids, values, _ = block
+    if weighting is not None:
+        values = np.empty(len(ids), weighting.dtype)
+        weighting.write(offsets, ids, block.counts, values)
+    return as_csr(values, ids, offsets.astype(np.int32), (len(offsets) - 1, width), kind)
 
 
 def as_csr(
@@ -151,9 +174,27 @@ def add_totals(ids: Ids, counts: Ids, totals: Int64s) -> None:
 
 
 @lean_kernel
+def _ranked_totals(
+    order: Ids, starts: Offsets, ends: Offsets, totals: Int64s, kinds: Array,
+    spans: Int64s, out: Int64s, out_kinds: Array, ranks: Ids,
+) -> int:  # fmt: skip
+    count = 0
+    for at in range(len(order)):
+        coming, term = ahead(order, at, 24), np.uint32(order[at])
+        prefetch(totals, 2 * coming)
+        prefetch(starts, coming)
+        spans[0, count], spans[1, count] = starts[term], ends[term]
+        out[0, count], out[1, count], out_kinds[count] = totals[term, 0], totals[term, 1], kinds[term]
+        ranks[term] = count if totals[term, 0] else 0
+        count += totals[term, 0] > 0
+    return count
+
+
+@lean_kernel
 def _count_kept(ids: Ids, columns: Ids) -> int:
     kept = 0
     for at in range(len(ids)):
+        prefetch(columns, ahead(ids, at))
         kept += columns[np.uint32(ids[at])] >= 0
     return kept
 
@@ -167,7 +208,13 @@ def _place(ids: Ids, columns: Ids, indices: Array) -> None:
 
 @lean_kernel
 def _place_kept(
-    offsets: Offsets, ids: Ids, counts: Ids, columns: Ids, out_offsets: Offsets, indices: Array, out_counts: Ids
+    offsets: Offsets,
+    ids: Ids,
+    counts: Ids,
+    columns: Ids,
+    out_offsets: Offsets,
+    indices: Array,
+    out_counts: Ids,
 ) -> int:
     size = out_offsets[0] = 0
     for row in range(len(offsets) - 1):

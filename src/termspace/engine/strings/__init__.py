@@ -6,7 +6,15 @@ from typing import Self
 import numpy as np
 
 from termspace.engine.runtime.compiler import lean_kernel, python_kernel, step
-from termspace.engine.runtime.intrinsics import BLOCK, ahead, bytes_between, load_word, prefetch, store_word, trailing_zeros
+from termspace.engine.runtime.intrinsics import (
+    BLOCK,
+    ahead,
+    bytes_between,
+    load_word,
+    prefetch,
+    store_word,
+    trailing_zeros,
+)
 from termspace.engine.strings.encoding import encode
 from termspace.support.arrays import Array, Bytes, Int64s, Offsets
 

@@ -13,7 +13,7 @@ from numba import types
 from numba.core import cgutils
 
 from termspace.engine.runtime.compiler import lean_kernel, python_kernel, step
-from termspace.engine.runtime.intrinsics import count_ones, instruction, store_word, trailing_zeros
+from termspace.engine.runtime.intrinsics import count_ones, instruction, reader, store_word, trailing_zeros
 from termspace.support.arrays import Bytes, Int64s, Offsets
 
 _NOT_ASCII = 0x8080808080808080 - 2**64
@@ -60,18 +60,10 @@ def _narrower(bits: int) -> Callable[[int], int]:
     return cast(Callable[[int], int], instruction(types.int64, emit))
 
 
-def _reader(bits: int) -> Callable[[int], int]:
-    def emit(_context: Any, builder: Any, _kinds: Any, address: Any) -> Any:
-        value = builder.load(builder.inttoptr(address, ir.IntType(bits).as_pointer()), align=1)
-        return builder.zext(value, address.type)
-
-    return cast(Callable[[int], int], instruction(types.int64, emit))
-
-
 _PLACE = types.UniTuple(types.int64, 3)
 #: For an item of the tuple at an address: its characters' address, number (-1: no string) and bytes each.
 _characters_of = cast(Callable[[int, int], tuple[int, int, int]], instruction(_PLACE, _emit_characters_of))
-_read1, _read2, _read4, _read8 = map(_reader, (8, 16, 32, 64))
+_read1, _read2, _read4, _read8 = map(reader, (8, 16, 32, 64))
 #: Eight characters of two or of four bytes, as one byte each. Those above 255 become 255.
 _narrow2, _narrow4 = map(_narrower, (16, 32))
 

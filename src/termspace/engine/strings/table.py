@@ -28,6 +28,8 @@ class StringTable:
 
     def __init__(self, capacity: int = 1024) -> None:
         self._size = 0
+        #: About how much room its strings take.
+        self.nbytes = 0
         self._keys: Keys = _NO_KEY.copy()
         self._offsets: Offsets = np.zeros(1, np.int64)
         self._data: Bytes = np.empty(0, np.uint8)
@@ -41,10 +43,6 @@ class StringTable:
 
     def __len__(self) -> int:
         return self._size
-
-    @property
-    def nbytes(self) -> int:
-        return int(self._offsets[self._size]) + 40 * self._size
 
     def strings(self, first: int = 0) -> Strings:
         """The strings from number `first` on."""
@@ -63,7 +61,7 @@ class StringTable:
         return self._look_up(strings, prefix, False)
 
     def _look_up(self, strings: Strings, prefix: bytes, insert: bool) -> Ids:
-        count, done = len(strings), 0
+        count, done = len(strings.starts), 0
         ids, scratch = np.empty(count, np.int32), np.empty(4 * _GROUP, np.uint64)
         while True:
             done, self._size = _probe(
@@ -71,6 +69,8 @@ class StringTable:
                 self._slots, self._keys, self._offsets, self._data, self._size,
                 insert, done, scratch, ids,
             )  # fmt: skip
+            if insert:
+                self.nbytes = self._offsets.item(self._size) + 40 * self._size
             if done == count:
                 return ids
             if 2 * self._size == len(self._slots):
@@ -150,7 +150,9 @@ def _probe(
         for listed in range(long):
             which = np.uint32(scratch[_LISTED + listed])
             start = starts[np.uint64(first + which)] - prefix_length
-            high = scratch[_HIGHS + which] = _digest(data, start, ends[np.uint64(first + which)] - start) | _LONG
+            high = scratch[_HIGHS + which] = (
+                _digest(data, start, ends[np.uint64(first + which)] - start) | _LONG
+            )
             slot = scratch[_HOMES + which] = _home(scratch[_LOWS + which], high, slots)
             prefetch(slots, slot)
         for k in range(count):

@@ -24,6 +24,8 @@ Norm = Literal["l2", "l1"] | None
 
 def inverse_frequency(formula: str | None, df: Int64s, n_texts: int) -> Doubles:
     """The idf of each term. Under "plain", a term of a fixed vocabulary that was never seen weighs 0."""
+    if (most := int(df.max(initial=0))) + 1 < len(df):  # Terms share their df, and a logarithm is slow.
+        return inverse_frequency(formula, np.arange(most + 1), n_texts).take(df)
     weights: Doubles = np.ones(len(df))
     if formula == "smooth":
         weights += np.log((1 + n_texts) / (1 + df))

@@ -1,9 +1,13 @@
-"""Stems and lemmas, for a list of distinct words at a time."""
+"""Stems and lemmas, for many distinct words at a time."""
 
+import ctypes
 from collections.abc import Callable, Collection
+from functools import partial
 from importlib.metadata import version
 
-from termspace.engine.strings.characters import CharMapper
+from termspace.engine.strings import Strings
+from termspace.engine.strings.characters import CharMapper, lengths
+from termspace.engine.strings.snowball import stem_all
 from termspace.support.checks import check_choice
 from termspace.support.errors import Option, OptionError
 from termspace.support.extras import require
@@ -13,7 +17,8 @@ from termspace.text.languages.codes import covered_code, filed_under
 from termspace.text.languages.korean import without_particles
 from termspace.text.languages.lemmas import LONGEST_WORD, lemma_languages, lemmatizer
 
-Reducer = Callable[[list[str], list[str]], list[str]]
+Reducer = Callable[[Strings, Strings], Strings]
+_Stemmer = Callable[[Strings], Strings]
 
 _PACKAGES = {"stem": "PyStemmer", "porter": "PyStemmer", "lancaster": "nltk", "lemma": "simplemma"}
 REDUCERS = tuple(_PACKAGES)
@@ -29,21 +34,26 @@ def reducer(name: str, lang: str | None, strip: CharMapper | None = None) -> Red
     if name in ("porter", "lancaster"):
         if lang not in (None, "en"):
             raise OptionError(option, f' is for English, not "{lang}". ', *_way_out(lang))
-        stem_words = _lancaster() if name == "lancaster" else _snowball("porter")
+        stem_words = _on_strings(_lancaster()) if name == "lancaster" else _snowball("porter")
     else:
         available = _languages(name)
         code = filed_under(lang, available) or covered_code(lang, available, option, *_way_out(lang))
         if name == "lemma":
-            return lemmatizer(code, strip)
-        stem_words = _korean if code == "ko" else _snowball(_algorithms()[code])
-        stem_words = for_bare_words(stem_words, code, strip) if strip else stem_words
+            lemmas = lemmatizer(code, strip)
+            return lambda words, originals: Strings.of(lemmas(words.to_list(), originals.to_list()))
+        stem_words = _on_strings(_korean) if code == "ko" else _snowball(_algorithms()[code])
+        if strip:
+            stem_words = _on_strings(for_bare_words(_on_lists(stem_words), code, strip))
 
-    def stem(words: list[str], originals: list[str]) -> list[str]:
-        has_long = max(map(len, words), default=0) > LONGEST_WORD
-        stems = stem_words(
-            [word if len(word) <= LONGEST_WORD else "" for word in words] if has_long else words
-        )
-        return stems if all(stems) else [stem or word for stem, word in zip(stems, words, strict=True)]
+    def stem(words: Strings, originals: Strings) -> Strings:
+        """A word that is too long, or that would vanish, stays as it is."""
+        ends = words.ends.copy()
+        long = (ends - words.starts > LONGEST_WORD).nonzero()[0]
+        long = long[lengths(words[long]) > LONGEST_WORD]
+        ends[long] = words.starts[long]
+        stems = stem_words(Strings(words.data, words.starts, ends))
+        vanished = stems.starts == stems.ends
+        return stems.replace(vanished, words[vanished].compact()) if vanished.any() else stems
 
     return stem
 
@@ -76,11 +86,21 @@ def _algorithms() -> dict[str, str]:
     return {code: name.lower() for code, names in NAMES.items() for name in names if name.lower() in offered}
 
 
-def _snowball(algorithm: str) -> Rewrite:
+def _on_strings(stem: Rewrite) -> _Stemmer:
+    return lambda words: Strings.of(stem(words.to_list()))
+
+
+def _on_lists(stem: _Stemmer) -> Rewrite:
+    return lambda words: stem(Strings.of(words)).to_list()
+
+
+def _snowball(algorithm: str) -> _Stemmer:
     import Stemmer
 
-    # A stemmer holds state, so each call makes its own. Its cache only slows distinct words down.
-    return lambda words: Stemmer.Stemmer(algorithm, 0).stemWords(words)
+    if hasattr(library := ctypes.CDLL(Stemmer.__file__), "sb_stemmer_stem"):
+        return partial(stem_all, library, algorithm)
+    # A build for Windows hides its C functions. A stemmer holds state, so each call makes its own.
+    return _on_strings(lambda words: Stemmer.Stemmer(algorithm, 0).stemWords(words))
 
 
 def _korean(words: list[str]) -> list[str]:
