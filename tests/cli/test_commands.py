@@ -305,7 +305,7 @@ class TestDuplicates:
         rows = [row for row in run("duplicates --id id --json", str(ANSWERS)).json if row["duplicate_of"]]
         assert len(found) > 1
         assert sorted([row[name] for name in found.columns] for row in rows) == found.to_numpy().tolist()
-        run("report -o page.html", str(ANSWERS))
+        run("report --page-lang en -o page.html", str(ANSWERS))
         assert f"Dropping {len(found)} duplicates" in Path("page.html").read_text("utf-8")
 
 

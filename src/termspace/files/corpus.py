@@ -120,6 +120,11 @@ class Corpus:
             values += self._single_values(column, place, len(values))
         return values
 
+    def row_numbers(self) -> Any:
+        """An array of the row that a spreadsheet shows for each text. None unless it is one CSV file or sheet."""
+        numbers = self._table.row_numbers()
+        return None if numbers is None else numbers[: len(self)]
+
     def iter_ids(self) -> Iterator[Any]:
         """`ids` one by one, without holding them all."""
         place, rows = self._table.id_place, 0

@@ -61,6 +61,10 @@ class Table:
         """The same rows with every column, as the file stores them. `typed` is for a format with types."""
         return Rows(self.names, self.batches(range(len(self.names))))
 
+    def row_numbers(self) -> Any:
+        """The number that a spreadsheet shows beside each row of `batches`; None if none would open the file."""
+        return None
+
     def choose(self, texts: Sequence[int], label: int | None, id: int | None, *, keeps_totals: bool) -> None:
         """Say which columns are the corpus's."""
         self.text_places, self.label_place, self.id_place = texts, label, id

@@ -11,8 +11,8 @@ from termspace.support.errors import Option, OptionError
 from termspace.text.inputs import is_missing
 
 
-def read_weights(weights: Any, is_blank: Flags) -> Doubles:
-    """Each text's weight, the largest being 1. A blank text has none."""
+def read_weights(weights: Any, is_blank: Flags, *, relative: bool = True) -> Doubles:
+    """Each text's weight, the largest being 1 if they are `relative`. A blank text has none."""
     if weights is None:
         return (~is_blank).astype(np.float64)
     values = check_length("weights", column_values(weights, "weights"), len(is_blank))
@@ -28,7 +28,7 @@ def read_weights(weights: Any, is_blank: Flags) -> Doubles:
         )
     if not numbers.any() and not is_blank.all():
         raise OptionError(Option("weights"), " must not all be 0.")
-    return np.asarray(numbers / (numbers.max(initial=0) or 1))
+    return np.asarray(numbers / (numbers.max(initial=0) or 1) if relative else numbers)
 
 
 def check_length(name: str, column: Any, n_texts: int) -> list[Any]:

@@ -1,10 +1,12 @@
 """The map of the texts, as SVG."""
 
+from typing import Any
+
 import numpy as np
 
 from termspace.report.findings import Map
 from termspace.report.markup import Content, Markup, tag
-from termspace.report.parts import N_COLORS, color, counted, label_name, level, section
+from termspace.report.parts import N_COLORS, color, label_name, level, opener, own, section
 from termspace.report.study import Study
 from termspace.support.arrays import Doubles
 from termspace.support.shortening import shortened
@@ -16,73 +18,67 @@ _SIGN_WIDTH, _SIGN_HEIGHT = 35, 6  # The most that a topic's name covers, in per
 def map_section(study: Study, chart: Map) -> Markup:
     """Places are percentages, so the map takes any screen's shape while dots and names keep their size."""
     points = _MARGIN + chart.points * (100 - 2 * _MARGIN)
-    labels = study.labels.numbers[chart.rows]
-    topic_names = (
-        [_topic_name(study, topic) for topic in range(len(study.topics.terms))] if study.topics else []
-    )
+    say, labels = study.say, study.labels.numbers[chart.rows]
+    topics = list(study.topics.table.itertuples()) if study.topics else []
+    ranks = study.topics.ranks[study.topics.numbers[chart.rows]] if study.topics else np.full(len(points), -1)
     dots = [
-        tag(f"circle.t{color(topic)}.l{color(label)}", cx=f"{x:.1f}%", cy=f"{y:.1f}%", r=4)
-        for (x, y), topic, label in zip(points.tolist(), chart.topics.tolist(), labels.tolist(), strict=True)
+        tag(f"circle.t{color(rank)}.l{color(label)}", cx=f"{x:.1f}%", cy=f"{y:.1f}%", r=4)
+        for (x, y), rank, label in zip(points.tolist(), ranks.tolist(), labels.tolist(), strict=True)
     ]
-    signed = [topic for topic in range(min(len(topic_names), N_COLORS)) if (chart.topics == topic).any()]
-    places = _apart([_densest(points[chart.topics == topic]) for topic in signed])
-    signs = [
-        tag(f"span.sign.{color(topic)}.{level(x / 100)}.y{y}", tag("b", str(topic + 1)), topic_names[topic])
-        for topic, (x, y) in zip(signed, places, strict=True)
-    ]
+    signed = [rank for rank in range(min(len(topics), N_COLORS)) if (ranks == rank).any()]
+    places = _apart([_densest(points[ranks == rank]) for rank in signed])
+    signs = [_sign(study, topics[rank], rank, *place) for rank, place in zip(signed, places, strict=True)]
     keys: dict[str, list[Content]] = {
-        "topic": [[f"{topic + 1}. ", name] for topic, name in enumerate(topic_names)],
+        "topic": [
+            opener(study, "name", {"topic": row.topic}, own(study, study.topic_names[row.topic]))
+            for row in topics
+        ],
         "label": [
-            label_name(study, label, 30) for label in range(min(len(study.labels.names), N_COLORS + 1))
+            opener(study, "name", {"label": label}, label_name(study, label))
+            if label < N_COLORS
+            else say("map.others")
+            for label in range(min(len(study.labels.names), N_COLORS + 1))
         ],
     }
     keys = {kind: names for kind, names in keys.items() if names}
+    first = next(iter(keys), "nothing")
     switches = [
-        tag(
-            "button", f"Colour by {kind}", data_color=kind, aria_pressed=str(kind == next(iter(keys))).lower()
-        )
+        tag("button", say(f"map.by_{kind}"), data_color=kind, aria_pressed=str(kind == first).lower())
         for kind in keys
     ]
     legends = [
-        tag(
-            f"ul.legend.of-{kind}",
-            [
-                tag(f"li.{color(n)}", name if n < N_COLORS else "Others")
-                for n, name in enumerate(names[: N_COLORS + 1])
-            ],
-        )
+        tag(f"ul.legend.of-{kind}", [tag(f"li.{color(n)}", name) for n, name in enumerate(names)])
         for kind, names in keys.items()
     ]
-    which = (
-        "a random sample, less" if chart.sampled else "all but"
-    ) + " repeats and those with only rare or very common words"
-    density = "few" if len(dots) <= 400 else "many"
-    picture = tag(f"svg.{density}", dots, role="img", aria_label=f"A map of {counted(len(dots), 'text')}")
+    picture = tag(
+        "svg.few" if len(dots) <= 400 else "svg.many", dots, role="img", aria_label=say("map.heading")
+    )
+    which = say("map.sample" if chart.sampled else "map.most", n=len(dots), all=len(study.source))
     return section(
+        study,
         "map",
-        "Map of the texts",
-        [
-            "Each dot is a text, near those with similar words. The axes mean nothing. Point at a "
-            "dot, or tap it, to read it.",
-            f" It shows {len(dots):,} of the {len(study.source):,} texts: {which}."
-            if len(dots) < len(study.source)
-            else None,
-        ],
+        say("map.heading"),
+        [say("map.lead"), say("map.click") * study.has_texts, which * (len(dots) < len(study.source))],
         tag(
             "div.card",
             tag("div.switch", switches) if len(switches) > 1 else None,
             tag("div.plane", picture, signs, tag("div.tip", hidden="")),
             legends,
             id="chart",
-            data_by=next(iter(keys), "nothing"),
+            data_by=first,
         ),
     )
 
 
-def _topic_name(study: Study, topic: int) -> Markup:
-    assert study.topics
-    words = (term for term, _ in study.topics.terms[topic][:2])
-    return tag("bdi", shortened(" · ".join(words), 32), lang=study.lang)
+def _sign(study: Study, topic: Any, rank: int, x: float, y: int) -> Markup:
+    weak = f" ({study.say('topics.weak')})" * topic.weak
+    return opener(
+        study,
+        f"sign.{color(rank)}.{level(x / 100)}.y{y}{'.weak' * topic.weak}",
+        {"topic": topic.topic},
+        tag("b", str(topic.topic)),
+        tag("bdi", shortened(topic.name, 32 - len(weak)), weak, lang=study.lang),
+    )
 
 
 def _apart(places: list[list[float]]) -> list[tuple[float, int]]:

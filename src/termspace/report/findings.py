@@ -1,27 +1,26 @@
-"""What the models find: in each label, in topics, in a map and in repeats. Texts are rows here."""
+"""What the models find: in each label, in a map and in repeats. Texts are rows here."""
 
 from dataclasses import dataclass
 from inspect import signature
 
 import numpy as np
+import pandas as pd
 
-from termspace import LDA, ClassTfIdf, Counts, explore
-from termspace.report.source import LabelGroups, ReportTexts
+from termspace import ClassTfIdf, Counts, explore
+from termspace.report.columns import LabelGroups
+from termspace.report.source import ReportTexts
 from termspace.report.terms import Questions
 from termspace.support.arrays import Array, Doubles, Floats, Int64s
-from termspace.support.errors import Option, OptionError
 from termspace.support.frames import duplicate_groups
-from termspace.support.ranking import Explanation, heaviest
+from termspace.support.ranking import heaviest
 
-#: The most texts and characters from which topics and the map are learned.
-TOPIC_SAMPLE = 50_000, 8_000_000
+#: The most texts and characters from which the map is made, and typical texts are chosen.
+MAP_SAMPLE = 50_000, 8_000_000
 MOST_LABELS = 300
-MOST_TOPICS = 50
 MOST_DOTS = 3000
 #: Of duplicates. The page states it, and it is the library's default.
 LEAST_SIMILARITY: float = signature(explore.duplicates).parameters["threshold"].default
 _PAIRS = 6
-_FEWEST_FOR_TOPICS = 10
 _FEWEST_FOR_A_MAP = 5
 
 
@@ -36,6 +35,8 @@ class Profile:
 
 @dataclass(frozen=True)
 class Comparison:
+    #: What `explore.keyness` gave, with labels by their numbers.
+    keyness: pd.DataFrame
     profiles: list[Profile]
     #: Between the labels of the profiles.
     similarity: Floats
@@ -44,34 +45,19 @@ class Comparison:
 
 
 @dataclass(frozen=True)
-class FoundTopics:
-    """From the largest to the smallest."""
-
-    terms: list[Explanation]
-    typical: list[list[int]]
-    #: The rows that they were learned from, and each one's shares of them. A row with no word has none.
-    rows: Int64s
-    shares: Floats
-
-    @property
-    def main(self) -> Int64s:
-        """The largest topic of each of `rows`, or -1."""
-        return np.where(self.shares.any(axis=1), self.shares.argmax(axis=1), -1)
-
-
-@dataclass(frozen=True)
 class Map:
     rows: Int64s
     points: Doubles
-    #: The largest topic of each row, or -1.
-    topics: Int64s
     sampled: bool
 
 
 def compare_labels(
-    source: ReportTexts, questions: Questions, counts: Counts, labels: LabelGroups, n_jobs: int | None
+    source: ReportTexts, questions: Questions, labels: LabelGroups, n_jobs: int | None
 ) -> Comparison | None:
     """The largest labels, each against all the other labelled texts."""
+    if len(labels.names) < 2:
+        return None
+    counts = questions.word_counts()
     shown = np.sort(np.argsort(-labels.sizes, kind="stable")[:MOST_LABELS])
     # The texts of the other labels, and those with none, are one more class. It comes last.
     classes = np.full(len(labels.names) + 1, len(shown))
@@ -92,56 +78,13 @@ def compare_labels(
         for number, label in enumerate(shown.tolist())
     ]
     similarity = model.similarity()[: len(shown), : len(shown)]
-    return Comparison(profiles, similarity, _closest_pairs(model, similarity))
-
-
-def find_topics(
-    source: ReportTexts, words: Counts, n_topics: int | None, seed: int, n_jobs: int | None
-) -> FoundTopics | None:
-    rows = source.sample(*TOPIC_SAMPLE)
-    # A text that is repeated would make a topic of its own.
-    distinct = source.distinct(rows)
-    counts = words.take(distinct)
-    common = counts.totals.df >= (2 if len(distinct) < 5000 else 4)
-    if len(distinct) >= 50:
-        common &= counts.totals.df <= len(distinct) / 2
-    vocabulary = counts.totals.terms[common].to_list()
-    most = min(len(vocabulary), int((counts.matrix @ common > 0).sum()))
-    if n_topics is None:
-        if min(len(distinct), 2 * most) < _FEWEST_FOR_TOPICS:
-            return None
-        n_topics = int(min(12, np.ceil(np.sqrt(len(distinct)) / 1.6), most // 2))
-    if n_topics > most:
-        raise OptionError(
-            f"These texts can show at most {most:,} topics, not ",
-            Option("n_topics", n_topics),
-            ". Ask for fewer.",
-        )
-    model = LDA(n_topics=n_topics, vocabulary=vocabulary, random_state=seed, n_jobs=n_jobs).fit(counts)
-    known = words.take(rows)
-    shares = model.transform(known) * (model.coverage(known) > 0)[:, None]
-    sizes = np.bincount(shares[shares.any(axis=1)].argmax(axis=1), minlength=n_topics)
-    order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)].tolist()
-    df = dict(zip(counts.terms, counts.totals.df.tolist(), strict=True))
-    top = {topic: _most_relevant(df, found) for topic, found in model.top_terms(20).items()}
-    typical = model.typical_texts(counts, int(np.clip(len(distinct) / n_topics / 4, 3, 40)))
-    return FoundTopics(
-        [top[topic] for topic in order],
-        [
-            _varied(
-                words, distinct[[row for row, _ in typical[topic]]].tolist(), [term for term, _ in top[topic]]
-            )
-            for topic in order
-        ],
-        rows,
-        shares[:, order],
+    return Comparison(
+        found[found["label"].isin(shown)], profiles, similarity, _closest_pairs(model, similarity)
     )
 
 
-def map_texts(
-    source: ReportTexts, lang: str | None, topics: FoundTopics | None, seed: int, n_jobs: int | None
-) -> Map | None:
-    rows = source.sample(*TOPIC_SAMPLE)
+def map_texts(source: ReportTexts, lang: str | None, seed: int, n_jobs: int | None) -> Map | None:
+    rows = source.sample(*MAP_SAMPLE)
     try:
         places = explore.text_map(
             source.take(rows), analyzer=lang, max_texts=MOST_DOTS, random_state=seed, n_jobs=n_jobs
@@ -153,8 +96,7 @@ def map_texts(
     if len(places) < _FEWEST_FOR_A_MAP:
         return None
     at = places["id"].to_numpy()
-    main = topics.main[at] if topics else np.full(len(at), -1)
-    return Map(rows[at], places[["x", "y"]].to_numpy(), main, sampled)
+    return Map(rows[at], places[["x", "y"]].to_numpy(), sampled)
 
 
 def find_repeats(source: ReportTexts, lang: str | None, n_jobs: int | None) -> list[list[int]]:
@@ -174,23 +116,7 @@ def _typical_of_classes(
     source: ReportTexts, counts: Counts, model: ClassTfIdf, classes: Array
 ) -> dict[int, int]:
     """The text of each class that is nearest to it."""
-    rows = source.sample(*TOPIC_SAMPLE)
+    rows = source.sample(*MAP_SAMPLE)
     cosines = model.transform(counts.take(rows))[np.arange(len(rows)), classes[rows]]
     rows = rows[cosines > 0][np.argsort(cosines[cosines > 0], kind="stable")]
     return dict(zip(classes[rows].tolist(), rows.tolist(), strict=True))
-
-
-def _most_relevant(df: dict[str, int], likeliest: Explanation, n: int = 8) -> Explanation:
-    """A topic's terms, ranking lower those that are common everywhere (relevance; Sievert and Shirley, 2014)."""
-    relevance = np.array([weight / df[name] ** 0.4 for name, weight in likeliest])
-    return [(likeliest[at][0], float(relevance[at])) for at in heaviest(relevance, n)]
-
-
-def _varied(counts: Counts, rows: list[int], leaders: list[str], n: int = 3) -> list[int]:
-    """Of a topic's texts, those that hold most of its leading words and do not repeat each other."""
-    words = {row: {counts.terms[term] for term in counts.matrix[[row]].indices.tolist()} for row in rows}
-    chosen: list[int] = []
-    for row in sorted(words, key=lambda row: -len(words[row].intersection(leaders))):
-        if all(2 * len(words[row] & words[other]) < len(words[row] | words[other]) for other in chosen):
-            chosen.append(row)
-    return chosen[:n]

@@ -3,6 +3,9 @@
 The page's policy forbids style attributes, so a size is one of the classes v0 to v100, and a colour c0 to c11.
 """
 
+from typing import Any
+from urllib.parse import urlencode
+
 from termspace.report.markup import Content, Markup, tag
 from termspace.report.study import Study
 from termspace.support.shortening import shortened
@@ -10,24 +13,38 @@ from termspace.support.shortening import shortened
 N_COLORS = 12
 
 
-def section(name: str, heading: Content, lead: Content, *content: Content) -> Markup:
-    return tag("section", tag("h2", heading), tag("p.lead", lead), content, id=name)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def percent(share: float) -> str:
-    return (
-        "0%"
-        if not share
-        else "<0.1%"
-        if share < 0.001
-        else f"{share:.1%}"
-        if share < 0.0995
-        else f"{share:.0%}"
+def section(
+    study: Study, name: str, heading: str, lead: list[str | None], *content: Content, table: str | None = None
+) -> Markup:
+    """`lead` is sentences, of which some may be missing."""
+    sampled = tag("b", study.say("in_sample", n=len(study.source))) if study.source.is_sample else None
+    return tag(
+        "section",
+        tag("header", tag("h2", heading), download(study, table) if table else None),
+        tag("p.lead", " ".join(filter(None, lead)), " ", sampled),
+        content,
+        id=name,
     )
+
+
+def download(study: Study, table: str) -> Markup:
+    return tag("button.link.save", study.say("csv"), data_table=table)
+
+
+def opener(
+    study: Study, classes: str, view: dict[str, Any], *content: Content, **attributes: object
+) -> Markup:
+    """A link to a view of some texts, as script/address.js reads it. With no texts in the page, it leads nowhere."""
+    address = "#" + urlencode(view, errors="replace") if study.has_texts else None
+    return tag(f"a.{classes}", *content, href=address, **attributes)
+
+
+def query(term: str) -> dict[str, Any]:
+    return {"q": f'"{term}"' if " " in term else term}
+
+
+def texts_count(study: Study, count: int) -> str:
+    return study.say("texts", n=int(count)) + f" {study.say('of_sample')}" * study.source.is_sample
 
 
 def level(share: float) -> str:
@@ -48,35 +65,36 @@ def own(study: Study, text: str, length: int = 80) -> Markup:
     return tag("bdi", shortened(text, length), lang=study.lang)
 
 
-def term_button(study: Study, term: str, classes: str, *content: Content, label: int | None = None) -> Markup:
-    """A term that opens the texts that hold it."""
-    return tag(
-        f"button.{classes}", own(study, term), *content, data_term=study.terms.numbers[term], data_label=label
-    )
+def chip(study: Study, term: str, **view: int) -> Markup:
+    return opener(study, "chip", query(term) | view, own(study, term))
 
 
-def chip(study: Study, term: str, strength: float) -> Markup:
-    return term_button(study, term, f"chip.{level(strength)}")
+def label_name(study: Study, label: int) -> Markup:
+    short, name = study.short_labels[label], study.labels.names[label]
+    return tag("bdi", short, lang=study.lang, title=None if short == name else name)
 
 
-def label_name(study: Study, label: int, length: int = 80) -> Markup:
-    return own(study, study.labels.names[label], length)
-
-
-def quote(study: Study, row: int, *, with_label: bool = True) -> Markup:
-    label = study.labels.numbers[row]
+def quote(study: Study, row: int, *, with_label: bool = True) -> Markup | None:
+    """The start of a text. Its id leads to the whole."""
+    if not study.has_texts:
+        return None
+    who, label = study.identities, study.labels.numbers[row]
+    name: Content = f"{study.say(f'place.{who.unit}')} {who.numbers[row]}"
+    if id := who.ids and who.ids[row]:
+        name = [own(study, who.id_name, 40), " ", tag("bdi", id)]
     return tag(
         "blockquote",
         tag("p", shortened(study.source.texts[row], 220), dir="auto", lang=study.lang),
-        tag("footer", label_name(study, label)) if with_label and label >= 0 else None,
+        tag(
+            "footer",
+            opener(study, "link", {"text": study.source.places[row]}, name),
+            label_name(study, label) if with_label and label >= 0 else None,
+        ),
     )
 
 
-def folded(items: list[Markup], shown: int, noun: str) -> Markup:
+def folded(study: Study, cards: list[Markup], more: str, shown: int = 12) -> Markup:
     """A grid of cards, of which the later ones wait behind a button."""
-    rest = tag(
-        "details.more",
-        tag("summary", f"Show {len(items) - shown:,} more {noun}"),
-        tag("div.cards", items[shown:]),
-    )
-    return tag("div", tag("div.cards", items[:shown]), rest if len(items) > shown else None)
+    summary = tag("summary", study.say(more, n=len(cards) - shown))
+    rest = tag("details.more", summary, tag("div.cards", cards[shown:]))
+    return tag("div", tag("div.cards", cards[:shown]), rest if len(cards) > shown else None)

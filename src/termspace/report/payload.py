@@ -1,141 +1,180 @@
-"""The texts that go into the page for its script to show: as many as fit, compressed."""
+"""What goes into the page for its script: the tables, and as many whole texts as fit, compressed.
+
+The texts go as `explore.split_words` cuts them. So the script counts and highlights the analyzer's own words, and
+numbered words pack tighter than letters do.
+"""
 
 import base64
 import gzip
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import regex
 
+from termspace import explore
+from termspace.files import formulas
 from termspace.report.study import Study
-from termspace.support.arrays import Int64s
+from termspace.report.tables import tables
+from termspace.report.terms import search_analyzer
+from termspace.support.arrays import Ids, Int64s
 from termspace.support.shortening import shortened
 
-_FIRST_TRY_BYTES = 7_000_000
-#: Long texts are cut to the first of these lengths at which those that must be there fit.
-_LENGTHS = (20_000, 4000, 1200, 400, 100, 30)
-_EXAMPLES = 3000
-_AROUND = 70
-_LABELS_OF_A_TERM = 10
+MOST_BYTES = 20_000_000
+#: Sooner than cut texts shorter than this, the page holds a sample of them.
+SHORTEST_CUT = 10_000
+#: Prose packs about this many times, so no more than that is tried.
+_BEST_RATIO = 2.5
+#: What a text's label, id and so on cost, in characters.
+_OVERHEAD = 25
+#: The share of a full page that may go to groups of duplicates.
+_FOR_GROUPS = 0.2
 
 
 @dataclass(frozen=True)
 class Payload:
     encoded: str
-    #: The rows that it holds, in order. The script knows a text by its position here.
+    n_texts: int = 0
+    n_cut: int = 0
+    n_groups: int = 0
+
+
+@dataclass(frozen=True)
+class _Choice:
+    """The rows that go in, in order, and those of them that a search counts: all, or a random sample."""
+
     rows: Int64s
-    n_cut: int
+    counted: Int64s
+    longest: int
+    n_groups: int
 
 
-def pack(study: Study, most_bytes: int) -> Payload:
-    """Every term gets examples and every dot its text; then come other texts, at random."""
-    source, examples = study.source, _examples(study)
-    needed = np.array(sorted({*examples, *(study.map.rows.tolist() if study.map else ())}), np.int64)
-    others = np.argsort(source.sort_keys)
-    others = others[~np.isin(others, needed)]
-    sample = "".join(text[:1000] for text in source.take(needed))
-    room = _FIRST_TRY_BYTES * (len(sample) + 1) / (len(sample.encode(errors="replace")) + 1)
+def pack(study: Study, n_jobs: int | None) -> Payload:
+    guard = {
+        "formula": f"{formulas.CELL_START[',']}({formulas.SIGN})",
+        "harmless": f"^(?:{formulas.SIGNED_NUMBER})$",
+    }
+    always = {"tables": tables(study), "guard": guard}
+    if not study.has_texts:
+        return Payload(_encoded(always))
+    source = study.source
+    probe = "".join(text[:1000] for text in source.take(source.sample(1000, 1_000_000)))
+    room = MOST_BYTES * _BEST_RATIO * len(probe) / len(probe.encode(errors="replace"))
     while True:
-        length = next((n for n in _LENGTHS if source.lengths[needed].clip(max=n).sum() <= room), _LENGTHS[-1])
-        rows = np.concatenate([needed, others])
-        sizes = (source.lengths[rows].clip(max=length) + 20).cumsum()
-        rows = np.sort(rows[: max(len(needed), int(np.searchsorted(sizes, room)))])
-        content = json.dumps(
-            _content(study, rows, length, examples), ensure_ascii=False, separators=(",", ":")
-        )
-        encoded = base64.b64encode(gzip.compress(content.encode(errors="replace"), 5, mtime=0)).decode()
-        if len(encoded) <= most_bytes or (length == _LENGTHS[-1] and len(rows) == len(needed)):
-            return Payload(encoded, rows, int((source.lengths[rows] > length).sum()))
-        room = min(room, sizes[len(rows) - 1]) * 0.93 * most_bytes / len(encoded)
+        choice = _choose(study, room)
+        content, streams = _content(study, choice, n_jobs)
+        encoded = _encoded(always | content, streams)
+        if len(encoded) <= 1.05 * MOST_BYTES or len(choice.counted) == 1:
+            return Payload(encoded, len(choice.rows), len(content["cut"]), choice.n_groups)
+        used = (source.lengths[choice.rows].clip(max=choice.longest) + _OVERHEAD).sum()
+        room = min(room, used) * 0.95 * MOST_BYTES / len(encoded)
 
 
-def _examples(study: Study) -> dict[int, list[str]]:
-    """Some rows that hold each term, with the terms that each is an example of."""
-    examples: dict[int, list[str]] = {}
-    each = int(np.clip(_EXAMPLES // max(1, len(study.terms.numbers)), 1, 5))
-    profiles = study.comparison.profiles if study.comparison else []
-    wanted = [(term, None) for term in study.terms.numbers]
-    for term, label in [*wanted, *((term, p.label) for p in profiles for term, *_ in p.terms)]:
-        rows = study.terms.rows_with(term)
-        rows = rows if label is None else rows[study.labels.numbers[rows] == label]
-        count = min(len(rows), each if label is None else 1)
-        for row in rows[np.argpartition(study.source.sort_keys[rows], count - 1)[:count]].tolist():
-            examples.setdefault(row, []).append(term)
-    return examples
+def _choose(study: Study, room: float) -> _Choice:
+    """Texts of about `room` characters in all. The longest are cut first, and only then are some left out."""
+    source = study.source
+    lengths, every = np.sort(source.lengths), np.arange(len(source))
+    # What all the texts take if they are cut at the length of each.
+    totals = lengths.cumsum() + lengths * every[::-1] + _OVERHEAD * len(source)
+    whole = int(np.searchsorted(totals, room, "right"))
+    if whole == len(source):
+        return _Choice(every, every, int(lengths[-1]), len(study.repeats))
+    longest = int((room - lengths[:whole].sum() - _OVERHEAD * len(source)) / (len(source) - whole))
+    if longest >= SHORTEST_CUT:
+        return _Choice(every, every, longest, len(study.repeats))
+    sizes = source.lengths.clip(max=SHORTEST_CUT) + _OVERHEAD
+    group_ends = np.cumsum([sizes[group].sum() for group in study.repeats])
+    n_groups = int(np.searchsorted(group_ends, _FOR_GROUPS * room))
+    grouped = (row for group in study.repeats[:n_groups] for row in group)
+    dots = study.map.rows.tolist() if study.map else []
+    needed = np.array([*grouped, *study.quoted_rows, *dots], np.int64)
+    left = room - sizes[np.unique(needed)].sum()
+    sizes[needed] = 0
+    drawn = np.argsort(source.sort_keys)
+    counted = np.sort(drawn[: max(1, int(np.searchsorted(sizes[drawn].cumsum(), left)))])
+    return _Choice(np.union1d(counted, needed), counted, SHORTEST_CUT, n_groups)
 
 
-def _content(study: Study, rows: Int64s, length: int, examples: dict[int, list[str]]) -> dict[str, Any]:
-    source, labels = study.source, study.labels
-    texts, cut = source.take(rows), np.flatnonzero(source.lengths[rows] > length).tolist()
-    for place in cut:
-        texts[place] = _excerpt(
-            texts[place], length, [study.terms.forms[t] for t in examples.get(rows[place], ())]
-        )
-    places = np.full(len(source), -1)
-    places[rows] = np.arange(len(rows))
-    label_counts = {term: _label_counts(study, term) for term in study.terms.numbers}
-    named = {
-        *labels.numbers[rows].tolist(),
-        *(label for counts in label_counts.values() for label, _ in counts),
-    } - {-1}
-    strengths = np.zeros((len(source), 2), np.int64) - 1
-    if study.topics:
-        strengths[study.topics.rows] = np.column_stack(
-            [study.topics.main, 99 * study.topics.shares.max(axis=1)]
-        )
-
-    def gaps(term: str) -> list[int]:
-        held = places[study.terms.rows_with(term)]
-        return np.diff(held[held >= 0], prepend=0).tolist()  # type: ignore[no-any-return]
-
-    return {
-        "total": len(source),
-        "texts": texts,
+def _content(study: Study, choice: _Choice, n_jobs: int | None) -> tuple[dict[str, Any], list[Ids]]:
+    """The script knows a text by its position among the chosen rows."""
+    source, labels, rows, who = study.source, study.labels, choice.rows, study.identities
+    listed, texts, cut = rows.tolist(), source.take(rows), {}
+    for at in np.flatnonzero(source.lengths[rows] + source.unread[rows] > choice.longest).tolist():
+        texts[at] = _beginning(texts[at], choice.longest)
+        cut[at] = int(source.lengths[rows[at]] + source.unread[rows[at]]) - len(texts[at])
+    analyzer = search_analyzer(study.analyzer)
+    split = explore.split_words(texts, study.terms["term"].tolist(), analyzer=analyzer, n_jobs=n_jobs)
+    positions = np.full(len(source), -1)
+    positions[rows] = np.arange(len(rows))
+    days = study.dates.days if study.dates else None
+    content = {
+        "total": source.n_read - source.n_blank,
+        "analysed": len(source),
+        "extras": positions[np.setdiff1d(rows, choice.counted, assume_unique=True)].tolist(),
         "cut": cut,
-        "ids": [shortened(study.ids[row] or "", 40) for row in rows.tolist()] if study.ids else None,
-        "rowGaps": np.diff(source.places[rows] + 1, prepend=0).tolist(),
+        # Of each text.
+        "sizes": np.diff(split.offsets).tolist(),
+        "placeSteps": np.diff(source.places[rows], prepend=0).tolist(),
+        "numberSteps": np.diff(who.numbers[rows], prepend=0).tolist(),
+        "ids": who.ids and [who.ids[row] for row in listed],
         "labelOf": labels.numbers[rows].tolist(),
-        "topicOf": strengths[rows, 0].tolist(),
-        "strengths": strengths[rows, 1].tolist(),
-        "labels": {n: [shortened(labels.names[n], 80), int(labels.sizes[n])] for n in sorted(named)},
-        "terms": {
-            study.terms.numbers[term]: {
-                "name": term,
-                "forms": study.terms.forms[term][:40],
-                "count": len(study.terms.rows_with(term)),
-                "labels": counts,
-                "gaps": gaps(term),
-            }
-            for term, counts in label_counts.items()
+        "topicOf": study.topics.numbers[rows].tolist() if study.topics else [],
+        "days": days and [day.isoformat() if (day := days[row]) else None for row in listed],
+        "weights": None if study.weights is None else study.weights[rows].tolist(),
+        # What those refer to.
+        "numberName": study.say(f"place.{who.unit}"),
+        "idName": shortened(who.id_name, 40),
+        "labels": {
+            label: {"name": labels.names[label], "short": study.short_labels[label]}
+            for label in np.unique(labels.numbers[rows]).tolist()
+            if label >= 0
         },
-        "dots": places[study.map.rows].tolist() if study.map else [],
+        "topics": study.topic_names,
+        "groups": [positions[group].tolist() for group in study.repeats[: choice.n_groups]],
+        "dots": positions[study.map.rows].tolist() if study.map else [],
+        # The words.
+        "widths": [_width(split.gap_ids), _width(split.spelling_ids)],
+        "gaps": split.gaps,
+        "joins": split.joins.astype(int).tolist(),
+        "spellings": split.spellings,
+        **_vocabulary(split),
+        "keepsCase": not analyzer.lowercase,
+        "terms": [
+            [row.term, {"words": split.terms[row.term], "texts": row.texts, "share": row.share}]
+            for row in study.terms.itertuples()
+        ],
+    }
+    return content, [split.gap_ids, split.spelling_ids]
+
+
+def _vocabulary(split: Any) -> dict[str, Any]:
+    return {
+        "formIds": split.form_ids.tolist(),
+        "forms": split.forms,
+        "wordIds": split.word_ids.tolist(),
+        "words": split.words,
     }
 
 
-def _label_counts(study: Study, term: str) -> list[tuple[int, int]]:
-    """The labels with the most texts that hold a term, and how many."""
-    numbers, counts = np.unique(study.labels.numbers[study.terms.rows_with(term)], return_counts=True)
-    top = [at for at in np.argsort(-counts, kind="stable")[: _LABELS_OF_A_TERM + 1] if numbers[at] >= 0]
-    return [(int(numbers[at]), int(counts[at])) for at in top[:_LABELS_OF_A_TERM]]
+def _beginning(text: str, length: int) -> str:
+    """It ends with a whole word, if one ends near."""
+    if len(text) <= length:
+        return text
+    space = text.rfind(" ", length - 50, length + 1)
+    return text[: space if space > 0 else length]
 
 
-def _excerpt(text: str, length: int, terms: list[list[str]]) -> str:
-    """A text's beginning, and the passage around each of these terms that comes later."""
-    spans = [(0, length)]
-    for forms in terms:
-        if (found := _find(forms, text)) and found.end() > length:
-            spans.append((max(0, found.start() - _AROUND), found.end() + _AROUND))
-    pieces, end = [], 0
-    for start, stop in sorted(spans):
-        pieces += [" … " if start > end else "", text[max(start, end) : stop]]
-        end = max(end, stop)
-    return "".join(pieces) + (" …" if end < len(text) else "")
+def _width(numbers: Ids) -> int:
+    return max(1, -(-int(numbers.max()).bit_length() // 8))
 
 
-def _find(forms: list[str], text: str) -> regex.Match[str] | None:
-    """As `pattern` in page.js."""
-    spellings = (r"\W*".join(map(regex.escape, form.split(" "))).replace("'", "['’´]") for form in forms[:40])
-    either = "|".join(spellings)
-    return regex.search(rf"\b(?:{either})\b", text, regex.I) or regex.search(either, text, regex.I)
+def _encoded(content: dict[str, Any], streams: Sequence[Ids] = ()) -> str:
+    """A line of JSON, then each stream's lowest bytes, its next bytes, and so on, since like bytes pack better."""
+    line = json.dumps(content, ensure_ascii=False, separators=(",", ":")).encode(errors="replace") + b"\n"
+    planes = [
+        (numbers >> 8 * byte).astype(np.uint8).tobytes()
+        for numbers in streams
+        for byte in range(_width(numbers))
+    ]
+    return base64.b64encode(gzip.compress(b"".join([line, *planes]), 4, mtime=0)).decode()

@@ -1,134 +1,137 @@
 """The sections on terms, labels, topics and repeats."""
 
-import numpy as np
+from typing import Any
 
-from termspace.report.findings import LEAST_SIMILARITY, Comparison, FoundTopics, Profile
+import numpy as np
+import pandas as pd
+
+from termspace import explore
+from termspace.report.findings import LEAST_SIMILARITY, Comparison, Profile
 from termspace.report.markup import Markup, tag
+from termspace.report.names import short_names
 from termspace.report.parts import (
     bar,
     chip,
     color,
-    counted,
+    download,
     folded,
     label_name,
     level,
+    opener,
     own,
-    percent,
+    query,
     quote,
     section,
-    term_button,
+    texts_count,
 )
 from termspace.report.study import Study
-from termspace.support.shortening import shortened
+from termspace.report.topics import FoundTopics
 from termspace.support.trees import likeness_order
 
-_CARDS = 12
 _MOST_IN_HEATMAP = 20
 
 
 def terms_section(study: Study) -> Markup:
-    def ranking(heading: str, shares: dict[str, float], otherwise: str) -> Markup:
+    say = study.say
+
+    def ranking(kind: str, table: pd.DataFrame) -> Markup:
         rows = [
-            term_button(
+            opener(
                 study,
-                term,
                 "row",
-                bar(share / max(shares.values())),
-                tag("span.figure", f"{len(study.terms.rows_with(term)):,}"),
-                tag("span.figure.faint", percent(share)),
+                query(row.term),
+                own(study, row.term),
+                bar(row.share / (table["share"].max() or 1)),
+                tag("span.figure", say.number(row.texts)),
+                tag("span.figure.faint", say.percent(row.share)),
             )
-            for term, share in shares.items()
+            for row in table.itertuples()
         ]
-        return tag("div.card.ranking", tag("h3", heading), rows or tag("p.faint", otherwise))
+        header = tag("header", tag("h3", say(f"terms.{kind}")), download(study, kind) if rows else None)
+        return tag("div.card.ranking", header, rows or tag("p.faint", say(f"terms.no_{kind}")))
 
     return section(
+        study,
         "terms",
-        "Top terms",
-        "How many texts hold each one. Click a term, here or anywhere below, to read them.",
-        tag(
-            "div.pair",
-            ranking("Words", study.words, "The texts have no words to show."),
-            ranking("Phrases", study.phrases, "No phrase is in two different texts."),
-        ),
+        say("terms.heading"),
+        [say("terms.lead"), say("terms.click") if study.has_texts else None],
+        tag("div.pair", ranking("words", study.words), ranking("phrases", study.phrases)),
     )
 
 
 def labels_section(study: Study, comparison: Comparison) -> Markup:
+    say = study.say
+    shown = [profile.label for profile in comparison.profiles]
+    names = dict(zip(shown, short_names([study.labels.names[label] for label in shown], 150), strict=True))
+
     def card(profile: Profile) -> Markup:
         longest = max((inside for _, inside, _ in profile.terms), default=1)
         rows = [
-            term_button(
+            opener(
                 study,
-                term,
                 "row",
+                query(term) | {"label": profile.label},
+                own(study, term),
                 bar(inside / longest, outside / longest),
-                tag("span.figure", percent(inside)),
-                tag("span.figure.faint", percent(outside)),
-                label=profile.label,
+                tag("span.figure", say.percent(inside)),
+                tag("span.figure.faint", say.percent(outside)),
             )
             for term, inside, outside in profile.terms
         ]
-        size = counted(study.labels.sizes[profile.label], "text")
+        size = texts_count(study, study.labels.sizes[profile.label])
+        heads = [tag("span.figure", say(f"labels.{side}")) for side in ("here", "others")]
         return tag(
             f"article.card.{color(profile.label)}",
             tag(
                 "header",
-                tag("h3", label_name(study, profile.label)),
-                tag("button.link", size, data_label=profile.label),
+                tag("h3", tag("bdi", names[profile.label], lang=study.lang)),
+                opener(study, "link", {"label": profile.label}, size),
             ),
-            tag("div.row.heads", tag("span.figure", "here"), tag("span.figure", "others")) if rows else None,
-            rows or tag("p.faint", "No word or phrase stands out beyond chance."),
+            [tag("div.row.heads", heads), rows] if rows else tag("p.faint", say("labels.nothing")),
             None if profile.typical is None else quote(study, profile.typical, with_label=False),
         )
 
     n_shown, n_labels = len(comparison.profiles), len(study.labels.names)
-    differ = any(profile.terms for profile in comparison.profiles)
+    alike = "" if any(profile.terms for profile in comparison.profiles) else "_alike"
     return section(
+        study,
         "labels",
-        ["What sets each ", own(study, study.label_name or "label"), " apart"]
-        if differ
-        else "Nothing sets the labels apart",
-        [
-            "The words and phrases that a label's texts hold more often than the others' do, beyond chance (a false "
-            "discovery rate of 5%), the share of texts that hold each, and a typical text."
-            if differ
-            else "No word or phrase differs between the labels by more than chance would explain. With few texts, "
-            "only a large difference can show.",
-            f" These are the {n_shown} largest of {n_labels:,} labels." if n_shown < n_labels else None,
-        ],
-        folded(list(map(card, comparison.profiles)), _CARDS, "labels"),
+        say(f"labels.heading{alike}"),
+        [say(f"labels.lead{alike}"), say("labels.largest", n=n_shown, all=n_labels) * (n_shown < n_labels)],
+        folded(study, list(map(card, comparison.profiles)), "labels.more"),
+        table=None if alike else "labels",
     )
 
 
 def likeness_section(study: Study, comparison: Comparison) -> Markup:
+    say = study.say
     labels, similarity = np.array([profile.label for profile in comparison.profiles]), comparison.similarity
-    pairs = [
-        tag(
+
+    def couple(left: int, right: int, shared: list[str]) -> Markup:
+        one, other = (tag("b", label_name(study, labels[at])) for at in (left, right))
+        return tag(
             "div.couple",
-            tag(
-                "div",
-                label_name(study, labels[left], 40),
-                tag("span.faint", " and "),
-                label_name(study, labels[right], 40),
-            ),
-            tag("span.figure", f"{similarity[left, right]:.2f}"),
-            tag("div.chips", [chip(study, term, 0) for term in shared]),
+            tag("div", say.around("likeness.pair", one=one, other=other)),
+            tag("span.figure", say.number(similarity[left, right], 2)),
+            tag("div.chips", [chip(study, term) for term in shared]),
         )
-        for left, right, shared in comparison.closest
-    ]
+
     largest = np.sort(np.argsort(-study.labels.sizes[labels], kind="stable")[:_MOST_IN_HEATMAP])
     largest = largest[likeness_order(similarity[np.ix_(largest, largest)])]
-    heading = "All pairs" if len(largest) == len(labels) else f"The {len(largest)} largest labels"
+    heading = say("likeness.all") if len(largest) == len(labels) else say("likeness.largest", n=len(largest))
     heatmap = _heatmap(study, labels[largest].tolist(), similarity[np.ix_(largest, largest)])
+    couples = tag("div.couples", [couple(*pair) for pair in comparison.closest])
     return section(
+        study,
         "likeness",
-        "Which labels resemble each other",
-        "How far two labels favour the same words: from 0, none in common, to 1, all alike.",
+        say("likeness.heading"),
+        [say("likeness.lead")],
         tag(
             "div.pair" if len(largest) <= 10 else "div.stack",
             tag("div.card", tag("h3", heading), tag("div.scroll", heatmap)) if len(labels) > 2 else None,
-            tag("div.card", tag("h3", "Closest pairs, and words that they share"), tag("div.couples", pairs)),
+            tag("div.card", tag("h3", say("likeness.closest")), couples),
         ),
+        table="likeness",
     )
 
 
@@ -139,17 +142,14 @@ def _heatmap(study: Study, labels: list[int], similarity: np.ndarray) -> Markup:
     def cell(row: int, column: int) -> Markup:
         if row == column:
             return tag("td.same")
-        shade, names = (
-            shades[row, column],
-            (shortened(study.labels.names[labels[at]], 40) for at in (row, column)),
-        )
+        shade = shades[row, column]
         return tag(
             f"td.{level(shade)}{'.deep' * int(shade > 0.6)}",
-            f"{similarity[row, column]:.2f}",
-            title="\n".join(names),
+            study.say.number(similarity[row, column], 2),
+            title="\n".join(study.short_labels[labels[at]] for at in (row, column)),
         )
 
-    names = [label_name(study, label, 26) for label in labels]
+    names = [label_name(study, label) for label in labels]
     places = range(len(labels))
     return tag(
         "table.heatmap",
@@ -162,72 +162,101 @@ def _heatmap(study: Study, labels: list[int], similarity: np.ndarray) -> Markup:
 
 
 def topics_section(study: Study, topics: FoundTopics) -> Markup:
-    main, labels = topics.main, study.labels.numbers[topics.rows]
-    label_sizes = np.bincount(labels + 1, minlength=len(study.labels.names) + 1)[1:]
-    differs = np.zeros(len(label_sizes), np.bool_)
-    for profile in study.comparison.profiles if study.comparison else ():
-        differs[profile.label] = bool(profile.terms)
+    say, homes = study.say, _homes(study, topics)
 
-    def main_label(topic: int) -> Markup | None:
-        """The label whose texts have this topic most often, if that is well above the rest and it differs from them."""
-        counts = np.bincount(labels[main == topic] + 1, minlength=len(label_sizes) + 1)[1:]
-        shares = np.where(differs & (counts >= max(4, counts.sum() / 20)), counts / label_sizes.clip(1), 0)
-        if shares.max(initial=0) < 1.5 * (main == topic).mean():
-            return None
-        label = int(shares.argmax())
-        return tag("p.home", f"{percent(shares[label])} of the texts of ", tag("b", label_name(study, label)))
-
-    def card(topic: int) -> Markup:
-        terms = topics.terms[topic]
-        chips = [chip(study, term, weight / terms[0][1]) for term, weight in terms]
-        share = f"{percent((main == topic).mean())} of texts"
+    def card(rank: int, row: Any) -> Markup:
+        view, home = {"topic": row.topic}, None
+        if row.topic in homes:
+            label, share = homes[row.topic]
+            words = say.around(
+                "topics.home", share=say.percent(share), label=tag("b", label_name(study, label))
+            )
+            home = tag("p.home", opener(study, "link", view | {"label": label}, words))
         return tag(
-            f"article.card.topic.{color(topic)}",
-            tag("header", tag("h3", f"Topic {topic + 1}"), tag("button.link", share, data_topic=topic)),
-            tag("div.chips", chips),
-            main_label(topic),
-            [quote(study, row) for row in topics.typical[topic]],
+            f"article.card.topic.{color(rank)}{'.weak' * row.weak}",
+            tag("header", tag("h3", own(study, row.name)), tag("b.share", say.percent(row.share))),
+            tag(
+                "p.about",
+                tag("span.number", say("topics.topic", n=row.topic)),
+                opener(study, "link.size", view, texts_count(study, row.size)),
+                tag("span.stability", say("topics.stability", value=say.number(row.stability, 2))),
+                tag("b.badge", say("topics.weak")) if row.weak else None,
+            ),
+            tag("div.chips", [chip(study, term, **view) for term in row.terms]),
+            home,
+            [quote(study, typical) for typical in row.rows],
         )
 
-    sampled = len(topics.rows) < len(study.source)
+    n_without = int((topics.numbers < 0).sum())
     return section(
+        study,
         "topics",
-        "Topics",
+        say("topics.heading"),
         [
-            "Words that tend to occur together, with the texts most typical of them. Each text counts for its "
-            "main topic.",
-            f" From a random {counted(len(topics.rows), 'text')}." if sampled else None,
-            " With so few texts, take them as hints." if len(topics.rows) < 100 else None,
+            say("topics.lead"),
+            say("topics.without", n=n_without) if n_without else None,
+            say("topics.few") if len(study.source) < 100 else None,
         ],
-        folded(list(map(card, range(len(topics.terms)))), _CARDS, "topics"),
+        folded(study, [card(*ranked) for ranked in enumerate(topics.table.itertuples())], "topics.more"),
+        table="topics",
     )
 
 
-def repeats_section(study: Study) -> Markup:
-    groups = study.repeats
+def _homes(study: Study, topics: FoundTopics) -> dict[int, tuple[int, float]]:
+    """For a topic, the label whose texts have it most often, if that is well above the rest and differs from them."""
+    differing = (
+        [profile.label for profile in study.comparison.profiles if profile.terms] if study.comparison else []
+    )
+    if not differing:
+        return {}
+    labels = np.where(np.isin(study.labels.numbers, differing), study.labels.numbers, np.nan)
+    found = explore.topic_shares(topics.numbers, labels, study.weights)
+    overall = topics.table.set_index("topic").loc[found["topic"]]
+    is_high = found["share"].to_numpy() >= 1.5 * overall["share"].to_numpy()
+    is_many = found["texts"].to_numpy() >= (overall["size"].to_numpy() / 20).clip(4)
+    rising = found[is_high & is_many].sort_values("share", kind="stable")
+    return {row.topic: (int(row.group), row.share) for row in rising.itertuples()}
 
-    def card(group: list[int], variants: list[tuple[int, int]]) -> Markup:
-        rest = len(group) - sum(count for _, count in variants)
+
+def repeats_section(study: Study, n_held: int) -> Markup:
+    """`n_held` is how many of the groups have their texts in the page."""
+    say, groups = study.say, study.repeats
+
+    def card(number: int, variants: list[tuple[int, int]]) -> Markup:
+        size = len(groups[number - 1])
+        rest = size - sum(count for _, count in variants)
         lines = [
-            tag("div.variant", tag("span.figure.faint", f"{count:,}×"), quote(study, row, with_label=False))
+            tag("div.variant", tag("span.figure.faint", say.number(count), "×"), quote(study, row))
             for row, count in variants
         ]
+        count = texts_count(study, size)
         return tag(
             "article.card",
-            tag("h3", counted(len(group), "text")),
+            tag(
+                "header",
+                tag("h3", say("panel.group", n=number)),
+                opener(study, "link.size", {"group": number}, count) if number <= n_held else count,
+            ),
             lines,
-            tag("p.faint", f"and {rest:,} in other wordings") if rest else None,
+            tag("p.faint", say("repeats.rest", n=rest)) if rest else None,
         )
 
-    lead = ["No two texts are nearly the same."]
-    if groups:
-        lead = [
-            f"Dropping {counted(sum(map(len, groups)) - len(groups), 'duplicate')} would leave one text of each of "
-            f"{counted(len(groups), 'group')} with the same or nearly the same words (a similarity of "
-            f"{LEAST_SIMILARITY} or more)."
-        ]
-    if len(groups) > len(study.variants):
-        lead.append(f" These are the {len(study.variants)} largest.")
+    if not groups:
+        return section(study, "repeats", say("repeats.heading"), [say("repeats.none")])
+    lead = say(
+        "repeats.lead",
+        n=sum(map(len, groups)) - len(groups),
+        groups=say("repeats.groups", n=len(groups)),
+        least=say.number(LEAST_SIMILARITY, 1),
+    )
+    cards = [card(*numbered) for numbered in enumerate(study.variants, 1)] if study.has_texts else []
+    every = say("repeats.all" if n_held == len(groups) else "repeats.largest", n=n_held)
     return section(
-        "repeats", "Near-duplicates", lead, folded(list(map(card, groups, study.variants)), 6, "groups")
+        study,
+        "repeats",
+        say("repeats.heading"),
+        [lead],
+        tag("div.cards", cards),
+        opener(study, "next", {"groups": 1}, every) if n_held > 1 else None,
+        table="repeats",
     )

@@ -9,13 +9,18 @@ from typing import Any
 import numpy as np
 
 from termspace import Corpus, detect_language
+from termspace.files.dates import Period
 from termspace.files.writing import check_output, write_bytes
-from termspace.report import findings
+from termspace.report import columns, findings
 from termspace.report.page import render
-from termspace.report.source import number_labels, read_source, values_for
-from termspace.report.study import Study, named_terms
-from termspace.report.terms import Questions, ShownTerms, report_analyzer
-from termspace.support.checks import check_whole
+from termspace.report.payload import pack
+from termspace.report.source import read_source
+from termspace.report.study import Study
+from termspace.report.terms import Questions, report_analyzer
+from termspace.report.topics import MOST_TOPICS, find_topics
+from termspace.report.trends import find_trends
+from termspace.report.wording import LANGUAGES, Wording
+from termspace.support.checks import check_choice, check_flag, check_whole
 from termspace.support.errors import Option, OptionError
 from termspace.support.progress import report_progress
 
@@ -67,18 +72,23 @@ def write_report(
     *,
     labels: Iterable[Any] | None = None,
     ids: Iterable[Any] | None = None,
+    dates: Iterable[Any] | str | None = None,
+    period: Period | None = None,
+    weights: Iterable[float] | str | None = None,
     title: str | None = None,
     label_name: str | None = None,
     lang: str | None = None,
+    page_lang: str | None = None,
+    include_texts: bool = True,
     n_topics: int | None = None,
     progress: Callable[[str], object] | None = None,
     random_state: int = 0,
     n_jobs: int | None = None,
     **analyzer_options: Any,
 ) -> Summary:
-    """Write a web page on the texts' terms, labels, topics and near-duplicates.
+    """Write a web page on the texts' terms, labels, topics, trends and near-duplicates.
 
-    The page asks nothing of the network. It holds the texts themselves, so whoever gets it can read them.
+    The page asks nothing of the network. By default it holds the texts, so whoever gets it can read them.
 
     Parameters
     ----------
@@ -87,15 +97,25 @@ def write_report(
     path : str or path
         The file to write. It appears whole or not at all.
     labels, ids : iterable, optional
-        One for each text. Some may be missing.
+        One for each text. Some may be missing. Without ids, a Corpus's column that plainly holds some is used.
+    dates : iterable or str, optional
+        Each text's date, for trends; or the name of a Corpus's column of them.
+    period : {"day", "week", "month", "year"}, optional
+        How to group the dates. By default it follows their span.
+    weights : iterable of float or str, optional
+        Survey weights, for every share; or the name of a Corpus's column of them.
     title : str, optional
         The heading. By default, the name of a Corpus's file.
     label_name : str, optional
-        What to call a label in headings, such as the name of their column.
+        The name of the column of labels, to show at the top.
     lang : str, optional
         An ISO 639-1 code. By default the language is detected.
+    page_lang : {"en", "es"}, optional
+        The language of the page's own words. By default Spanish if the texts are, and otherwise English.
+    include_texts : bool, default True
+        If False, the page holds no text and no id, and so has no quotations and no search.
     n_topics : int, optional
-        Up to 50. By default it follows the number of texts.
+        Up to 50. By default `explore.topics` chooses.
     progress : callable, optional
         Called with the name of each step as it starts. `show_progress` shows them too.
     random_state : int, default 0
@@ -123,10 +143,10 @@ def write_report(
     """
     corpus = texts if isinstance(texts, Corpus) else None
     check_output(path, corpus.paths if corpus is not None else ())
-    if n_topics is not None and check_whole("n_topics", n_topics) > findings.MOST_TOPICS:
-        raise OptionError(
-            f"A report shows at most {findings.MOST_TOPICS} topics. Lower ", Option("n_topics"), "."
-        )
+    if n_topics is not None and check_whole("n_topics", n_topics) > MOST_TOPICS:
+        raise OptionError(f"A report shows at most {MOST_TOPICS} topics. Lower ", Option("n_topics"), ".")
+    check_choice("page_lang", page_lang, (None, *LANGUAGES))
+    check_flag("include_texts", include_texts)
     rng = np.random.default_rng(check_whole("random_state", random_state, least=0))
     options = {"html": corpus is not None and corpus.is_html} | analyzer_options
     if lang is not None:
@@ -138,49 +158,68 @@ def write_report(
             progress(step)
 
     announce("Reading the texts")
-    source = read_source(texts, options["html"], rng)
+    named = {
+        "texts": getattr(corpus, "text_column", None),
+        "labels": label_name,
+        "dates": dates,
+        "weights": weights,
+    }
     if corpus is not None:
-        labels, ids = corpus.labels if labels is None else labels, corpus.ids if ids is None else ids
-    groups = number_labels([None] * len(source) if labels is None else values_for(source, "labels", labels))
-    names = None if ids is None else values_for(source, "ids", ids)
+        labels = corpus.labels if labels is None else labels
+        dates, weights = (
+            corpus.column(given) if isinstance(given, str) else given for given in (dates, weights)
+        )
+    source = read_source(texts, options["html"], rng)
+    groups, who = columns.label_groups(source, labels), columns.identities(source, corpus, ids)
+    days, weight = columns.dates_of(source, dates, period), columns.weights_of(source, weights)
 
     announce("Counting terms")
-    questions = Questions(source.texts, lang or detect_language(source.texts), options, n_jobs)
-    (words, phrases), counts = questions.commonest(_TOP_TERMS), questions.word_counts()
-    comparison = findings.compare_labels(source, questions, counts, groups, n_jobs)
+    questions = Questions(source.texts, lang or detect_language(source.texts), options, weight, n_jobs)
+    code = questions.analyzer.lang
+    words, phrases = questions.commonest(_TOP_TERMS)
+    comparison = findings.compare_labels(source, questions, groups, n_jobs)
+    shown = [*words["term"], *phrases["term"], *(comparison.keyness["term"] if comparison else ())]
     announce("Finding topics")
-    topics = findings.find_topics(source, counts, n_topics, random_state, n_jobs)
+    topics = find_topics(source, code, options, weight, n_topics, random_state=random_state, n_jobs=n_jobs)
+    trends = days and find_trends(days, weight, questions, words, groups, topics)
     announce("Drawing the map")
-    chart = findings.map_texts(source, lang, topics, random_state, n_jobs)
+    chart = findings.map_texts(source, lang, random_state, n_jobs)
     announce("Finding near-duplicates")
     repeats = findings.find_repeats(source, lang, n_jobs)
 
-    announce(LAST_STEP)
+    say = Wording(page_lang or (code if code in LANGUAGES else None) or "en")
     study = Study(
-        title=title or (Path(corpus.name).name or corpus.name if corpus is not None else "Report"),
-        text_name=corpus.text_column if corpus is not None else None,
-        label_name=label_name,
-        lang_detected=lang is None and questions.analyzer.lang is not None,
+        title=title or (Path(corpus.name).name or corpus.name if corpus is not None else say("title")),
+        say=say,
+        has_texts=include_texts,
+        column_names={kind: name for kind, name in named.items() if isinstance(name, str)},
+        lang_detected=lang is None and code is not None,
         hides_function_words=questions.hides_function_words,
         analyzer=questions.analyzer,
         source=source,
-        ids=names,
+        identities=who,
         labels=groups,
+        dates=days,
+        weights=weight,
         words=words,
         phrases=phrases,
-        terms=ShownTerms(questions, [*words, *phrases, *named_terms(comparison, topics)]),
+        terms=questions.count(dict.fromkeys(shown)) if shown else words,
         comparison=comparison,
         topics=topics,
+        trends=trends,
         map=chart,
         repeats=repeats,
     )
-    write_bytes(path, render(study).encode())
+    announce("Packing the texts")
+    page = render(study, pack(study, n_jobs))
+    announce(LAST_STEP)
+    write_bytes(path, page.encode())
     return Summary(
         n_texts=source.n_read,
         n_blank=source.n_blank,
         lang=study.lang,
         lang_detected=study.lang_detected,
         n_labels=len(groups.names),
-        n_topics=len(topics.terms) if topics else 0,
+        n_topics=len(topics.table) if topics else 0,
         n_sampled=len(source),
     )

@@ -4,9 +4,11 @@ Arrow parses fast but forgives a quote left open, which swallows rows in silence
 whose quotes are in order. Python's `csv` reads the others, and knows the line of each fault.
 """
 
+import io
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -15,11 +17,20 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from termspace.files.columns import numbered
-from termspace.files.formats.layout import OUR_START, Layout, csv, has_bare_quotes
+from termspace.files.formats.layout import EXCEL_HINT, OUR_START, Layout, csv, has_bare_quotes
 from termspace.files.formulas import unescaped
 from termspace.files.header import is_filled, joined
 from termspace.files.streams import BrokenLineError, InputFile
-from termspace.files.table import TOTALS, Column, Rows, Table, strings, without_blanks, without_empty_rows
+from termspace.files.table import (
+    TOTALS,
+    Column,
+    Rows,
+    Table,
+    filled_rows,
+    strings,
+    without_blanks,
+    without_empty_rows,
+)
 from termspace.support.errors import Option
 
 WHOLE_NUMBER = r"(0|-?[1-9]\d{0,14})"
@@ -55,6 +66,19 @@ class Delimited(Table):
             for batch in self.batches(range(len(self.names)))
         )
         return Rows(self.names, batches)
+
+    def row_numbers(self) -> Any:
+        """A cell with line breaks stays in one row, an empty row counts, and Excel hides a line of "sep=;"."""
+        above = self.layout.header.lines_above_data
+        lines = islice(io.StringIO(self.file.sample, newline=""), above)
+        first = (
+            1
+            + len(list(self.layout.dialect.reader(lines, strict=False)))
+            - bool(EXCEL_HINT.match(self.file.sample))
+        )
+        batches = self.file.parse(self.parse, above)
+        filled = [filled_rows(batch).to_numpy(zero_copy_only=False) for batch in batches]
+        return first + np.flatnonzero(np.concatenate(filled) | self.has_one_column)
 
     def number_types(self) -> dict[int, Any]:
         """The columns in which every cell is a number that reads as it was written, unlike 007 or 1.10."""

@@ -57,6 +57,9 @@ class Sheet(Table):
         batches = ([self.stored(c, p, lines) for p, c in enumerate(batch)] for *batch, lines in self.data())
         return Rows(self.names, batches)
 
+    def row_numbers(self) -> Any:
+        return np.array([line + 1 for *_, lines in self.data() for line in lines], np.int64)
+
     def data(self) -> Iterator[list[Any]]:
         """The rows of data as text, in one batch, and then the place of each in the sheet."""
         top = self.header.lines_above_data
