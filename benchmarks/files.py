@@ -1,4 +1,4 @@
-"""Reading a column of texts against pandas, and opening a large model file against safetensors."""
+"""Reading and writing tables against pandas, reading a folder, and opening a model file against safetensors."""
 
 import json
 import tempfile
@@ -10,9 +10,10 @@ import safetensors.numpy
 from harness import Bench, timed
 
 from termspace.files import read
+from termspace.files.rows import write_rows
 from termspace.storage import container
 
-MEGABYTES = 100
+MEGABYTES, FILES = 100, 2000
 
 
 def race_reader(bench, name, path, peer):
@@ -37,6 +38,41 @@ def race_readers(bench, folder, corpus):
         race_reader(bench, name, lines, lambda: pd.read_json(lines, lines=True)["text"])
 
 
+def race_folder(bench, folder, corpus):
+    def same_texts(ours, theirs):
+        assert ours == theirs
+        return "same texts; the peer is told the encoding"
+
+    if bench.wants(name := f"folder of {FILES:,} files, {corpus}"):
+        folder.mkdir()
+        for number, text in enumerate(bench.column(corpus)[:FILES]):
+            (folder / f"{number:04}.txt").write_text(text, "utf-8")
+        peer = lambda: [path.read_text("utf-8") for path in sorted(folder.rglob("*.txt"))]  # noqa: E731
+        bench.race(name, lambda: list(read(folder)), peer, None, same_texts)
+
+
+def race_writer(bench, folder, suffix, n_rows):
+    """The table with one more column."""
+    source, ours, theirs = folder / "table.csv", folder / f"ours.{suffix}", folder / f"theirs.{suffix}"
+    scores = np.arange(n_rows) / 8
+
+    def write_ours():
+        write_rows(ours, read(source, "text"), [{"score": scores.tolist()}])
+
+    def write_theirs():
+        table = pd.read_csv(source).assign(score=scores)
+        getattr(table, "to_excel" if suffix == "xlsx" else f"to_{suffix}")(theirs, index=False)
+
+    def same_texts(*_):
+        assert list(read(ours, "text")) == texts
+        return "the texts read back"
+
+    if bench.wants(name := f"CSV of {n_rows:,} tweets, written back as {suffix}"):
+        texts = (bench.column("tweets_es_emoevent") * 100)[:n_rows]
+        pd.DataFrame({"id": range(n_rows), "text": texts}).to_csv(source, index=False)
+        bench.race(name, write_ours, write_theirs, None, same_texts)
+
+
 def race_model_file(bench, path):
     def same_array(ours, theirs):
         assert np.array_equal(ours["weights"], theirs["/weights"])
@@ -53,4 +89,8 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         for corpus in ("newsgroups", "tweets_es_humor"):
             race_readers(bench, Path(scratch), corpus)
+        for corpus in ("newsgroups", "reviews_es_muchocine"):
+            race_folder(bench, Path(scratch, corpus), corpus)
+        for suffix, n_rows in {"csv": 500_000, "parquet": 500_000, "xlsx": 30_000}.items():
+            race_writer(bench, Path(scratch), suffix, n_rows)
         race_model_file(bench, Path(scratch) / "model.termspace")

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from termspace.files.columns import distinct_names
 from termspace.files.corpus import Corpus
 from termspace.files.table import Column, flags
-from termspace.files.writing import Columns, table_writer, write_delimited
+from termspace.files.writers.text import write_delimited
+from termspace.files.writing import Columns, table_writer
 from termspace.storage.atomic import PathLike, replacing
 
 
