@@ -10,7 +10,7 @@ TIMED_ROW = re.compile(r"^\| (.+?) \| [\d.]+ [mµ]?s \| [\d.]+ [mµ]?s \| ([\d.]
 
 
 def main():
-    first_section = (DOCS / "benchmarks.md").read_text("utf-8").split("\n## ")[1]
+    first_section = re.split("\n##+ ", (DOCS / "benchmarks.md").read_text("utf-8"))[1]
     names, ratios = zip(
         *((name, float(ratio)) for name, ratio in TIMED_ROW.findall(first_section)), strict=True
     )

@@ -74,7 +74,7 @@ def race(bench: Bench, name: str, corpora: list[str], scratch: Path) -> None:
         name,
         lambda: python("-m", "termspace", "vectorize", table, "--text", "text", "-o", ours),
         lambda: python("-c", PEER, table, theirs),
-        8,
+        15,
         lambda *_: compare(ours, theirs),
     )
 

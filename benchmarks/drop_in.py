@@ -14,13 +14,18 @@ from termspace import sklearn as ours
 
 LONG = ["newsgroups", "literature_es"]
 SHORT = ["tweets_es_humor", "tweets_en_emoji", "posts_ru_sentiment", "reviews_zh_shopping"]
+SMALL = ["news_ru", "stsb_es", "intents_en_clinc150"]
+CHARACTER_TARGETS = dict.fromkeys([LONG[0], "reviews_es_muchocine", SHORT[0]], 60)
 JOBS = {
-    "words": ({}, dict.fromkeys(LONG, 20) | dict.fromkeys(SHORT, 10)),
-    "word 1-2-grams": ({"ngram_range": (1, 2)}, dict.fromkeys(LONG + SHORT[:2], 15)),
-    "char 2-4-grams": ({"analyzer": "char", "ngram_range": (2, 4)}, dict.fromkeys(LONG[:1] + SHORT[:1], 25)),
+    "words": ({}, dict.fromkeys(LONG, 32) | dict.fromkeys(SHORT, 22) | dict.fromkeys(SMALL, 18)),
+    "word 1-2-grams": ({"ngram_range": (1, 2)}, dict.fromkeys(LONG + SHORT[:2], 35)),
+    "char 2-4-grams": (
+        {"analyzer": "char", "ngram_range": (2, 4)},
+        CHARACTER_TARGETS,
+    ),
     "char_wb 2-4-grams": (
         {"analyzer": "char_wb", "ngram_range": (2, 4)},
-        dict.fromkeys(LONG[:1] + SHORT[:1], 25),
+        CHARACTER_TARGETS,
     ),
     "Python analyzer": ({"analyzer": str.split}, dict.fromkeys(LONG[:1] + SHORT[:1], 1)),
 }
@@ -91,8 +96,8 @@ def main():
     for job, (options, targets) in JOBS.items():
         for corpus, target in targets.items():
             race_in_bulk(bench, job, options, corpus, target)
-        race_one_tweet(bench, job, options, "TfidfVectorizer", 1 if "Python" in job else 5)
-    race_one_tweet(bench, "words", {}, "CountVectorizer", 5)
+        race_one_tweet(bench, job, options, "TfidfVectorizer", 15 if job == "words" else None)
+    race_one_tweet(bench, "words", {}, "CountVectorizer", 2)
     for corpus in [*LONG, *SHORT, "news_ru"]:
         race_hashing(bench, "words", {}, corpus)
     for job in ("word 1-2-grams", "char 2-4-grams"):

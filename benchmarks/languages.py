@@ -46,8 +46,8 @@ def word_rules(bench, corpus, lang):
     def peer(analyzer):
         return TfidfVectorizer(analyzer=analyzer(lang), dtype=np.float32).fit_transform(texts)
 
-    bench.race(f"stems, {corpus}", partial(ours, reduce="stem"), partial(peer, stems), 15, columns)
-    bench.race(f"lemmas, {corpus}", partial(ours, reduce="lemma"), partial(peer, lemmas), 4, columns)
+    bench.race(f"stems, {corpus}", partial(ours, reduce="stem"), partial(peer, stems), 12, columns)
+    bench.race(f"lemmas, {corpus}", partial(ours, reduce="lemma"), partial(peer, lemmas), 5, columns)
     bench.race(f"stop words against none, {corpus}", partial(ours, stop_words=True), ours, None, columns)
 
 

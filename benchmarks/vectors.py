@@ -1,4 +1,4 @@
-"""TfIdf against scikit-learn's TfidfVectorizer, from a Python list, with all cores open to both."""
+"""TfIdf against scikit-learn's and lenlp's TfidfVectorizer, from a Python list, with all cores open to both."""
 
 import os
 import re
@@ -7,6 +7,7 @@ import sys
 import tempfile
 from functools import partial
 
+import lenlp.sparse
 import numpy as np
 from harness import Bench, duration, timed
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -17,7 +18,10 @@ from termspace.engine.runtime.threads import map_threads
 from termspace.support.arrays import Bytes
 
 LONG, SHORT = ("newsgroups", "literature_es"), ("tweets_en_emoji", "posts_ru_sentiment", "tweets_es_humor")
-UNTUNED = {"reviews_es_muchocine": 20, "news_ru": 20, "tweets_multilingual_sentiment": 10, "stsb_es": 10}
+SMALL = "news_ru", "stsb_es", "intents_en_clinc150"
+#: The corpora for words, each with its target. The engine was not tuned on the last three.
+TARGETS = dict.fromkeys(LONG, 32) | dict.fromkeys(SHORT, 22) | dict.fromkeys(SMALL, 18)
+TARGETS |= {"wiki_en": 32, "multilabel_en_goemotions": 22, "keyphrases_en_inspec": 18}
 #: For each kind of term: our analyzer's options, and the peer's nearest.
 WORDS = {}, {"token_pattern": r"\w+"}
 PAIRS = {"words": (1, 2)}, {"token_pattern": r"\w+", "ngram_range": (1, 2)}
@@ -44,6 +48,37 @@ print(mib("VmHWM") - before)
 
 def models(kind):
     return ts.TfIdf(ts.Analyzer(**kind[0])), TfidfVectorizer(**kind[1], dtype=np.float32)
+
+
+def against_lenlp(bench, name, corpus, kind):
+    """lenlp deletes punctuation and accents, so the results are compared on plain ASCII words."""
+    if bench.wants(name := f"lenlp, {name}, {corpus}"):
+        texts, options = bench.column(corpus), {k: v for k, v in kind[1].items() if k != "token_pattern"}
+
+        def check(*_):
+            plain = [" ".join(re.findall("[a-z]+", text.lower())) for text in texts[:2000]]
+            ours, peer = models(kind)[0], lenlp.sparse.TfidfVectorizer(**options)
+            found, expected = ours.fit_transform(plain), peer.fit_transform(plain)
+            columns = list(map(peer.vocabulary.__getitem__, ours.terms_))
+            assert len(columns) == expected.shape[1]
+            difference = abs(found - expected[:, columns]).max()
+            assert difference < 1e-5, difference
+            return f"equal within {difference:.0e}"
+
+        ours = partial(models(kind)[0].fit_transform, texts)
+        bench.race(name, ours, lambda: lenlp.sparse.TfidfVectorizer(**options).fit_transform(texts), 5, check)
+
+
+def second_thread(bench, corpus):
+    """The peer here is our own single thread."""
+    if bench.wants(name := f"two threads against one, {corpus}"):
+        texts = bench.column(corpus)
+
+        def check(two, one):
+            assert (two != one).nnz == 0
+            return "equal"
+
+        bench.race(name, *(partial(ts.TfIdf(n_jobs=n).fit_transform, texts) for n in (2, 1)), 1.7, check)
 
 
 def agreement(kind, texts):
@@ -85,7 +120,9 @@ def word_order(bench, corpus):
             assert (analyzer.count(tokens).matrix != counts.matrix).nnz == 0
             return f"{tokens.ids.nbytes / (tokens.ids >= 0).sum():.1f} bytes a word"
 
-        bench.race(name, lambda: analyzer.tokens(texts), lambda: analyzer.count(texts), 1, check)
+        for row, keep in ((name, False), (f"{name}, texts kept", True)):
+            ours = partial(analyzer.tokens, texts, keep_texts=keep)
+            bench.race(row, ours, partial(analyzer.count, texts), 1, check)
 
 
 def small_inputs(bench):
@@ -97,7 +134,7 @@ def small_inputs(bench):
             lambda model=model.fit(tweets[:50_000]): [model.transform([next(unseen)]) for _ in range(500)]  # noqa: B008
             for model in models(WORDS)
         )
-        bench.race(name, ours, peer, 5, calls=500)
+        bench.race(name, ours, peer, 15, calls=500)
     ours, peer = (partial(model.fit_transform, tweets[:100]) for model in models(WORDS))
     bench.race("fit_transform of 100 tweets", ours, peer, 1)
 
@@ -156,19 +193,21 @@ def ceiling(bench):
 
 def main():
     bench = Bench(__doc__)
-    for corpus in LONG + SHORT:
-        fit_transform(bench, "words", corpus, WORDS, 20 if corpus in LONG else 10)
-    for corpus, target in UNTUNED.items():
-        fit_transform(bench, "words, not tuned on", corpus, WORDS, target)
+    for corpus, target in TARGETS.items():
+        fit_transform(bench, "words", corpus, WORDS, target)
     fit_transform(bench, "Chinese", "reviews_zh_shopping", CHINESE, 20)
     for corpus in LONG:
-        fit_transform(bench, "word 1–2-grams", corpus, PAIRS, 15)
-        fit_transform(bench, "character 2–4-grams", corpus, CHARACTERS, 30)
+        fit_transform(bench, "word 1–2-grams", corpus, PAIRS, 35)
+        fit_transform(bench, "character 2–4-grams", corpus, CHARACTERS, 60)
         transform(bench, corpus)
-    for corpus in LONG + SHORT:
-        word_order(bench, corpus)
     small_inputs(bench)
     processes(bench)
+    for corpus in TARGETS:
+        against_lenlp(bench, "words", corpus, WORDS)
+    against_lenlp(bench, "word 1–2-grams", SHORT[0], PAIRS)
+    for corpus in LONG + SHORT[:2]:
+        second_thread(bench, corpus)
+        word_order(bench, corpus)
     ceiling(bench)
 
 

@@ -35,7 +35,7 @@ from sklearn.utils.validation import assert_all_finite
 from termspace.counts.counting import CountedBatches, count_all
 from termspace.counts.hashing import HashCounter
 from termspace.counts.pruning import Pruning
-from termspace.engine.sparse.counting import INT32_MAX, as_csr, assemble
+from termspace.engine.sparse.counting import INT32_MAX, as_csr, as_matrix, assemble
 from termspace.engine.sparse.row_order import first_seen
 from termspace.engine.sparse.weighting import NORMS, Weighting
 from termspace.support.arrays import Array, Ids, Int64s
@@ -51,6 +51,11 @@ __all__ = [
 #: The types that kernels write. Any other is cast afterwards, and weighted by scikit-learn.
 _FLOATS = {np.dtype(name): name for name in ("float64", "float32")}
 _NUMBERS = _FLOATS | {np.dtype("int64"): "int64"}
+_COUNTING = {
+    (binary, dtype): Weighting("binary" if binary else "count", dtype=dtype)
+    for binary in (False, True)
+    for dtype in _NUMBERS.values()
+}
 #: A HashingVectorizer has no state, so the tables that make its small calls quick are kept here.
 _hash_counter = lru_cache(4)(HashCounter)
 
@@ -115,6 +120,8 @@ class CountVectorizer(StockCount):  # type: ignore[misc]
         if columns is None or columns.vocabulary is not vocabulary:
             columns = self._column_tables = ColumnCounter(vocabulary)
         blocks = columns.count(self.build_analyzer(), documents, are_texts=self.input == "content")
+        if len(blocks) == 1:
+            return as_matrix(blocks[0], len(vocabulary), weighting)
         return assemble(blocks, len(vocabulary), weighting, None)
 
     def _learns(self, documents: Iterable[Any]) -> bool:
@@ -181,7 +188,7 @@ class CountVectorizer(StockCount):  # type: ignore[misc]
 
     def _counting(self) -> Weighting:
         dtype = _name_in(_NUMBERS, self.dtype) or "int64"
-        return Weighting("binary" if self.binary else "count", dtype=dtype)
+        return _COUNTING[bool(self.binary), dtype]
 
     def _cast(self, matrix: csr_array) -> Any:
         """To this vectorizer's dtype, and the sparse class that scikit-learn is set to return."""

@@ -27,6 +27,7 @@ def terms() -> None:
 def sparse_vectors() -> None:
     ts.BagOfWords(binary=True, min_df=2).fit_transform(TEXTS)
     ts.TfIdf().partial_fit(TEXTS).partial_fit(["more"]).similarity_histogram(TEXTS)
+    ts.TfIdf().fit(TEXTS).transform(["one taco"])
 
 
 def dense_vectors() -> None:

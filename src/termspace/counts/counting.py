@@ -26,6 +26,8 @@ Result = TypeVar("Result")
 KEPT_BYTES = 4 << 20
 #: Unknown words pile up in a long stream. A scanner of this size starts afresh.
 MOST_SCANNER_BYTES = 128 << 20
+#: So many terms are sorted sooner than threads are started and joined.
+_FEW_TERMS = 12_000
 #: Sees counts that are not kept. It is called with each batch's number of texts, in order; what it returns
 #: is called on a thread, with the batch's source (one thread at a time has each) and counts.
 Observer = Callable[[int], Callable[[object, Block], None]]
@@ -148,7 +150,8 @@ def count_all(
     counted = list(filter(None, stream_threads(count, jobs(), n_jobs)))
     if not idle:
         return CountedBatches(Totals.unseen(Strings.of([])), [])
-    parts, ranks = zip(*map_threads(_Learner.finish, idle, n_jobs), strict=True)
+    few = sum(len(learner.scanner.table) for learner in idle) < _FEW_TERMS
+    parts, ranks = zip(*map_threads(_Learner.finish, idle, 1 if few else n_jobs), strict=True)
     totals, places = merge(parts)
     columns = dict(zip(idle, ranks, strict=True)) if keep_rows or observer else {}
     for ids, place in zip(columns.values(), places, strict=False):

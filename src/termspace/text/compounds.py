@@ -19,8 +19,8 @@ from termspace.text.languages.korean import without_particles
 Splitter = Callable[[Strings, Bytes], tuple[Strings, Bytes, Int64s]]
 #: A longer token is no word of any language. It is still a term, but is not mended, stemmed or split.
 LONGEST_WORD_BYTES = 256
-#: Any word that `plain_form` changes, or that `is_name`, holds one of these (or the second byte of "·").
-SYMBOLS = b"-&+#.@*:/(_'x\xb7"
+#: Any word that `plain_form` changes, or that `is_name`, holds one of these (or the first byte of "·").
+SYMBOLS = b"-&+#.@*:/(_'x\xc2"
 _HANGUL_LEAD_BYTES = b"\xea\xeb\xec\xed"
 
 

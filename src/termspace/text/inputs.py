@@ -135,8 +135,8 @@ def from_python(
         if listed and done == len(listed):
             return
         wanted = max(1, min(_MOST_ROWS, 32 * wanted, len(chunk) * BATCH_BYTES // (size + 1)))
-        if listed:
-            wanted = _tapered(wanted, len(listed) - done)
+        if listed:  # If all are little more than a batch, threads would cost what they gain.
+            wanted = len(listed) if len(listed) <= 1.25 * wanted else _tapered(wanted, len(listed) - done)
 
 
 def _tapered(full: int, left: int) -> int:

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from termspace.engine.runtime.memory import new_array
-from termspace.engine.runtime.threads import map_threads, row_blocks
+from termspace.engine.runtime.memory import grown
+from termspace.engine.runtime.threads import row_blocks
 from termspace.engine.scan.excerpts import cut_pieces
 from termspace.engine.scan.forms import Batch
 from termspace.engine.scan.rows import Rows
-from termspace.engine.strings import PADDING, Strings, offsets_of
+from termspace.engine.strings import PADDING, Strings, buffer, offsets_of
 from termspace.support.arrays import Array, Bytes, Int64s, Offsets
 from termspace.text.inputs import BATCH_BYTES
 from termspace.text.scanner import Scanner
@@ -74,23 +74,26 @@ def scan_in_pieces(scanner: Scanner, batch: Batch) -> tuple[Rows, Originals]:
     return Rows(offsets[firsts], ids), originals
 
 
-def join_originals(parts: list[Originals], n_jobs: int | None) -> Originals:
-    """Those of consecutive batches. The list is emptied on the way, so that the texts are not in memory twice."""
-    sizes = [(len(p.id_offsets) - 1, p.byte_offsets[-1] - p.byte_offsets[0], p.id_offsets[-1]) for p in parts]
-    *starts, (n_pieces, size, _) = np.cumsum([(0, 0, 0), *sizes], axis=0).tolist()
-    data = new_array((size + PADDING,), np.uint8, zeros=False)
-    byte_offsets, id_offsets = np.empty((2, n_pieces + 1), np.int64)
-    byte_offsets[0] = id_offsets[0] = 0
-    pieces = offsets_of(np.concatenate([part.stops - part.firsts for part in parts]))
-    is_tokenized = parts[0].is_tokenized
+class OriginalsJoiner:
+    """Copies each batch's texts as it comes, so that the next batch can use its memory again."""
 
-    def write(job: tuple[Originals, int, int, int]) -> None:
-        part, piece, byte, first_id = job
-        cuts = part.byte_offsets
-        data[byte : byte + cuts[-1] - cuts[0]] = part.data[cuts[0] : cuts[-1]]
-        np.add(cuts[1:], byte - cuts[0], out=byte_offsets[piece + 1 : piece + len(cuts)])
-        np.add(part.id_offsets[1:], first_id, out=id_offsets[piece + 1 : piece + len(cuts)])
+    def __init__(self) -> None:
+        self._data, self._is_tokenized = buffer(0), False
+        zero = np.zeros(1, np.int64)
+        self._byte_offsets, self._id_offsets, self._sizes = [zero], [zero], [zero[:0]]
+        self._bytes = self._ids = 0
 
-    parts.reverse()
-    map_threads(write, ((parts.pop(), *start) for start in starts), n_jobs)
-    return Originals(data, byte_offsets, id_offsets, pieces[:-1], pieces[1:], is_tokenized)
+    def add(self, part: Originals) -> None:
+        first, last = part.byte_offsets[[0, -1]].tolist()
+        end = self._bytes + last - first
+        self._data = grown(self._data, end + PADDING, zeros=False)
+        self._data[self._bytes : end] = part.data[first:last]
+        self._byte_offsets.append(part.byte_offsets[1:] + (self._bytes - first))
+        self._id_offsets.append(part.id_offsets[1:] + self._ids)
+        self._sizes.append(part.stops - part.firsts)
+        self._bytes, self._ids, self._is_tokenized = end, self._ids + part.id_offsets[-1], part.is_tokenized
+
+    def joined(self) -> Originals:
+        byte_offsets, id_offsets = np.concatenate(self._byte_offsets), np.concatenate(self._id_offsets)
+        pieces, data = offsets_of(np.concatenate(self._sizes)), self._data[: self._bytes + PADDING]
+        return Originals(data, byte_offsets, id_offsets, pieces[:-1], pieces[1:], self._is_tokenized)

@@ -22,6 +22,7 @@ from termspace.engine.scan.rows import (
     side_by_side,
     without,
 )
+from termspace.engine.scan.short import ShortScan
 from termspace.engine.strings import Strings
 from termspace.engine.strings.characters import CharMapper
 from termspace.engine.strings.table import StringTable
@@ -51,6 +52,9 @@ class Scanner:
         self._forms, self._tokens = Memo(), Memo()
         #: The table of the last `Tokens` that it met, and the number here of each of their words.
         self._given: tuple[Strings, Renumbering] | None = None
+        self._short = None
+        if vocabulary is not None and recipe.tokens_are_terms:
+            self._short = ShortScan(recipe.mapper, recipe.lexer, vocabulary, recipe.trims_forms)
 
     @property
     def nbytes(self) -> int:
@@ -64,6 +68,8 @@ class Scanner:
         """The ids of each text's terms, repeats included. Negative ids are to be skipped."""
         if batch.ids is not None:
             return self.terms_of(self._given_words(batch))
+        if self._short and batch.offsets is None and (found := self._short(batch.strings)):
+            return found
         found = self._through_forms(batch)
         return found if self.recipe.terms_stay_in_forms else self.terms_of(found)
 
@@ -99,8 +105,7 @@ class Scanner:
         """The ids of each form's terms, if `terms_stay_in_forms`."""
         recipe = self.recipe
         tokens = recipe.lexer(recipe.normalize(forms))
-        plain = not (recipe.word_rules or recipe.readings or recipe.chars or has_glue(tokens.rows))
-        if plain and self._vocabulary is not None:  # Each token is a term, and needs no number of its own.
+        if self._vocabulary is not None and recipe.tokens_are_terms and not has_glue(tokens.rows):
             return renumber(tokens.rows, self._vocabulary.find(tokens.strings))
         return self.terms_of(self._apply_rules(tokens))
 
@@ -206,6 +211,11 @@ class Recipe:
     rewriters: tuple[Callable[[str], str], ...] = ()
     tokenizer: Callable[[list[str]], Batch] | None = None
     scanner: type[Scanner] = Scanner
+
+    @property
+    def tokens_are_terms(self) -> bool:
+        """Whether the lexer's tokens, unless glued, are all the terms, and so need no numbers of their own."""
+        return self.terms_stay_in_forms and self.scanner is Scanner and not (self.word_rules or self.readings)
 
     def new_scanner(self, vocabulary: StringTable | None, lookup: StemLookup) -> Scanner:
         return self.scanner(self, vocabulary, lookup)

@@ -22,7 +22,7 @@ from termspace.engine.strings import Strings, offsets_of
 from termspace.engine.strings.table import StringTable
 from termspace.support.arrays import Array, Ids, Int64s, Offsets
 from termspace.support.progress import report_progress
-from termspace.text.originals import Originals, join_originals, scan_in_pieces
+from termspace.text.originals import Originals, OriginalsJoiner, scan_in_pieces
 from termspace.text.scanner import Recipe, Scanner
 
 _BATCH_IDS = 1 << 17
@@ -234,25 +234,26 @@ def read_tokens(analyzer: Any, batches: Iterable[Batch], n_jobs: int | None, *, 
 
     def scan(batch: Batch) -> tuple[int, Rows, Originals | None]:
         scanner = take_idle(idle) or recipe.new_scanner(None, lookup)
+        texts: Originals | None
         (offsets, ids), texts = scan_in_pieces(scanner, batch) if keep_texts else (scanner.words(batch), None)
         idle.append(scanner)
         return id(scanner), Rows(offsets, ids.copy()), texts  # The copy lets go of the scanner's spare room.
 
-    parts, texts, n_texts = [], [], 0
+    parts, joiner, n_texts = [], OriginalsJoiner(), 0
     for source, rows, originals in stream_threads(scan, batches, n_jobs):
         parts.append((source, rows))
-        texts += [originals] if originals else []
+        if originals:
+            joiner.add(originals)
         n_texts += len(rows.offsets) - 1
         report_progress(f"Reading words: {n_texts:,} texts")
     if not parts:
-        none, zero = Strings.of([]), np.zeros(1, np.int64)
-        originals = Originals(none.data, zero, zero, zero[:0], zero[:0], is_tokenized=False)
-        return Tokens(analyzer, none, Rows(zero, np.zeros(0, np.int32)), Lexicon(), originals)
+        none = Rows(np.zeros(1, np.int64), np.zeros(0, np.int32))
+        return Tokens(analyzer, Strings.of([]), none, Lexicon(), joiner.joined())
     tables = {id(scanner): scanner.table.strings() for scanner in idle}
     idle.clear()
     strings, places = _in_order(list(tables.values()), n_jobs)
     rows = _joined(parts, dict(zip(tables, places, strict=True)), n_jobs)
-    return Tokens(analyzer, strings, rows, lookup.lexicon, join_originals(texts, n_jobs) if texts else None)
+    return Tokens(analyzer, strings, rows, lookup.lexicon, joiner.joined() if keep_texts else None)
 
 
 def _in_order(tables: list[Strings], n_jobs: int | None) -> tuple[Strings, list[Ids]]:

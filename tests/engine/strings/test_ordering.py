@@ -27,3 +27,9 @@ def test_a_union_is_sorted_and_says_where_each_string_went(left, right):
     merged, left_places, right_places = union(Strings.of(left), Strings.of(right))
     assert merged.to_list() == sorted({*left, *right})
     assert (merged[left_places].to_list(), merged[right_places].to_list()) == (left, right)
+
+
+def test_many_strings_with_long_ties_are_sorted():
+    strings = [f"{number * 7919 % 1009:09} {number * 104729 % 150_001}" for number in range(150_000)]
+    ours = Strings.of(strings)
+    assert ours[sorted_order(ours)].to_list() == sorted(strings)

@@ -130,6 +130,6 @@ leading_zeros = cast(Callable[[Any], int], instruction(types.int64, lambda _c, b
 
 
 @step
-def ahead(items: Array, at: int, distance: int = 64) -> int:
+def ahead(items: Array, at: Any, distance: int = 64) -> int:
     """The item that a loop will reach soon, to `prefetch` what it points at."""
     return items[np.uint64(min(at + distance, len(items) - 1))]  # type: ignore[no-any-return]

@@ -100,7 +100,7 @@ def assemble(
         stop = at + len(ids)
         if not lossless and columns is not None:
             offsets, counts = np.empty_like(offsets), np.empty_like(counts)
-            stop = at + _place_kept(*block, offsets, indices[at:], counts)
+            stop = at + _place_kept(*block[:3], columns, offsets, indices[at:], counts)
         elif columns is None:
             indices[at:stop] = ids
         else:
@@ -120,13 +120,13 @@ def assemble(
     return as_csr(values, indices, indptr, (height, width))
 
 
-def as_matrix(block: Block, width: int, weighting: Weighting | None, kind: Any = csr_array) -> Any:
+def as_matrix(block: Block, width: int, weighting: Weighting | None) -> Any:
     """`assemble` for one block of columns, without a copy: the matrix takes over its arrays."""
     offsets, ids, values, _ = block
     if weighting is not None:
         values = np.empty(len(ids), weighting.dtype)
         weighting.write(offsets, ids, block.counts, values)
-    return as_csr(values, ids, offsets.astype(np.int32), (len(offsets) - 1, width), kind)
+    return as_csr(values, ids, offsets.astype(np.int32), (len(offsets) - 1, width))
 
 
 def as_csr(
@@ -183,6 +183,8 @@ def _ranked_totals(
         coming, term = ahead(order, at, 24), np.uint32(order[at])
         prefetch(totals, 2 * coming)
         prefetch(starts, coming)
+        prefetch(kinds, coming)
+        prefetch(ranks, coming)
         spans[0, count], spans[1, count] = starts[term], ends[term]
         out[0, count], out[1, count], out_kinds[count] = totals[term, 0], totals[term, 1], kinds[term]
         ranks[term] = count if totals[term, 0] else 0

@@ -3,13 +3,17 @@
 import numpy as np
 
 from termspace.engine.runtime.compiler import lean_kernel, step
-from termspace.engine.runtime.intrinsics import Word, leading_zeros, load_word, swap_bytes
+from termspace.engine.runtime.intrinsics import Word, leading_zeros, load_word, prefetch, swap_bytes
 from termspace.engine.strings import LOW_BYTES, Strings, buffer, copy_bytes
 from termspace.support.arrays import Bytes, Ids, Integer, Keys, Offsets
 
 _STRIDE = 7
 _SMALL = 24
 _MOST_BITS = 11
+#: Among many strings, those of a range this small are prefetched: ties will need them, a few at a time.
+_MANY, _CACHED = 1 << 17, 1 << 10
+#: What a pending range needs first.
+_NOTHING, _KEYS, _PREFETCH = range(3)
 
 
 def sorted_order(strings: Strings) -> Ids:
@@ -43,8 +47,8 @@ def _sort_key(data: Bytes, start: int, end: int) -> Word:
 
 
 @step
-def _push(pending: Ids, top: int, first: Integer, last: Integer, depth: int, fresh: int) -> int:
-    pending[top, 0], pending[top, 1], pending[top, 2], pending[top, 3] = first, last, depth, fresh
+def _push(pending: Ids, top: int, first: Integer, last: Integer, depth: int, needs: int) -> int:
+    pending[top, 0], pending[top, 1], pending[top, 2], pending[top, 3] = first, last, depth, needs
     return top + 1
 
 
@@ -54,11 +58,16 @@ def _sort(
     order: Ids, keys: Keys, spare_order: Ids, spare_keys: Keys, pending: Ids, buckets: Ids,
 ) -> None:  # fmt: skip
     """A radix sort from the first bit in which a range's keys differ, so shared prefixes cost little."""
-    top = _push(pending, 0, 0, len(order), 0, 1)
+    top = _push(pending, 0, 0, len(order), 0, _KEYS)
     while top:
         top -= 1
         first, last, depth = np.uint32(pending[top, 0]), np.uint32(pending[top, 1]), pending[top, 2]
-        if pending[top, 3]:
+        if pending[top, 3] == _PREFETCH:
+            for at in range(first, last):
+                prefetch(starts, order[at])
+            for at in range(first, last):
+                prefetch(data, starts[order[at]] + depth)
+        if pending[top, 3] == _KEYS:
             for at in range(first, last):
                 keys[at] = _sort_key(data, starts[order[at]] + depth, ends[order[at]])
         differing = np.uint64(0)
@@ -78,7 +87,8 @@ def _sort(
                 size = np.int64(buckets[bucket])
                 buckets[bucket] = place
                 if size > 1:
-                    top = _push(pending, top, place, place + size, depth, 0)
+                    fetches = len(order) > _MANY and size <= _CACHED < last - first
+                    top = _push(pending, top, place, place + size, depth, _PREFETCH if fetches else _NOTHING)
                 place += size
             for at in range(first, last):
                 digit = spare_keys[at] >> shift & mask
@@ -97,7 +107,7 @@ def _sort(
         for at in range(first + 1, last + 1):
             if at == last or keys[at] != keys[tie]:
                 if at - tie > 1 and keys[tie] & np.uint64(0xFF) > _STRIDE:
-                    top = _push(pending, top, tie, at, depth + _STRIDE, 1)
+                    top = _push(pending, top, tie, at, depth + _STRIDE, _KEYS)
                 tie = at
 
 

@@ -19,7 +19,7 @@ _MIX, _STIR = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xD6E8FEB86659FD93)
 #: Strings are looked up this many at a time, so that their cache misses overlap.
 _GROUP = 256
 #: The parts of the scratch array: a group's keys, their home slots, and a list of some of its strings.
-_LOWS, _HIGHS, _HOMES, _LISTED = range(0, 4 * _GROUP, _GROUP)
+_LOWS, _HIGHS, _HOMES, _LISTED, _SCRATCH = range(0, 5 * _GROUP, _GROUP)
 _MOST_STRINGS = 2**30
 
 
@@ -62,7 +62,7 @@ class StringTable:
 
     def _look_up(self, strings: Strings, prefix: bytes, insert: bool) -> Ids:
         count, done = len(strings.starts), 0
-        ids, scratch = np.empty(count, np.int32), np.empty(4 * _GROUP, np.uint64)
+        ids, scratch = np.empty(count, np.int32), np.empty(_SCRATCH, np.uint64)
         while True:
             done, self._size = _probe(
                 strings.data, strings.starts, strings.ends, int.from_bytes(prefix, "little"), len(prefix),
@@ -146,7 +146,7 @@ def _probe(
             scratch[_LOWS + k], scratch[_HIGHS + k], scratch[_HOMES + k] = low, high, slot
             prefetch(slots, slot)
             scratch[np.uint64(_LISTED + long)] = k
-            long += length > _SHORT
+            long += bool(length > _SHORT)
         for listed in range(long):
             which = np.uint32(scratch[_LISTED + listed])
             start = starts[np.uint64(first + which)] - prefix_length
@@ -184,7 +184,7 @@ def _probe(
                 start, at = starts[string] - prefix_length, offsets[size]
                 length = ends[string] - start
                 if 2 * size == len(slots) or at + length + PADDING > len(stored):
-                    return first + which, size
+                    return first + int(which), size
                 copy_bytes(data, start, length, stored, at)
                 store_word(stored, at, low)
                 keys[2 * size], keys[2 * size + 1], offsets[size + 1] = low, high, at + length

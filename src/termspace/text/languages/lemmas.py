@@ -136,8 +136,11 @@ def _lemma_finder(code: str) -> Callable[[str, str], str]:
         (re.compile(f"(?<=...)(?:{ending})(с[яь])?$").search, others.split())
         for ending, others in _ENDINGS.get(code, {}).items()
     ]
+    any_ending = re.compile(f"(?:{'|'.join(_ENDINGS.get(code, ()))})(?:с[яь])?$").search
 
     def by_ending(word: str) -> str | None:
+        if not (endings and any_ending(word, 3)):  # One search in place of ten.
+            return None
         lemmas = (
             word[: found.start()] + other + ("ся" if found[1] else "")
             for search, others in endings
