@@ -126,7 +126,7 @@ def test_windows_stop_at_the_end_of_a_text():
 def test_a_word_that_it_cannot_place_is_named(model):
     with pytest.raises(ValueError, match="does not know 'ζωή', nor any word that is spelled like it"):
         model.similar_terms("ζωή")
-    with pytest.raises(ValueError, match="several terms"):
+    with pytest.raises(ValueError, match=r"several terms .* or ask explain"):
         model.vector("el gato")
 
 

@@ -33,6 +33,6 @@ def run(args: Namespace) -> None:
         )
     output.check(args, [args.saved], table=True)
     nearest = model.similar_terms(args.word, args.top)
-    if not model.coverage([args.word])[0] and args.word not in model.terms_:
+    if {args.word, *model.vocabulary_.analyzer(args.word)}.isdisjoint(model.terms_):
         note(f'The model does not know "{args.word}", so these are a guess from its spelling.')
     output.deliver(args, output.columns(("term", "similarity"), nearest))

@@ -20,8 +20,10 @@ _FRAGMENT = re.compile("~?[^~]+~?")
 #: The same, where some characters are words by themselves.
 _GLUED_FRAGMENT = regex.compile(rf"[{_ALONE}]|~?[^~{_ALONE}]+~?")
 
+_LONGER_GRAMS = "use an analyzer with longer n-grams, such as words=(1, 2)"
 
-def term_of(word: str, analyzer: Analyzer) -> str:
+
+def term_of(word: str, analyzer: Analyzer, for_phrases: str = _LONGER_GRAMS) -> str:
     """The one term that stands for a whole word or phrase."""
     terms = [term for term in analyzer(word) if not term.startswith("q:")]
     if not terms:
@@ -30,17 +32,18 @@ def term_of(word: str, analyzer: Analyzer) -> str:
     covered = set(_fragments(longest, glued=True))
     if not all(covered.issuperset(_fragments(term, glued=True)) for term in terms):
         raise ValueError(
-            f"{word!r} is several terms for {analyzer!r}: {', '.join(terms[:5])}. Give one word, or use an "
-            "analyzer with longer n-grams, such as words=(1, 2)."
+            f"{word!r} is several terms for {analyzer!r}: {', '.join(terms[:5])}. Give one word, or "
+            f"{for_phrases}."
         )
     return longest
 
 
-def term_in(vocabulary: Vocabulary, word: str) -> tuple[str, int]:
+def term_in(vocabulary: Vocabulary, word: str, for_phrases: str = _LONGER_GRAMS) -> tuple[str, int]:
     """A word as it stands if it is a term, such as a stem, or else `term_of` it; and its column, or -1."""
     if not isinstance(word, str):
         raise TypeError(f"Expected one word, got {type(word).__name__}.")
-    term = word if vocabulary.find(Strings.of([word]))[0] >= 0 else term_of(word, vocabulary.analyzer)
+    is_term = vocabulary.find(Strings.of([word]))[0] >= 0
+    term = word if is_term else term_of(word, vocabulary.analyzer, for_phrases)
     return term, int(vocabulary.find(Strings.of([term]))[0])
 
 

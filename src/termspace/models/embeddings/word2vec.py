@@ -60,7 +60,7 @@ class WordVectors(WordTable):
 
     def look_up(self, word: str) -> tuple[Floats, int]:
         """A word's vector, from its spelling if need be, and its row or -1."""
-        term, row = term_in(self.vocabulary, word)
+        term, row = term_in(self.vocabulary, word, "ask explain for the words nearest to a text")
         if row >= 0 and self.vectors[row].any():
             return self.vectors[row].copy(), row
         analyzer = self.vocabulary.analyzer
