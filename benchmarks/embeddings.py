@@ -163,7 +163,7 @@ def dense_words(bench):
     if not bench.wants(name := "Dense models, Spearman, men"):
         return
     passages = [
-        line for text in bench.column("wiki_en") for line in text.splitlines() if line.count(" ") >= 9
+        line for text in bench.column("wiki_en")[::16] for line in text.splitlines() if line.count(" ") >= 9
     ]
     first, second, people = zip(*rows(bench, "wordsim_en_men", "word1", "word2", "score"), strict=True)
     models = (make("en").fit(passages) for make in DENSE_MODELS.values())
