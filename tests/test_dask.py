@@ -5,10 +5,13 @@ from uuid import uuid4
 
 import numpy as np
 import pandas as pd
+import pyarrow.parquet as pq
 import pytest
 from contract import LABELS, TEXTS, dense
+from samples import topical_texts
 
 import termspace as ts
+from termspace.files.matrices import write_parts
 
 dask, distributed = pytest.importorskip("dask"), pytest.importorskip("distributed")
 bag, frames = pytest.importorskip("dask.bag"), pytest.importorskip("dask.dataframe")
@@ -16,11 +19,15 @@ bag, frames = pytest.importorskip("dask.bag"), pytest.importorskip("dask.datafra
 ANALYZER = ts.Analyzer("es", words=(1, 2), reduce="stem")
 
 
-@pytest.fixture(scope="module")
-def client():
+def local_cluster():
     options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
     with distributed.LocalCluster(**options) as cluster, distributed.Client(cluster) as client:
         yield client
+
+
+client = pytest.fixture(local_cluster, scope="module", name="client")
+#: For a test that kills a worker, so that no other test depends on its coming back.
+own_client = pytest.fixture(local_cluster, name="own_client")
 
 
 def columns():
@@ -65,10 +72,10 @@ def test_empty_partitions_and_missing_texts_are_fine(client):
     assert ts.dask.transform(model, texts).compute().toarray().tolist() == [[0, 0], [1, 1]]
 
 
-def test_a_corpus_is_sent_to_the_workers(client, tmp_path, monkeypatch, small_batches):
-    monkeypatch.setattr(ts.dask, "_PART_BYTES", 4000)
-    pd.DataFrame({"text": TEXTS, "label": LABELS}).to_csv(tmp_path / "texts.csv", index=False)
-    corpus = ts.read(tmp_path / "texts.csv", "text", "label")
+def test_a_corpus_that_cannot_be_cut_is_sent_to_the_workers(client, tmp_path, monkeypatch, small_batches):
+    monkeypatch.setattr("termspace.dask.inputs.SENT_BYTES", 4000)
+    pd.DataFrame({"text": TEXTS, "label": LABELS}).to_csv(tmp_path / "texts.csv.gz", index=False)
+    corpus = ts.read(tmp_path / "texts.csv.gz", "text", "label")
     model, alone = ts.dask.fit(ts.ClassTfIdf(), corpus), ts.ClassTfIdf().fit(corpus)
     assert_same_file(model, alone, tmp_path)
     blocks = list(ts.dask.stream(model, corpus))
@@ -76,6 +83,119 @@ def test_a_corpus_is_sent_to_the_workers(client, tmp_path, monkeypatch, small_ba
     np.testing.assert_array_equal(np.vstack(blocks), alone.transform(corpus))
     with pytest.raises(ValueError, match="400 texts but 401 labels"):
         ts.dask.fit(ts.ClassTfIdf(), corpus, [*LABELS, "more"])
+
+
+@pytest.fixture
+def small_pieces(monkeypatch):
+    monkeypatch.setattr("termspace.files.splitting.LEAST_PIECE_BYTES", 1000)
+    monkeypatch.setattr("termspace.files.splitting.MOST_PIECE_BYTES", 8000)
+
+
+def saved(path):
+    table = pd.DataFrame({"key": [f"k{row}" for row in range(len(TEXTS))], "text": TEXTS, "label": LABELS})
+    if path.suffix == ".parquet":
+        table.to_parquet(path, row_group_size=30)
+    elif path.suffix == ".jsonl":
+        table.to_json(path, orient="records", lines=True)
+    else:
+        table.to_csv(path, index=False)
+    return path
+
+
+def written_alone(model, corpus, folder):
+    write_parts(folder, [model.transform(corpus)], corpus.iter_ids() if corpus.has_ids else None)
+    return pq.read_table(folder / "matrix.parquet").to_pylist()
+
+
+@pytest.mark.parametrize(("name", "id"), [("a.csv", None), ("a.jsonl", "key"), ("a.parquet", None)])
+def test_workers_read_and_write_their_own_parts(client, small_pieces, tmp_path, monkeypatch, name, id):
+    corpus = ts.read(saved(tmp_path / name), "text", "label", id)
+    alone = ts.ClassTfIdf().fit(corpus)
+    expected, vectors = written_alone(alone, corpus, tmp_path), alone.transform(corpus)
+    monkeypatch.delattr(ts.Corpus, "arrow_batches")  # In this process alone.
+    model = ts.dask.fit(ts.ClassTfIdf(), corpus)
+    assert_same_file(model, alone, tmp_path)
+    assert ts.dask.write(model, corpus, tmp_path / "out") == len(TEXTS)
+    assert len(list((tmp_path / "out/matrix.parquet").iterdir())) > 2
+    assert pq.read_table(tmp_path / "out/matrix.parquet").to_pylist() == expected
+    np.testing.assert_array_equal(ts.dask.transform(model, corpus).compute(), vectors)
+
+
+def test_workers_that_do_not_share_the_files_are_sent_the_texts(client, small_pieces, tmp_path, monkeypatch):
+    monkeypatch.setattr("termspace.dask.inputs.version", lambda path: "another file of the same name")
+    monkeypatch.delattr("termspace.dask.inputs.split")
+    corpus = ts.read(saved(tmp_path / "a.csv"), "text", id="key")
+    model = ts.dask.fit(ts.TfIdf(), corpus)
+    assert_same_file(model, ts.TfIdf().fit(TEXTS), tmp_path)
+    ts.dask.write(model, corpus, tmp_path / "out")
+    assert pq.read_table(tmp_path / "out/matrix.parquet").to_pylist() == written_alone(
+        model, corpus, tmp_path
+    )
+    assert (ts.dask.transform(model, corpus).compute() != model.transform(TEXTS)).nnz == 0
+
+
+def test_a_broken_row_names_its_line_and_leaves_the_earlier_result(client, small_pieces, tmp_path):
+    model, path = ts.TfIdf().fit(TEXTS), tmp_path / "a.csv"
+    path.write_text("id,text\n" + "1,some words\n" * 3000)
+    ts.dask.write(model, ts.read(path, "text"), tmp_path / "out")
+    path.write_text("id,text\n" + "1,some words\n" * 1500 + "2,one, two\n" + "1,some words\n" * 500)
+    with pytest.raises(ValueError, match=r"Line 1502 of .* has 3 fields"):
+        ts.dask.write(model, ts.read(path, "text"), tmp_path / "out")
+    assert os.listdir(tmp_path / "out") == ["matrix.parquet"]
+    assert len(pq.read_table(tmp_path / "out/matrix.parquet")) == 3000
+    with pytest.raises(ValueError, match="would replace the input"):
+        ts.dask.write(
+            model, ts.read(saved(tmp_path / "out/matrix.parquet/b.parquet"), "text"), tmp_path / "out"
+        )
+
+
+IN_ROUNDS = [
+    partial(ts.LSA, n_components=5),
+    partial(ts.LSA, ts.Analyzer(words=(1, 2)), n_components=3),
+    ts.DenseBagOfWords,
+    partial(ts.LDA, n_topics=4),
+    partial(ts.Word2Vec, ANALYZER, n_components=16),
+]
+
+
+@pytest.mark.parametrize("kind", IN_ROUNDS)
+def test_rounds_give_one_machines_vectors(client, kind):
+    rows = [*TEXTS, None, "skip", *topical_texts(200, seed=2)[0]]
+    texts = bag.concat([bag.from_sequence(rows, npartitions=3), bag.from_sequence([0]).filter(bool)])
+    model, alone = ts.dask.fit(kind(), texts), kind().fit(rows)
+    assert model.terms_ == alone.terms_
+    np.testing.assert_allclose(model.transform(TEXTS), alone.transform(TEXTS), atol=2e-4)
+
+
+def test_a_corpus_that_is_sent_is_kept_here_between_rounds(client, tmp_path, monkeypatch, small_batches):
+    monkeypatch.setattr("termspace.dask.inputs.SENT_BYTES", 8000)
+    model = ts.dask.fit(ts.LSA(n_components=3), ts.read(saved(tmp_path / "a.csv.gz"), "text"))
+    np.testing.assert_allclose(model.components_, ts.LSA(n_components=3).fit(TEXTS).components_, atol=1e-4)
+
+
+def test_predictions_are_lazy_and_one_machines(client, tmp_path):
+    def watched(text, read=tmp_path / "read"):
+        read.touch()
+        return text
+
+    texts = bag.from_sequence(TEXTS, npartitions=3).map(watched)
+    models = ts.Classifier().fit(TEXTS, LABELS), ts.Clusters(n_clusters=3).fit(TEXTS)
+    lazy = [*(ts.dask.predict(model, texts) for model in models), ts.dask.predict_proba(models[0], texts)]
+    expected = [*(model.predict(TEXTS) for model in models), models[0].predict_proba(TEXTS)]
+    models[0].fit(TEXTS[:50], LABELS[50:100])
+    assert not (tmp_path / "read").exists()
+    for result, own in zip(dask.compute(*lazy), expected, strict=True):
+        np.testing.assert_array_equal(result, own)
+    with pytest.raises(TypeError, match="TfIdf has no predict"):
+        ts.dask.predict(ts.TfIdf().fit(TEXTS), texts)
+
+
+@pytest.mark.parametrize("label", [str, len, lambda label: [label, "any"]])
+def test_predictions_of_a_series_become_a_column_of_its_table(client, label):
+    model, rows = ts.Classifier().fit(TEXTS, list(map(label, LABELS))), [*TEXTS[:100], None, "qqq"]
+    table = frames.from_pandas(pd.DataFrame({"text": rows}, index=range(500, 602)), npartitions=3)
+    table["label"] = ts.dask.predict(model, table.text, min_probability=0.7)
+    assert table.compute().label.tolist() == model.predict(rows, min_probability=0.7).tolist()
 
 
 def test_the_model_does_not_travel_with_each_partition(client, tmp_path):
@@ -96,7 +216,9 @@ def test_the_model_does_not_travel_with_each_partition(client, tmp_path):
 @pytest.mark.parametrize(
     ("model", "texts", "labels", "message"),
     [
-        (ts.Index, lambda: bags()[0], None, "takes a BagOfWords"),
+        (ts.Index, lambda: bags()[0], None, "takes a Model"),
+        (partial(ts.Dictionary, {"pets": ["cat"]}), lambda: bags()[0], None, "no learn_parts"),
+        (ts.LSA, lambda: bag.from_sequence(["1", "2"]), None, "numbers"),
         (ts.TfIdf, lambda: TEXTS, None, "Dask Series or Bag"),
         (ts.ClassTfIdf, lambda: bag.from_sequence(TEXTS, npartitions=2), bags()[1], "2 partitions"),
         (ts.ClassTfIdf, lambda: bags()[0], None, "no labels"),
@@ -109,7 +231,7 @@ def test_what_cannot_run_on_a_cluster_is_named(client, model, texts, labels, mes
 
 
 @pytest.mark.skipif(os.name == "nt", reason="sends a POSIX signal")
-def test_a_worker_killed_half_way_changes_nothing(client, tmp_path):
+def test_a_worker_killed_half_way_changes_nothing(own_client, tmp_path):
     def dying_once(text, last_words=TEXTS[200], died=tmp_path / "died"):
         if text == last_words and not died.exists():
             died.touch()
@@ -119,6 +241,48 @@ def test_a_worker_killed_half_way_changes_nothing(client, tmp_path):
     model = ts.dask.fit(ts.TfIdf(ANALYZER), bag.from_sequence(TEXTS, npartitions=20).map(dying_once))
     assert (tmp_path / "died").exists()
     assert_same_file(model, ts.TfIdf(ANALYZER).fit(TEXTS), tmp_path)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="sends a POSIX signal")
+@pytest.mark.parametrize("kind", [ts.DenseBagOfWords, partial(ts.LDA, n_topics=4, max_iter=140, tol=0)])
+def test_a_worker_killed_between_rounds_changes_nothing(
+    own_client, small_pieces, tmp_path, monkeypatch, kind
+):
+    monkeypatch.setattr("termspace.models.topics.refining.SAMPLE_TOKENS", 2000)
+    corpus, killed = ts.read(saved(tmp_path / "a.csv"), "text"), []
+    undisturbed = ts.dask.fit(kind(), corpus)
+
+    def kill_a_holder_of_parts(message):
+        if not killed and ("keywords" in message or "refining" in message):
+            held = own_client.has_what()
+            holder = max(held, key=lambda worker: len(held[worker]))
+            assert held[holder]
+            killed.append(own_client.run(os.getpid)[holder])
+            os.kill(killed[0], signal.SIGKILL)
+
+    with ts.show_progress(kill_a_holder_of_parts):
+        model = ts.dask.fit(kind(), corpus)
+    assert killed
+    assert_same_file(model, undisturbed, tmp_path)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="sends a POSIX signal")
+def test_a_worker_killed_while_it_writes_leaves_each_row_once(own_client, small_pieces, tmp_path):
+    def dying_once(text, last_words=TEXTS[200], died=tmp_path / "died", client=os.getpid()):  # noqa: B008
+        if text == last_words and os.getpid() != client and not died.exists():
+            died.touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+        return text.split()
+
+    model, corpus = (
+        ts.TfIdf(ts.Analyzer(tokenizer=dying_once)).fit(TEXTS),
+        ts.read(saved(tmp_path / "a.csv"), "text"),
+    )
+    ts.dask.write(model, corpus, tmp_path / "out")
+    assert (tmp_path / "died").exists()
+    assert pq.read_table(tmp_path / "out/matrix.parquet").to_pylist() == written_alone(
+        model, corpus, tmp_path
+    )
 
 
 RESHAPES = {

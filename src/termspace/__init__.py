@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from termspace.storage.container import ModelFileError
     from termspace.support.errors import NotFittedError, OptionError
     from termspace.support.extras import MissingExtraError
+    from termspace.support.parts import Parts
     from termspace.support.progress import show_progress
     from termspace.text.analyzer import Analyzer
     from termspace.text.languages.detect import detect_language
@@ -58,6 +59,7 @@ __all__ = [
     "ModelFileError",
     "NotFittedError",
     "OptionError",
+    "Parts",
     "Scores",
     "Snippet",
     "State",
@@ -102,6 +104,7 @@ _HOMES = {
     "State": "models.base.state",
     "StreamingModel": "models.base.streaming",
     "Vocabulary": "models.base.vocabulary",
+    "Parts": "support.parts",
     "register": "models.base.saving",
     "Scores": "models.classes.scores",
     "NotFittedError": "support.errors",

@@ -20,7 +20,8 @@ def scheduler():
 
 
 def test_a_cluster_writes_what_one_machine_does(run, posts, scheduler, small_batches, monkeypatch):
-    monkeypatch.setattr("termspace.dask._PART_BYTES", 4000)
+    monkeypatch.setattr("termspace.dask.inputs.SENT_BYTES", 4000)
+    monkeypatch.setattr("termspace.files.splitting.LEAST_PIECE_BYTES", 1000)
 
     def both(options):
         run(f"vectorize posts.csv {options} -o here")
@@ -31,6 +32,11 @@ def test_a_cluster_writes_what_one_machine_does(run, posts, scheduler, small_bat
     assert (load_npz("there/matrix.npz") != load_npz("here/matrix.npz")).nnz == 0
     both("--format parquet --id key")
     assert pq.read_table("there/matrix.parquet").equals(pq.read_table("here/matrix.parquet"))
+    both("--format parquet")
+    assert pq.read_table("there/matrix.parquet").equals(pq.read_table("here/matrix.parquet"))
+    assert [len(list(Path(folder, "matrix.parquet").iterdir())) for folder in ("here", "there")] == [1, 2]
+    both("--method lda --dimensions 3")
+    np.testing.assert_array_equal(np.load("there/matrix.npy"), np.load("here/matrix.npy"))
     both("--method classes --label topic")
     np.testing.assert_allclose(np.load("there/matrix.npy"), np.load("here/matrix.npy"), atol=1e-6)
 

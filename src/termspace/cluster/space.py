@@ -10,8 +10,9 @@ from termspace.counts.totals import Totals
 from termspace.engine.linalg.products import sparse_times_dense
 from termspace.engine.linalg.svd import truncated_svd
 from termspace.engine.sparse.vectors import normalize_rows, unit_rows
-from termspace.models.dense.learning import AXES, FLATTENING, find_axes, mean_row
+from termspace.models.dense.learning import AXES, FLATTENING, Examples, find_axes, mean_row
 from termspace.support.arrays import Flags, Floats
+from termspace.support.parts import Parts
 from termspace.support.ranking import heaviest
 
 #: What a function word or an emoji counts for, beside another word that is as common.
@@ -90,15 +91,15 @@ def learn_axes(texts: csr_array, is_slight: Flags, seed: int, n_jobs: int | None
     if not df.any():  # A sample may hold nothing but emoji.
         return np.ones((n_terms, 1), np.float32)
     keywords = np.sort(heaviest(df, min(_MOST_KEYWORDS, int(np.count_nonzero(df)))))
-    holders, mean = texts[:, keywords].T.tocsr(), mean_row(texts)
-    holders.data[:] = 1
+    holders = texts[:, keywords].T.tocsr()
+    examples = Parts([Examples(texts, holders)], n_jobs)
     n_axes = min(AXES, max(_FEWEST_AXES, n_texts // _TEXTS_PER_AXIS))
     own = csr_array(
         (np.ones(len(keywords), np.float32), keywords, np.arange(len(keywords) + 1)), (len(keywords), n_terms)
     )
     nothing = csr_array(own.shape, dtype=np.float32)
     has_company = n_texts >= _ENOUGH_TO_HIDE and holders.nnz >= 2 * n_texts
-    axes = find_axes(texts, mean, holders, own if has_company else nothing, n_axes, seed, n_jobs)
+    axes = find_axes(examples, mean_row(examples), own if has_company else nothing, n_axes, seed)
     if not len(axes.values):  # All the texts are alike.
         return np.ones((n_terms, 1), np.float32)
     return np.ascontiguousarray(axes.terms * axes.values**FLATTENING)

@@ -15,8 +15,9 @@ from termspace.files.table import strings
 from termspace.files.writers.parquet import row_groups
 from termspace.storage.atomic import replacing_together
 
+PARTS = "matrix.parquet"
 #: Every name under which vectors are written.
-MATRIX_NAMES = ("matrix.npz", "matrix.npy", "matrix.mtx", "matrix.parquet")
+MATRIX_NAMES = ("matrix.npz", "matrix.npy", "matrix.mtx", PARTS)
 ROW_GROUPS_IN_A_PART = 8
 
 
@@ -39,21 +40,35 @@ def write_matrix(folder: Path, blocks: Sequence[Any], *, market: bool) -> None:
         np.save(folder / "matrix.npy", matrix)
 
 
-def write_parts(folder: Path, blocks: Iterable[Any], ids: Iterator[Any] | None) -> None:
-    """Write blocks of rows as they come, to the folder matrix.parquet."""
+def write_parts(
+    folder: Path,
+    blocks: Iterable[Any],
+    ids: Iterator[Any] | None,
+    piece: int | None = None,
+    first_row: int = 0,
+) -> int:
+    """Write blocks of rows as they come, to the folder matrix.parquet. Returns the number of rows.
+
+    Several writers share the folder if each has its own `piece`. The files' names sort in the order of the rows.
+    """
     import pyarrow.parquet as pq
 
-    (folder / "matrix.parquet").mkdir()
-    groups = row_groups(as_tables(blocks, ids))
+    (folder / PARTS).mkdir(exist_ok=True)
+    groups, height = row_groups(as_tables(blocks, ids, first_row)), 0
     for part, first in enumerate(groups):
-        path = folder / "matrix.parquet" / f"part-{part:05}.parquet"
+        path = (
+            folder
+            / PARTS
+            / (f"part-{part:05}.parquet" if piece is None else f"part-{piece:05}-{part:05}.parquet")
+        )
         with pq.ParquetWriter(path, first.schema, use_dictionary=False, write_statistics=["id"]) as writer:
             for group in chain([first], islice(groups, ROW_GROUPS_IN_A_PART - 1)):
                 writer.write_table(group)
+                height += len(group)
+    return height
 
 
-def as_tables(blocks: Iterable[Any], ids: Iterator[Any] | None) -> Iterator[Any]:
-    done = 0
+def as_tables(blocks: Iterable[Any], ids: Iterator[Any] | None, done: int) -> Iterator[Any]:
     for block in blocks:
         height, width = block.shape
         if ids is None:

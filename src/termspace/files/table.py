@@ -47,6 +47,7 @@ class Table:
     checks_utf8 = False
     trims_values = True
     may_end_in_totals = False
+    ends_file = True  # False for a piece that has more rows below it
     on_skip: Callable[[dict[int, str]], object] | None = None
 
     def __init__(self, names: list[str], skipped_lines: dict[int, str] | None = None) -> None:
@@ -126,7 +127,9 @@ def to_list(column: Column) -> list[Any]:
     return column if isinstance(column, list) else list(column.to_pylist())
 
 
-def without_empty_rows(batches: Iterable[list[Column]], one_column: bool) -> Iterator[list[Column]]:
+def without_empty_rows(
+    batches: Iterable[list[Column]], one_column: bool, ends_file: bool = True
+) -> Iterator[list[Column]]:
     """Drop rows that hold nothing. In a one-column table they are blank answers, up to the last answer."""
     held: list[list[Column]] = []
     for batch in batches:
@@ -142,6 +145,8 @@ def without_empty_rows(batches: Iterable[list[Column]], one_column: bool) -> Ite
             held = []
         if end < len(batch[0]):
             held.append([column[end:] for column in batch])
+    if not ends_file:
+        yield from held
 
 
 def filled_rows(batch: list[Column], quoted_counts: bool = False) -> Any:

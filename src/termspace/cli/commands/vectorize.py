@@ -19,7 +19,6 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import nullcontext
-from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -29,6 +28,7 @@ from termspace.cli import models, options, output, texts
 from termspace.cli.stopping import unwinding
 from termspace.cli.terminal import counted, note
 from termspace.support.extras import require
+from termspace.support.progress import report_progress
 
 USAGE = "FILE -o FOLDER [options]"
 MODEL, TERMS, IDS = "model.termspace", "terms.txt", "ids.txt"
@@ -75,12 +75,15 @@ def vectorize(args: Namespace) -> None:
     output.check(args, inputs, inside=(*MATRIX_NAMES, MODEL, TERMS, IDS))
     in_parts = args.format == "parquet"
     blocks = fit(model, corpus, args, transform=not in_parts)
-    parts = started(blocks_of(model, corpus, args)) if in_parts else ()
+    parts = started(blocks_of(model, corpus)) if in_parts and not args.scheduler else ()
     names = model.get_feature_names_out()
     with unwinding(), replacing_vectors(folder, [IDS]) as draft:
-        if in_parts:
-            write_parts(draft, parts, corpus.iter_ids() if corpus.has_ids else None)
+        if in_parts and args.scheduler:
+            n_texts = ts.dask.write(model, corpus, draft)
+        elif in_parts:
+            n_texts = write_parts(draft, parts, corpus.iter_ids() if corpus.has_ids else None)
         else:
+            n_texts = sum(block.shape[0] for block in blocks)
             write_matrix(draft, blocks, market=args.format == "mtx")
             if corpus.ids is not None:
                 write_lines(draft / IDS, corpus.ids)
@@ -89,11 +92,9 @@ def vectorize(args: Namespace) -> None:
             model.save(draft / MODEL)
         written = sorted(entry.name for entry in draft.iterdir())
     if args.json:
-        output.print_json(
-            {"texts": len(corpus), "columns": len(names), "files": [folder / n for n in written]}
-        )
+        output.print_json({"texts": n_texts, "columns": len(names), "files": [folder / n for n in written]})
     else:
-        size = f"{counted(len(corpus), 'text')} in {counted(len(names), 'column')}"
+        size = f"{counted(n_texts, 'text')} in {counted(len(names), 'column')}"
         note(f"Wrote {size} to {args.output}: {', '.join(written)}")
 
 
@@ -104,17 +105,19 @@ def fit(model: Any, corpus: ts.Corpus, args: Namespace, *, transform: bool) -> l
     examples, labels = texts.labelled(corpus) if args.method == "classes" else (texts.Watched(corpus), None)
     if transform and not (args.model or args.scheduler or labels):
         return [model.fit_transform(examples)]
-    if not args.model:
-        (partial(ts.dask.fit, model) if args.scheduler else model.fit)(examples, labels)
+    if args.scheduler and not args.model:
+        report_progress("Fitting on the cluster")
+        ts.dask.fit(model, examples if labels else corpus, labels)
+    elif not args.model:
+        model.fit(examples, labels)
     if transform and args.scheduler:
-        return list(blocks_of(model, corpus, args))
+        return list(ts.dask.stream(model, corpus))
     return [model.transform(texts.Watched(corpus))] if transform else []
 
 
-def blocks_of(model: Any, corpus: ts.Corpus, args: Namespace) -> Iterator[Any]:
+def blocks_of(model: Any, corpus: ts.Corpus) -> Iterator[Any]:
     """The vectors, some rows at a time. The last block is empty, so that there is always one."""
-    rows = texts.Watched(corpus, "Transforming")
-    yield from ts.dask.stream(model, rows) if args.scheduler else model.transform_blocks(rows)
+    yield from model.transform_blocks(texts.Watched(corpus, "Transforming"))
     yield model.transform([])
 
 

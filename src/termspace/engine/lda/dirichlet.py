@@ -1,5 +1,8 @@
 """The likelihood of rows of counts under a Dirichlet prior, and the prior that suits them best."""
 
+import copy
+from typing import Self
+
 import numpy as np
 from scipy.special import digamma, gammaln
 
@@ -22,6 +25,13 @@ class CountHistogram:
         self.counts, self.groups = (keys >> 32).astype(np.int32).view(np.float32), keys & 0xFFFFFFFF
         self.lengths, self.rows = np.unique(lengths, return_counts=True)
         self.members = members
+
+    def __add__(self, other: Self) -> Self:
+        """The rows of both."""
+        both = copy.copy(self)
+        for name in ("counts", "groups", "repeats", "lengths", "rows"):
+            setattr(both, name, np.concatenate([getattr(self, name), getattr(other, name)]))
+        return both
 
     def log_likelihood(self, prior: Doubles) -> float:
         own, whole = prior[self.groups], prior.sum() * self.members

@@ -5,6 +5,7 @@ diagonal share no text and no term, so threads sample them side by side (Yan, Xu
 and the random numbers follow from the data and the seed, never from the number of threads.
 """
 
+import copy
 from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
@@ -155,6 +156,21 @@ class Chain:
         self.count_terms(self.by_term)
         self.by_term[:, : self.n_topics] += earlier
         self.totals = self.by_term.sum(axis=0, dtype=np.float64)
+
+    def put_away(self) -> None:
+        """Free the tables, which follow from the tokens' topics."""
+        self.by_text = self.by_term = np.zeros((0, 0), np.float32)
+
+    def resumed(self, everyones: Floats, rng: np.random.Generator) -> "Chain":
+        """A copy that goes on beside other chains. `everyones` is terms × topics of them all, and of this one."""
+        twin, own = copy.copy(self), np.zeros_like(everyones)
+        twin.diagonals = [
+            [cell._replace(topics=cell.topics.copy()) for cell in cells] for cells in self.diagonals
+        ]
+        twin.rng = rng
+        self.count_terms(own)
+        twin._count(everyones - own)
+        return twin
 
     def keep(self, topics: Int64s) -> None:
         """Keep these topics, and reassign the others' tokens at random. `earlier` must be empty."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -33,14 +33,16 @@ class TopicCounts(NamedTuple):
         return table
 
 
-def _count_histograms(chain: Chain) -> tuple[CountHistogram, CountHistogram]:
-    """Texts as counts of topics, and topics as counts of terms."""
-    by_text, by_term = chain.by_text.ravel(), chain.by_term.ravel()
+def text_histogram(chain: Chain) -> CountHistogram:
+    """Texts as counts of topics."""
+    by_text = chain.by_text.ravel()
     used = np.flatnonzero(by_text > 0)
-    return (
-        CountHistogram(by_text[used], used % len(chain.totals), 1, chain.lengths),
-        CountHistogram(by_term[by_term > 1e-3], 0, len(chain.by_term), chain.totals),
-    )
+    return CountHistogram(by_text[used], used % len(chain.totals), 1, chain.lengths)
+
+
+def term_histogram(by_term: Floats, totals: Doubles) -> CountHistogram:
+    """Topics as counts of terms."""
+    return CountHistogram(by_term[by_term > 1e-3], 0, len(by_term), totals)
 
 
 def _most_needed(counts: Any, by_term: Floats, count: int) -> Int64s:
@@ -59,6 +61,50 @@ def _most_needed(counts: Any, by_term: Floats, count: int) -> Int64s:
         sizes[likeness[dropped].argmax()] += sizes[dropped] * likeness[dropped].max()
         kept[dropped], likeness[:, dropped] = False, 0
     return np.argsort(np.where(kept, -sizes, 1), kind="stable")[:count]
+
+
+class Sampler(Protocol):
+    """The topics of all the tokens, in one chain or in several."""
+
+    @property
+    def n_topics(self) -> int: ...
+
+    @property
+    def n_tokens(self) -> int: ...
+
+    def run(self, sweeps: int, alpha: Doubles, eta: float) -> tuple[CountHistogram, CountHistogram]:
+        """Sweep, and return the histograms of the texts and of the topics."""
+
+    def average(self, sweeps: int, alpha: Doubles, eta: float) -> Floats:
+        """The mean terms × topics of some last sweeps."""
+
+
+@dataclass(frozen=True)
+class OneChain:
+    chain: Chain
+    on_sweep: Callable[[], object] = int
+
+    @property
+    def n_topics(self) -> int:
+        return self.chain.n_topics
+
+    @property
+    def n_tokens(self) -> int:
+        return int(self.chain.lengths.sum())
+
+    def run(self, sweeps: int, alpha: Doubles, eta: float) -> tuple[CountHistogram, CountHistogram]:
+        for _ in range(sweeps):
+            self.chain.sweep(alpha, eta)
+            self.on_sweep()
+        return text_histogram(self.chain), term_histogram(self.chain.by_term, self.chain.totals)
+
+    def average(self, sweeps: int, alpha: Doubles, eta: float) -> Floats:
+        summed = np.zeros((len(self.chain.by_term), self.n_topics), np.float32)
+        for _ in range(sweeps):
+            self.chain.sweep(alpha, eta)
+            self.on_sweep()
+            self.chain.count_terms(summed)
+        return summed / np.float32(sweeps)
 
 
 @dataclass
@@ -87,34 +133,32 @@ class Learner:
         spare = max(6, 2 + n_topics * 2 // 5)
         explored = np.zeros((len(earlier), n_topics + spare), np.float32) if fresh else earlier
         chain = Chain(counts, explored, self.rng, self.n_jobs)
-        samples = min(_SAMPLES, 1 + self.max_sweeps // 10)
-        self._converge(chain, self.max_sweeps // 2, settle=False)
+        self.explore(sampler := OneChain(chain, self.on_sweep))
         if fresh:
             chain.keep(_most_needed(counts, chain.by_term[:, : chain.n_topics], n_topics))
-        alpha, eta = self._converge(chain, self.max_sweeps - samples, settle=True)
-        summed = np.zeros_like(earlier)
-        for _ in range(samples):
-            self._sweep(chain, alpha, eta)
-            chain.count_terms(summed)
-        return TopicCounts(earlier + summed / np.float32(samples), alpha, eta)
+        sampled = self.settle(sampler)
+        return sampled._replace(counts=earlier + sampled.counts)
 
-    def _sweep(self, chain: Chain, alpha: Doubles, eta: float) -> None:
-        chain.sweep(alpha, eta)
-        self.sweeps += 1
-        self.on_sweep()
+    def explore(self, sampler: Sampler) -> None:
+        self._converge(sampler, self.max_sweeps // 2, settle=False)
 
-    def _converge(self, chain: Chain, last_sweep: int, *, settle: bool) -> tuple[Doubles, float]:
+    def settle(self, sampler: Sampler) -> TopicCounts:
+        samples = min(_SAMPLES, 1 + self.max_sweeps // 10)
+        alpha, eta = self._converge(sampler, self.max_sweeps - samples, settle=True)
+        self.sweeps += samples
+        return TopicCounts(sampler.average(samples, alpha, eta), alpha, eta)
+
+    def _converge(self, sampler: Sampler, last_sweep: int, *, settle: bool) -> tuple[Doubles, float]:
         """Sweep until two checks in a row find the likelihood and the priors stable. Return the priors."""
-        alpha = np.full(chain.n_topics, self.alpha or _FIRST_ALPHA)
+        alpha = np.full(sampler.n_topics, self.alpha or _FIRST_ALPHA)
         eta = np.array([(settle and self.eta) or _LOOSE_ETA])
-        tokens = chain.lengths.sum()
+        tokens = sampler.n_tokens
         stride = 5 if settle else 10  # Sweeps between two checks for convergence.
         least_change = max(self.tolerance * stride * tokens, 2 * tokens**0.5)  # Less is sampling noise.
         before, stalls = -np.inf, 0
         while self.sweeps < last_sweep and stalls < 2:
-            for _ in range(min(stride, last_sweep - self.sweeps)):
-                self._sweep(chain, alpha, eta[0])
-            texts, topics = _count_histograms(chain)
+            texts, topics = sampler.run(sweeps := min(stride, last_sweep - self.sweeps), alpha, eta[0])
+            self.sweeps += sweeps
             spread = alpha.sum()
             if settle and self.alpha is None:
                 alpha = texts.better_prior(alpha, _USUAL_PRIOR)

@@ -4,14 +4,16 @@ Power iteration throws away all its products but the last. Lanczos keeps them as
 fewer than half as many for a better answer.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from termspace.engine.linalg.products import sparse_times_dense
+from termspace.engine.linalg.split_matrix import RowBlock, SplitMatrix
 from termspace.engine.runtime.simd import LANES, aligned_zeros
 from termspace.engine.runtime.threads import one_blas_thread
 from termspace.support.arrays import Array, Doubles, Flags, Floats
+from termspace.support.parts import Parts
 
 _EXACT_SIDE = 400
 # What is computed is their squares, in float32: a value under this share of the largest is rounding error.
@@ -32,10 +34,10 @@ def _leading(symmetric: Array, count: int) -> tuple[Doubles, Floats]:
 
 
 def _lanczos(
-    wide: Any, tall: Any, count: int, rng: np.random.Generator, n_jobs: int | None
+    gram_times: Callable[[Floats], Floats], side: int, count: int, rng: np.random.Generator
 ) -> tuple[Doubles, Floats]:
-    """The largest eigenvalues of `wide @ tall`, and their vectors as columns."""
-    side, width = wide.shape[0], LANES * max(1, round(count / 100))
+    """The largest eigenvalues of a Gram matrix, given its product with a block, and their vectors as columns."""
+    width = LANES * max(1, round(count / 100))
     limit = min(side - width, 4 * count + 16 * width)
     tolerance = min(0.016, 1.6e-4 * count)  # The last of many values converge slowly, and matter little.
     basis = np.empty((limit, side), np.float32)
@@ -45,7 +47,7 @@ def _lanczos(
     for size in range(width, limit + 1, width):
         newest = slice(size - width, size)
         basis[newest] = block.T
-        block = sparse_times_dense(wide, sparse_times_dense(tall, block, n_jobs), n_jobs)
+        block = gram_times(block)
         # In exact arithmetic the product overlaps only the last two blocks.
         near = slice(max(0, size - 2 * width), size)
         projected[near, newest] = overlap = basis[near] @ block
@@ -69,15 +71,16 @@ def _lanczos(
     return squares, basis[:size].T @ vectors
 
 
-def _weak_components(matrix: Any, transposed: Any, smallest: float) -> Flags:
+def _weak_components(matrix: SplitMatrix, smallest: float) -> Flags:
     """The columns of the connected components that have no singular value this large.
 
     A component's largest is at most the root of the largest row sum of its Gram matrix.
     """
-    reached: Flags = transposed @ (matrix @ np.ones(matrix.shape[1], np.float32)) >= 0.9 * smallest**2
+    everything = np.ones(matrix.shape[1], np.bool_)
+    reached: Flags = matrix.gram_sums(None, everything) >= 0.9 * smallest**2
     for _ in range(_MOST_LINKS):
         rest = np.flatnonzero(~reached)
-        linked = rest[transposed[rest] @ (matrix @ reached.astype(np.float32)) > 0]
+        linked = rest[matrix.gram_sums(rest, reached) > 0]
         if not len(linked):
             break
         reached[linked] = True
@@ -85,25 +88,28 @@ def _weak_components(matrix: Any, transposed: Any, smallest: float) -> Flags:
 
 
 def truncated_svd(matrix: Any, count: int, seed: int | None, n_jobs: int | None) -> tuple[Doubles, Floats]:
-    """Return the `count` largest singular values of a CSR matrix, and its right vectors as columns.
+    """`split_svd` of one CSR matrix."""
+    return split_svd(SplitMatrix(Parts([RowBlock.of(matrix)], n_jobs)), count, seed)
+
+
+def split_svd(matrix: SplitMatrix, count: int, seed: int | None) -> tuple[Doubles, Floats]:
+    """Return the `count` largest singular values of a matrix, and its right vectors as columns.
 
     There are fewer if its rank is lower. The largest entry of each vector is positive. The matrix must have
     no negative entry.
     """
-    transposed = matrix.T.tocsr()
-    by_rows = matrix.shape[0] < matrix.shape[1]
-    wide, tall = (matrix, transposed) if by_rows else (transposed, matrix)
+    by_rows, side = matrix.shape[0] < matrix.shape[1], min(matrix.shape)
     with one_blas_thread():
-        if wide.shape[0] <= max(_EXACT_SIDE, 4 * count):
-            gram = wide.astype(np.float64) @ tall.astype(np.float64)
-            squares, vectors = _leading(gram.toarray(), count)
+        if side <= max(_EXACT_SIDE, 4 * count):
+            squares, vectors = _leading(matrix.row_gram() if by_rows else matrix.column_gram(), count)
         else:
-            squares, vectors = _lanczos(wide, tall, count, np.random.default_rng(seed), n_jobs)
+            gram_times = matrix.row_gram_times if by_rows else matrix.column_gram_times
+            squares, vectors = _lanczos(gram_times, side, count, np.random.default_rng(seed))
     values = np.sqrt(squares[squares > squares[0] * _NOISE_FLOOR**2])
     vectors = np.ascontiguousarray(vectors[:, : len(values)])
     if by_rows:
-        vectors = sparse_times_dense(tall, vectors / values.astype(np.float32), n_jobs)
-    strays = _weak_components(matrix, transposed, values[-1])
+        vectors = matrix.transposed_times(vectors / values.astype(np.float32))
+    strays = _weak_components(matrix, values[-1])
     error, vectors[strays] = vectors[strays], 0  # Rounding error, which a cosine would scale up.
     if np.square(error).sum() > 1e-4:
         vectors += vectors @ (error.T @ error / 2)  # Orthonormal again, to first order.

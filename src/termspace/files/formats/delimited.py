@@ -54,7 +54,7 @@ class Delimited(Table):
     def batches(self, places: Sequence[int]) -> Iterator[list[Column]]:
         layout = self.layout
         parsed = self.file.parse(self.parse, layout.header.lines_above_data)
-        for batch in self.without_totals(without_empty_rows(parsed, self.has_one_column)):
+        for batch in self.without_totals(without_empty_rows(parsed, self.has_one_column, self.ends_file)):
             columns = [batch[place] for place in places]
             separator = "\t" if layout.dialect.separator == "\t" else ","
             yield [unescaped(column, separator) for column in columns] if self.is_guarded else columns

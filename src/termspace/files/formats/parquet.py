@@ -14,6 +14,8 @@ MAX_BATCH_ROWS = 16_384  # the sizes on record are of encoded pages, which repea
 
 
 class Parquet(Table):
+    groups: Sequence[int] | None = None  # the row groups of a piece
+
     def __init__(self, file: InputFile) -> None:
         self.file = file
         with self.open() as parquet:
@@ -41,7 +43,7 @@ class Parquet(Table):
         names = list(dict.fromkeys(self.names[place] for place in places))
         picks = [(self.names[place], self.names[:place].count(self.names[place])) for place in places]
         with self.open() as parquet:
-            for group in range(parquet.num_row_groups):
+            for group in self.groups or range(parquet.num_row_groups):
                 sizes = parquet.metadata.row_group(group)
                 rows = 2 * BLOCK_BYTES * sizes.num_rows // max(1, sizes.total_byte_size)
                 rows = min(max(1, rows), MAX_BATCH_ROWS)

@@ -18,7 +18,7 @@ class Lines(Table):
         self.file, self.encoding = file, file.encoding
 
     def batches(self, places: Sequence[int]) -> Iterator[list[Column]]:
-        return without_empty_rows(self.file.parse(split_lines), one_column=True)
+        return without_empty_rows(self.file.parse(split_lines), one_column=True, ends_file=self.ends_file)
 
 
 def split_lines(block: bytes, is_last: bool) -> tuple[list[Column], int]:

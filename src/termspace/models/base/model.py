@@ -19,12 +19,14 @@ from termspace.engine.strings import Strings
 from termspace.models.base.estimator import Estimator, takes_x_and_y
 from termspace.models.base.frames import as_frame, table_of_texts
 from termspace.models.base.reading import Input, TermCounter, one_text, rereadable
+from termspace.models.base.rounds import CountedParts, in_parts
 from termspace.models.base.state import State
 from termspace.models.base.vocabulary import Vocabulary
 from termspace.support.arrays import Array, Doubles, Floats, Ids, Int64s
 from termspace.support.checks import check_choice, check_whole
 from termspace.support.errors import Option, OptionError
 from termspace.support.frames import table
+from termspace.support.parts import Parts
 from termspace.support.ranking import Explanation, heaviest
 from termspace.text.analyzer import Analyzer
 from termspace.text.entries import check_entries
@@ -83,6 +85,8 @@ class Model(Estimator[Learned], Generic[Vectors, Learned]):
 
     #: False where a subclass has changed a step that `learn_transform` would bypass.
     _reads_once: ClassVar[bool] = True
+    #: Whether `learn_parts` gives what `fit` would.
+    _learns_in_parts: ClassVar[bool] = False
     _output = "default"
 
     def __init__(
@@ -109,6 +113,8 @@ class Model(Estimator[Learned], Generic[Vectors, Learned]):
             cls._reads_once = "learn_transform" in vars(cls)
         if {"fit", "transform"} & vars(cls).keys():
             cls._reads_once = False
+        if {"fit", "learn", "learn_parts"} & vars(cls).keys():
+            cls._learns_in_parts = "learn_parts" in vars(cls)
 
     @property
     def vocabulary(self) -> Iterable[str] | None:
@@ -134,6 +140,10 @@ class Model(Estimator[Learned], Generic[Vectors, Learned]):
         state = self.learn(texts := rereadable(texts), labels)
         return state, self.vectorize(state, texts)
 
+    def learn_parts(self, texts: Parts[Input], labels: Parts[Any] | None) -> Learned:
+        """`learn`, as rounds of map and merge. Write it for `termspace.dask.fit`. One round can read the texts."""
+        raise NotImplementedError
+
     def check_options(self) -> None:
         """Refuse a bad option before any work is done. An override calls this one too."""
         if self._pruning().vocabulary is not None:
@@ -147,6 +157,10 @@ class Model(Estimator[Learned], Generic[Vectors, Learned]):
         if self.analyzer is None and isinstance(texts, Counts | Tokens):
             return texts.analyzer  # type: ignore[no-any-return]
         return self._as_analyzer("analyzer", self.analyzer)
+
+    def in_parts(self, texts: Input) -> Parts[Input]:
+        """The texts as `learn_parts` takes them, each part small enough for memory."""
+        return in_parts(texts, self.n_jobs)
 
     def learn_vocabulary(self, texts: Input) -> Vocabulary:
         """The terms of these texts that the options keep."""
@@ -162,6 +176,20 @@ class Model(Estimator[Learned], Generic[Vectors, Learned]):
         if not self.frozen:
             self.check_options()
             self._state = self.learn(texts, labels)
+        return self
+
+    def fit_parts(self, texts: Parts[Input], labels: Parts[Any] | None = None) -> Self:
+        """`fit`, on parts of the texts and of their labels, wherever those are."""
+        if self.frozen:
+            return self
+        if not self._learns_in_parts:
+            raise TypeError(
+                f"{type(self).__name__} cannot learn from texts in parts, since it has no learn_parts of its own. "
+                "Fit it on one machine, perhaps on a sample. Any fitted model transforms on a cluster."
+            )
+        self.check_options()
+        # A round may take the model along, and what it learned before need not travel.
+        self._state = self.with_state(None).learn_parts(texts, labels)
         return self
 
     @takes_x_and_y
@@ -306,6 +334,9 @@ class Model(Estimator[Learned], Generic[Vectors, Learned]):
     def _count(self, texts: Input) -> tuple[Analyzer, CountedBatches]:
         counter = self._counter(texts)
         return counter.analyzer, counter.count_to_fit(texts)
+
+    def _count_parts(self, texts: Parts[Input]) -> CountedParts:
+        return CountedParts.of(texts, self._counter)
 
     def _pruning(self) -> Pruning:
         return Pruning(self.min_df, self.max_df, self.max_features, self.vocabulary)

@@ -28,6 +28,7 @@ from termspace.models.base.vocabulary import Vocabulary
 from termspace.support.arrays import Doubles, Ids, Int64s, unwritable
 from termspace.support.checks import check_bytes
 from termspace.support.errors import NotFittedError, Option, OptionError
+from termspace.support.parts import Parts
 from termspace.text.analyzer import Analyzer
 from termspace.text.inputs import Batches, batches
 
@@ -153,6 +154,17 @@ class StreamingModel(Model[Vectors, Weights], Generic[Vectors, Weights]):
         if self.memory is None or is_analyzed(texts):
             return self._state_of(self._summarize(counter, texts, labels), counter)[0]
         return self._learn_within(check_bytes("memory", self.memory, LEAST_MEMORY), counter, texts, labels)
+
+    def learn_parts(self, texts: Parts[Input], labels: Parts[Any] | None) -> Weights:
+        if self.memory is not None:
+            raise OptionError(
+                "A cluster's workers hold every term, so they cannot keep to ", Option("memory"), "."
+            )
+        model = self.snapshot()
+        model.n_jobs = texts.n_jobs
+        if labels is None:
+            return self._state_of(texts.total(model.summarize))[0]
+        return self._state_of(texts.zip(labels).total(lambda pair: model.summarize(*pair)))[0]
 
     def learn_transform(self, texts: Input, labels: Any) -> tuple[Weights, Vectors]:
         if self.memory is not None:

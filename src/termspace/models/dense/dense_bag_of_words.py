@@ -7,21 +7,21 @@ from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from termspace.engine.sparse.vectors import normalize_rows
+from termspace.engine.sparse.vectors import normalize_rows, stacked
 from termspace.models.base.model import Model
 from termspace.models.base.reading import Input, one_text
 from termspace.models.base.state import Sums
 from termspace.models.dense.keywords import Pool
 from termspace.models.dense.layer import Layer
-from termspace.models.dense.learning import learn_layer
+from termspace.models.dense.learning import Examples, learn_layer
 from termspace.models.dense.selection import LinearClassifier, classifier_layer, separating
 from termspace.models.dense.stack import Stack
 from termspace.models.sparse.tfidf import Norm, TfIdf
 from termspace.support.arrays import Floats
 from termspace.support.checks import check_choice, check_flag, check_seed, check_whole, check_words
 from termspace.support.errors import Option, OptionError, OptionTypeError
+from termspace.support.parts import Parts
 from termspace.support.progress import report_progress
 from termspace.support.ranking import Explanation, heaviest
 from termspace.text.analyzer import Analyzer
@@ -208,28 +208,35 @@ class DenseBagOfWords(Model[Floats, Stack]):
         return self._update(lambda _: self.state_ + more)
 
     def learn(self, texts: Input, labels: Any) -> Stack:
+        return self.learn_parts(self.in_parts(texts), None)
+
+    def learn_parts(self, texts: Parts[Input], labels: Parts[Any] | None) -> Stack:
         return Stack.of(self._learn(texts)[0])
 
     def learn_transform(self, texts: Input, labels: Any) -> tuple[Stack, Floats]:
-        layer, matrix = self._learn(texts)
+        layer, examples = self._learn(self.in_parts(texts))
         state = Stack.of(layer)
-        return state, self._scaled(state, layer.scores_of([layer.project(matrix, self.n_jobs)]))
+        scores = examples.collect(lambda part: layer.scores_of([layer.project(part.texts, self.n_jobs)]))
+        return state, self._scaled(state, stacked(list(scores)))
 
     def vectorize(self, state: Stack, texts: Input) -> Floats:
         self._check_scaling()
         return self._scaled(state, state.scores(texts, self.n_jobs))
 
-    def _learn(self, texts: Input) -> tuple[Layer, csr_array]:
-        analyzer, counted = self._count(texts)
-        pool = Pool.of(counted.totals, analyzer, self._checked_keywords(), self.emoji)
-        vocabulary, columns = self._choose(analyzer, counted.totals)
+    def _learn(self, texts: Parts[Input]) -> tuple[Layer, Parts[Examples]]:
+        counted = self._count_parts(texts)
+        analyzer, totals = counted.analyzer, counted.totals
+        pool = Pool.of(totals, analyzer, self._checked_keywords(), self.emoji)
+        vocabulary = self._choose(analyzer, totals)[0]
         tfidf = TfIdf(analyzer, tf="log")
         weights = replace(tfidf.weigh(vocabulary, Sums(analyzer, vocabulary.totals)), frozen=True)
-        matrix = counted.matrix(columns, len(vocabulary), weights.weighting, self.n_jobs)
+        terms, weighting, keywords = vocabulary.totals.terms, weights.weighting, totals.terms[pool.terms]
+        examples = counted.parts.map(
+            lambda part: Examples(part.matrix(terms, weighting), part.matrix(keywords).T.tocsr())
+        )
+        del counted
         report_progress(f"Learning {len(pool.terms):,} keywords")
-        return learn_layer(
-            tfidf.with_state(weights), matrix, counted, pool, self.random_state, self.n_jobs
-        ), matrix
+        return learn_layer(tfidf.with_state(weights), examples, pool, self.random_state), examples
 
     def _scaled(self, state: Stack, scores: Floats) -> Floats:
         if self.distance:

@@ -12,8 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from termspace.counts.counting import CountedBatches
-from termspace.engine.linalg.keyword_rows import measure_rows, product_entries
+from termspace.engine.linalg.keyword_rows import measure_rows, product_entries, subtract_product
 from termspace.engine.linalg.products import sparse_times_dense
 from termspace.engine.runtime.threads import one_blas_thread
 from termspace.engine.sparse.vectors import unit_rows
@@ -21,7 +20,8 @@ from termspace.models.base.overlaps import giveaways
 from termspace.models.dense.keywords import Pool, varied
 from termspace.models.dense.layer import Layer
 from termspace.models.sparse.tfidf import TfIdf
-from termspace.support.arrays import Floats, Int64s
+from termspace.support.arrays import Doubles, Floats, Int64s
+from termspace.support.parts import Parts
 
 AXES = 128
 _ROUNDS = 2
@@ -30,6 +30,8 @@ FLATTENING = 0.4
 #: A profile is the mean of about this many texts at most. More would only cost time.
 _MOST_TEXTS = 2000
 _TINY = 1e-6
+#: Where the texts are in several parts, so many cells of the profiles are added up in a round.
+_CELLS_PER_ROUND = 1 << 23
 
 
 class Axes(NamedTuple):
@@ -40,16 +42,27 @@ class Axes(NamedTuple):
     terms: Floats
 
 
-def learn_layer(
-    tfidf: TfIdf, texts: csr_array, counted: CountedBatches, pool: Pool, seed: int | None, n_jobs: int | None
-) -> Layer:
-    """From the counted texts, and their vectors under `tfidf`."""
-    columns = np.full(len(counted.totals), -1, np.int32)
-    columns[pool.terms] = np.arange(len(pool.terms))
-    holders = counted.matrix(columns, len(pool.terms), None, n_jobs).T.tocsr()
-    hidden = giveaways(counted.totals.terms[pool.terms].to_list(), tfidf.vocabulary_)
-    mean = mean_row(texts)
-    axes = find_axes(texts, mean, holders, hidden, AXES, seed, n_jobs)
+class Examples(NamedTuple):
+    """Of one part: texts × terms, and keywords × the texts that hold them."""
+
+    texts: csr_array
+    holders: csr_array
+
+
+class _Factors(NamedTuple):
+    """`shares @ texts`, summed over the parts, has the mean text of each keyword."""
+
+    shares: csr_array
+    texts: csr_array
+    shares_t: csr_array
+    texts_t: csr_array
+
+
+def learn_layer(tfidf: TfIdf, examples: Parts[Examples], pool: Pool, seed: int | None) -> Layer:
+    """From the texts' vectors under `tfidf`, and the holders of each term of the pool."""
+    hidden = giveaways(pool.totals.terms[pool.terms].to_list(), tfidf.vocabulary_)
+    mean = mean_row(examples)
+    axes = find_axes(examples, mean, hidden, AXES, seed)
     if not len(axes.values):
         raise ValueError(
             "The keywords share their texts with no other terms, so there is nothing to learn them from. "
@@ -65,43 +78,48 @@ def learn_layer(
     return Layer(tfidf, names, axes.terms, intercept, np.ascontiguousarray(rows.T), hidden.T.tocsr())
 
 
-def mean_row(texts: csr_array) -> Floats:
-    """Of the rows that are not empty."""
-    mean = np.bincount(texts.indices, texts.data, texts.shape[1]).astype(np.float32)
-    mean /= max(1, int(np.count_nonzero(np.diff(texts.indptr))))
-    return mean
+def mean_row(examples: Parts[Examples]) -> Floats:
+    """Of the texts that are not empty."""
+
+    def sums_and_count(part: Examples) -> Doubles:
+        sums = np.bincount(part.texts.indices, part.texts.data, part.texts.shape[1])
+        return np.append(sums, np.count_nonzero(np.diff(part.texts.indptr)))
+
+    total = examples.total(sums_and_count)
+    return total[:-1].astype(np.float32) / max(1, int(total[-1]))
 
 
 def find_axes(
-    texts: csr_array,
-    mean: Floats,
-    holders: csr_array,
-    hidden: csr_array,
-    n_axes: int,
-    seed: int | None,
-    n_jobs: int | None,
+    examples: Parts[Examples], mean: Floats, hidden: csr_array, n_axes: int, seed: int | None
 ) -> Axes:
-    """From texts × terms and their mean, keywords × the texts that hold them, and keywords × their giveaways."""
-    chance = np.random.default_rng(seed)
-    shares = _shares(holders, chance)
+    """From the examples, their mean text, and keywords × their giveaways."""
+    entropy, n_jobs = np.random.SeedSequence(seed), examples.n_jobs
     scale: Floats = np.reciprocal(np.sqrt(np.where(mean > 0, mean, 1)))
-    texts = csr_array((texts.data * scale[texts.indices], texts.indices, texts.indptr), texts.shape)
-    centre = mean * scale
-    entries, lengths = measure_rows(shares, texts, centre, hidden, n_jobs)
+    factors, n_draws = _factors(examples, scale, entropy)
+    chance, centre = _generator_after(entropy, n_draws), mean * scale
+    entries, lengths = _measure(factors, centre, hidden)
     hidden = csr_array((entries, hidden.indices, hidden.indptr), hidden.shape)
     to_unit = np.where(lengths > _TINY, 1 / lengths.clip(_TINY), 0).astype(np.float32)[:, None]
-    shares_t, texts_t, hidden_t = (matrix.T.tocsr() for matrix in (shares, texts, hidden))
+    hidden_t = hidden.T.tocsr()
 
     # The profiles, to_unit · (shares · texts − centre − hidden), are only ever multiplied by.
     def to_terms(basis: Floats) -> Floats:
         basis = basis * to_unit
-        terms = sparse_times_dense(texts_t, sparse_times_dense(shares_t, basis, n_jobs), n_jobs)
+        terms = factors.total(
+            lambda part: sparse_times_dense(
+                part.texts_t, sparse_times_dense(part.shares_t, basis, n_jobs), n_jobs
+            )
+        )
         terms -= sparse_times_dense(hidden_t, basis, n_jobs)
         terms -= np.outer(centre, basis.sum(axis=0))
         return terms
 
     def to_keywords(terms: Floats) -> Floats:
-        means = sparse_times_dense(shares, sparse_times_dense(texts, terms, n_jobs), n_jobs)
+        means = factors.total(
+            lambda part: sparse_times_dense(
+                part.shares, sparse_times_dense(part.texts, terms, n_jobs), n_jobs
+            )
+        )
         return (means - centre @ terms - sparse_times_dense(hidden, terms, n_jobs)) * to_unit
 
     with one_blas_thread():
@@ -117,12 +135,69 @@ def find_axes(
     return Axes(basis @ turn, values, terms @ (turn / values))
 
 
-def _shares(holders: csr_array, chance: np.random.Generator) -> csr_array:
-    """Each keyword's texts, or a sample of them, with weights that sum to 1."""
-    sizes: Int64s = np.diff(holders.indptr)
-    kept = chance.random(holders.nnz, np.float32) < (_MOST_TEXTS / sizes).repeat(sizes)
-    shares = csr_array((kept.astype(np.float32), holders.indices, holders.indptr), holders.shape, copy=True)
-    shares.eliminate_zeros()
-    sizes = np.diff(shares.indptr)
-    shares.data /= sizes.repeat(sizes)
-    return shares
+def _factors(
+    examples: Parts[Examples], scale: Floats, entropy: np.random.SeedSequence
+) -> tuple[Parts[_Factors], int]:
+    """Each keyword's texts, or a sample of them, with weights that sum to 1; and the number of draws.
+
+    Each holder has its place in one sequence of draws, keyword after keyword, so the sample is the same however
+    the texts are cut into parts.
+    """
+    held: Int64s = np.array(list(examples.collect(lambda part: np.diff(part.holders.indptr))), np.int64)
+    sizes = held.sum(axis=0)
+    firsts = (sizes.cumsum() - sizes) + (held.cumsum(axis=0) - held)
+
+    def sampled(pair: tuple[Examples, Int64s]) -> Examples:
+        (texts, holders), first = pair
+        kept = np.ones(holders.nnz, np.float32)
+        for keyword in np.flatnonzero(sizes > _MOST_TEXTS):
+            start, stop = holders.indptr[keyword : keyword + 2]
+            draws = _generator_after(entropy, int(first[keyword])).random(stop - start, np.float32)
+            kept[start:stop] = draws < _MOST_TEXTS / sizes[keyword]
+        shares = csr_array((kept, holders.indices, holders.indptr), holders.shape, copy=True)
+        shares.eliminate_zeros()
+        return Examples(texts, shares)
+
+    def weighed(pair: tuple[Examples, Int64s]) -> _Factors:
+        texts, shares = sampled(pair)
+        shares.data /= taken.repeat(np.diff(shares.indptr))
+        texts = csr_array((texts.data * scale[texts.indices], texts.indices, texts.indptr), texts.shape)
+        return _Factors(shares, texts, shares.T.tocsr(), texts.T.tocsr())
+
+    pairs = examples.zip(firsts)
+    taken = pairs.total(lambda pair: np.diff(sampled(pair).holders.indptr))
+    return pairs.map(weighed), int(sizes.sum())
+
+
+def _generator_after(entropy: np.random.SeedSequence, n_draws: int) -> np.random.Generator:
+    """As it is after so many draws of a float32, two of which take one step."""
+    generator = np.random.Generator(np.random.PCG64(entropy).advance(n_draws // 2))
+    generator.random(n_draws % 2, np.float32)
+    return generator
+
+
+def _measure(factors: Parts[_Factors], centre: Floats, hidden: csr_array) -> tuple[Floats, Doubles]:
+    """As `measure_rows`. Lengths do not add up, so the rows of several parts must be built, a few at a time."""
+    n_jobs = factors.n_jobs
+    if len(factors) == 1:
+        return next(
+            factors.collect(lambda part: measure_rows(part.shares, part.texts, centre, hidden, n_jobs))
+        )
+
+    def measure(rows: slice) -> tuple[Floats, Doubles]:
+        def negated_product(part: _Factors) -> Floats:
+            shares = part.shares[rows]
+            subtract_product(
+                shares, part.texts, out := np.zeros((shares.shape[0], part.texts.shape[1]), np.float32)
+            )
+            return out
+
+        profiles, pattern = -factors.total(negated_product) - centre, hidden[rows].tocoo()
+        entries, profiles[pattern.coords] = profiles[pattern.coords], 0
+        return entries, np.sqrt(np.einsum("ij,ij->i", profiles, profiles, dtype=np.float64))
+
+    step = 1 + _CELLS_PER_ROUND // len(centre)
+    entries, lengths = zip(
+        *(measure(slice(at, at + step)) for at in range(0, hidden.shape[0], step)), strict=True
+    )
+    return np.concatenate(entries), np.concatenate(lengths)

@@ -1,7 +1,7 @@
 """What Word2Vec and Doc2Vec share: reading the corpus once, choosing its words, and a vector for each."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from tempfile import SpooledTemporaryFile
 from typing import Any, ClassVar, Self, TypeVar
@@ -19,10 +19,12 @@ from termspace.models.base.model import Model
 from termspace.models.base.reading import Input, TermCounter, one_text
 from termspace.models.base.state import State
 from termspace.models.base.vocabulary import Vocabulary
+from termspace.models.embeddings.merging import merged_batches
 from termspace.storage.atomic import naming_a_full_disk
 from termspace.support.arrays import LARGEST_WEIGHT, Array, Floats, Int64s
 from termspace.support.checks import check_number, check_seed, check_whole
 from termspace.support.errors import Option, OptionError
+from termspace.support.parts import Parts
 from termspace.support.ranking import Explanation, heaviest
 from termspace.support.sharing import cached_property
 from termspace.text.analyzer import Analyzer
@@ -148,9 +150,19 @@ class Embedding(Model[Floats, Table]):
                 f"{type(self).__name__} reads words in order, which Counts have lost. Pass the texts, or "
                 "analyzer.tokens(texts)."
             )
+        analyzer = self.analyzer_for(texts)
+        batches = analyzer.token_batches(texts, n_jobs=self.n_jobs)
+        return self._learn(analyzer, batches, None if isinstance(texts, Iterator) else texts)
+
+    def learn_parts(self, texts: Parts[Input], labels: Parts[Any] | None) -> Table:
+        # Each step of training needs the one before it, so only the reading is shared out.
+        analyzer = self.analyzer_for([])
+        return self._learn(analyzer, merged_batches(texts, analyzer), None)
+
+    def _learn(self, analyzer: Analyzer, batches: Iterable[Any], rereadable: Input | None) -> Table:
         with SpooledTemporaryFile(_STREAM_BYTES_IN_MEMORY, prefix="termspace-") as file:
             stream = WordStream(file)
-            analyzer, totals, ids = self._read(texts, stream)
+            analyzer, totals, ids = self._read(analyzer, batches, rereadable, stream)
             vocabulary, columns = self._choose_words(analyzer, totals)
             # Ties go by spelling, since the stream's ids depend on the form that the texts came in.
             order = np.flatnonzero(columns >= 0)
@@ -177,15 +189,17 @@ class Embedding(Model[Floats, Table]):
         state = self.state_
         return state.nearest(self.vectorize(state, one_text(text))[0], n, state.trust)
 
-    def _read(self, texts: Any, stream: WordStream) -> tuple[Analyzer, Totals, Int64s]:
+    def _read(
+        self, analyzer: Analyzer, batches: Iterable[Any], texts: Input | None, stream: WordStream
+    ) -> tuple[Analyzer, Totals, Int64s]:
         """Fill the stream. Returns the totals of its words in code point order, and the id of each."""
-        analyzer, last = self.analyzer_for(texts), None
+        last = None
         with naming_a_full_disk("a temporary copy of the words (TMPDIR sets its folder)"):
-            for last in analyzer.token_batches(texts, n_jobs=self.n_jobs):
+            for last in batches:
                 stream.append(last.ids, last.offsets, len(last.strings))
         analyzer = analyzer.replace(words=(1, 1), chars=None)
         if last is None or not stream.size:
-            if not isinstance(texts, Iterator):  # Reading them again finds the option at fault.
+            if texts is not None:  # Reading them again finds the option at fault.
                 TermCounter(analyzer, self.n_jobs).count_to_fit(texts, keep_rows=False)
             raise no_terms_error(analyzer, stream.n_texts, None)
         ids = sorted_order(last.strings).astype(np.int64)

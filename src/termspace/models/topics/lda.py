@@ -13,17 +13,20 @@ from termspace.counts.totals import Totals, merge
 from termspace.engine.lda.learning import Learner, TopicCounts
 from termspace.engine.lda.scores import completion
 from termspace.engine.lda.shares import topic_shares
+from termspace.engine.sparse.vectors import stacked
 from termspace.models.base.estimator import takes_x_and_y
 from termspace.models.base.reading import Input
 from termspace.models.base.state import Sums
 from termspace.models.base.vocabulary import Vocabulary
 from termspace.models.topics.naming import CANDIDATES, TERMS_IN_A_NAME, Naming
+from termspace.models.topics.refining import SplitChains, first_sample
 from termspace.models.topics.themes import Assignment, Thematic
 from termspace.models.topics.topical import TopicalModel, TopicTable
 from termspace.models.topics.trials import choose_number, rerun_stability
 from termspace.support.arrays import Doubles, Flags, Floats, Int64s
 from termspace.support.checks import check_flag, check_number, check_seed, check_whole
 from termspace.support.errors import Option, OptionError
+from termspace.support.parts import Parts
 from termspace.support.progress import report_progress, show_progress
 from termspace.support.ranking import Explanation, heaviest
 from termspace.support.sharing import cached_property
@@ -340,11 +343,14 @@ class LDA(Thematic, TopicalModel[Topics]):
         check_seed(self.random_state)
 
     def learn(self, texts: Input, labels: Any) -> Topics:
+        return self.learn_parts(self.in_parts(texts), None)
+
+    def learn_parts(self, texts: Parts[Input], labels: Parts[Any] | None) -> Topics:
         return self._learn(texts)[0]
 
     def learn_transform(self, texts: Input, labels: Any) -> tuple[Topics, Floats]:
-        state, counts = self._learn(texts)
-        return state, state.shares(counts, self.n_jobs)
+        state, counts = self._learn(self.in_parts(texts))
+        return state, stacked(list(counts.collect(lambda part: state.shares(part, self.n_jobs))))
 
     def vectorize(self, state: Topics, texts: Input) -> Floats:
         return state.shares(state.vocabulary.matrix(texts, None, self.n_jobs), self.n_jobs)
@@ -353,20 +359,35 @@ class LDA(Thematic, TopicalModel[Topics]):
         state = self.state_
         return state, state.vocabulary.matrix(texts, None, self.n_jobs)
 
-    def _learn(self, texts: Input) -> tuple[Topics, csr_array]:
-        analyzer, counted = self._count(texts)
-        vocabulary, columns = self._choose(analyzer, counted.totals)
-        counts = counted.matrix(columns, len(vocabulary), None, self.n_jobs)
-        if not counts.nnz:
+    def _learn(self, texts: Parts[Input]) -> tuple[Topics, Parts[csr_array]]:
+        counted = self._count_parts(texts)
+        vocabulary = self._choose(counted.analyzer, counted.totals)[0]
+        seen, kept, terms = counted.totals, vocabulary.totals, vocabulary.totals.terms
+        if not kept.counts.any():
             raise ValueError("These texts hold no term of the vocabulary, so there is nothing to learn.")
         # The default is no request, and so works on any data. Its surplus topics stay about empty.
-        if self.n_topics not in (None, _USUAL_TOPICS) and (self.n_topics or 0) > min(counts.shape):
+        if self.n_topics not in (None, _USUAL_TOPICS) and (self.n_topics or 0) > (
+            most := min(kept.n_texts, len(kept))
+        ):
             raise OptionError(
                 Option("n_topics", self.n_topics),
-                f" is more than the data has: these {counts.shape[0]:,} texts and {len(vocabulary):,} terms "
-                f"have at most {min(counts.shape):,}. Lower it.",
+                f" is more than the data has: these {kept.n_texts:,} texts and {len(vocabulary):,} terms "
+                f"have at most {most:,}. Lower it.",
             )
-        return self._sample(vocabulary, counts, counted.totals, None), counts
+        counts = counted.parts.map(lambda part: part.matrix(terms))
+        del counted
+        rng = np.random.default_rng(self.random_state)
+        sample = first_sample(counts, kept, rng)
+        state = self._sample(vocabulary, sample, seen, None)
+        if sample.shape[0] == kept.n_texts:
+            return state, counts
+        del sample
+        with show_progress() if self.progress else nullcontext():
+            learner = self._learner(rng, "refining on all the texts")
+            learner.explore(chains := SplitChains(counts, state.sampled, rng, learner.on_sweep))
+            sampled = learner.settle(chains)
+        whole = Topics.of(vocabulary, sampled, learner.sweeps, learner.converged)
+        return replace(whole, seen=state.seen, complete=state.complete), counts
 
     def _sample(
         self, vocabulary: Vocabulary, counts: csr_array, seen: Totals, before: Topics | None

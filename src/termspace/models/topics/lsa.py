@@ -7,7 +7,9 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from termspace.engine.linalg.products import sparse_times_dense
-from termspace.engine.linalg.svd import truncated_svd
+from termspace.engine.linalg.split_matrix import RowBlock, SplitMatrix
+from termspace.engine.linalg.svd import split_svd
+from termspace.engine.sparse.vectors import stacked
 from termspace.engine.sparse.weighting import Weighting
 from termspace.models.base.overlaps import term_in
 from termspace.models.base.reading import Input, one_text
@@ -16,6 +18,7 @@ from termspace.models.topics.topical import TopicalModel, TopicTable
 from termspace.support.arrays import Doubles, Floats, Int64s
 from termspace.support.checks import check_choice, check_seed, check_whole
 from termspace.support.errors import Option, OptionError
+from termspace.support.parts import Parts
 from termspace.support.progress import report_progress
 from termspace.support.ranking import Explanation, heaviest
 from termspace.text.analyzer import Analyzer
@@ -174,16 +177,29 @@ class LSA(TopicalModel[Axes]):
         return np.array(self.state_.axes[2])
 
     def learn(self, texts: Input, labels: Any) -> Axes:
-        return self.learn_transform(texts, labels)[0]
+        return self.learn_parts(self.in_parts(texts), None)
+
+    def learn_parts(self, texts: Parts[Input], labels: Parts[Any] | None) -> Axes:
+        return self._learn(texts, None)
 
     def learn_transform(self, texts: Input, labels: Any) -> tuple[Axes, Floats]:
-        asked, seed = int(self.n_components or 0), self.random_state
-        analyzer, counted = self._count(texts)
-        vocabulary, columns = self._choose(analyzer, counted.totals)
-        kept = vocabulary.totals
+        vectors: list[Floats] = []
+        return self._learn(self.in_parts(texts), vectors), stacked(vectors)
+
+    def vectorize(self, state: Axes, texts: Input) -> Floats:
+        matrix = state.vocabulary.matrix(texts, state.weighting, self.n_jobs)
+        return sparse_times_dense(matrix, state.table, self.n_jobs)
+
+    def _learn(self, texts: Parts[Input], vectors: list[Floats] | None) -> Axes:
+        """On one machine, it can add the vectors of each part to a list."""
+        asked, n_jobs = int(self.n_components or 0), texts.n_jobs
+        counted = self._count_parts(texts)
+        vocabulary = self._choose(counted.analyzer, counted.totals)[0]
+        kept, terms = vocabulary.totals, vocabulary.totals.terms
         weighting = Weighting(self.tf, inverse_frequency(self.idf, kept.df, kept.n_texts), "l2")
-        matrix = counted.matrix(columns, len(kept), weighting, self.n_jobs)
-        if not matrix.data.any():
+        matrix = SplitMatrix(counted.parts.map(lambda part: RowBlock.of(part.matrix(terms, weighting))))
+        del counted
+        if not matrix.blocks.total(lambda block: int(block.rows.data.any())):
             raise OptionError(
                 "No term has any weight in these texts. Check ",
                 Option("vocabulary"),
@@ -194,7 +210,7 @@ class LSA(TopicalModel[Axes]):
         most = min(matrix.shape)
         if asked <= most:
             report_progress(f"Finding the axes of {kept.n_texts:,} texts")
-            values, table = truncated_svd(matrix, min(asked or _USUAL_COMPONENTS, most), seed, self.n_jobs)
+            values, table = split_svd(matrix, min(asked or _USUAL_COMPONENTS, most), self.random_state)
             most = len(values)
         if asked > most:
             raise OptionError(
@@ -202,12 +218,15 @@ class LSA(TopicalModel[Axes]):
                 f" is more than the data has: these {kept.n_texts:,} texts and {len(kept):,} terms have at "
                 f"most {most:,}. Lower it, or leave it out.",
             )
-        vectors = sparse_times_dense(matrix, table, self.n_jobs)
-        return Axes(vocabulary, table, weighting, np.stack([values, *_explained(matrix, vectors)])), vectors
 
-    def vectorize(self, state: Axes, texts: Input) -> Floats:
-        matrix = state.vocabulary.matrix(texts, state.weighting, self.n_jobs)
-        return sparse_times_dense(matrix, state.table, self.n_jobs)
+        def moments(block: RowBlock) -> Doubles:
+            along = sparse_times_dense(block.rows, table, n_jobs)
+            if vectors is not None:
+                vectors.append(along)
+            return _moments(block.rows, along)
+
+        explained = _explained(matrix.blocks.total(moments) / kept.n_texts, len(values))
+        return Axes(vocabulary, table, weighting, np.stack([values, *explained]))
 
 
 def _ends(weights: Floats, n: int, end: str) -> Int64s:
@@ -219,11 +238,20 @@ def _ends(weights: Floats, n: int, end: str) -> Int64s:
     return terms[heaviest(np.abs(weights[terms]), n)]
 
 
-def _explained(matrix: Any, vectors: Floats) -> tuple[Doubles, Doubles]:
+def _moments(matrix: Any, vectors: Floats) -> Doubles:
+    """In one array: the sums of the vectors' squares and of the vectors, and the same of the matrix."""
+    return np.concatenate(
+        [
+            np.einsum("ij,ij->j", vectors, vectors, dtype=np.float64),
+            vectors.sum(axis=0, dtype=np.float64),
+            [np.einsum("i,i", matrix.data, matrix.data, dtype=np.float64)],
+            np.bincount(matrix.indices, matrix.data, matrix.shape[1]),
+        ]
+    )
+
+
+def _explained(mean_moments: Doubles, width: int) -> tuple[Doubles, Doubles]:
     """The variance along each axis, and its share of the sum of the variances of the matrix's columns."""
-    texts = len(vectors)
-    squares = np.einsum("ij,ij->j", vectors, vectors, dtype=np.float64)
-    variances = np.maximum(0, squares / texts - vectors.mean(axis=0, dtype=np.float64) ** 2)
-    means = np.bincount(matrix.indices, matrix.data) / texts
-    whole = np.einsum("i,i", matrix.data, matrix.data, dtype=np.float64) / texts - np.square(means).sum()
+    squares, means, (square,), mean_row = np.split(mean_moments, [width, 2 * width, 2 * width + 1])
+    variances, whole = np.maximum(0, squares - means**2), square - np.square(mean_row).sum()
     return variances, variances / whole if whole > 1e-6 else np.zeros_like(variances)
