@@ -5,16 +5,21 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
+import pyarrow.parquet as pq
 from harness import Bench, duration, timed
 
 import termspace as ts
+from termspace.files.matrices import replacing_vectors, write_parts
+from termspace.models.topics import refining
 
+IN_ROUNDS = ("LSA", "DenseBagOfWords", "LDA")
 SMALL, LARGE = 360 * 10**6, 3600 * 10**6
 #: Ranks follow Zipf's law, steeper after this many words, as in large corpora: the vocabulary grows as N^0.55.
 CORE_WORDS, TAIL_EXPONENT = 10_000, 1.8
@@ -23,10 +28,10 @@ FIT = """
 import re, sys, time, termspace as ts
 def mib(field): return int(re.search(field + r":\\s*(\\d+)", open("/proc/self/status").read())[1]) / 1024
 model, corpus = {model}, ts.read(sys.argv[1], "text")
-type(model)(model.analyzer).fit(next(corpus.arrow_batches()))
+type(model)(model.analyzer).fit(next(corpus.arrow_batches())[:2000])
 before, start = mib("VmRSS"), time.perf_counter()
 model.fit(corpus)
-print(time.perf_counter() - start, before, mib("VmHWM"), len(model.vocabulary_), model.document_frequency_.sum())
+print(time.perf_counter() - start, before, mib("VmHWM"), len(model.vocabulary_), model.vocabulary_.totals.df.sum())
 """
 
 
@@ -84,25 +89,97 @@ def larger_than_memory(bench, folder):
             fit(f"word 1–2-grams, 360 MB, memory={m!r}", pairs.format(m), small) for m in (None, "500MB")
         }
         assert len(results) == 1
+    for name in IN_ROUNDS:
+        if bench.wants(f"rounds: {name}"):
+            fit(f"{name}, 360 MB", f"ts.{name}(max_features=32768)", small)
+
+
+def local_cluster():
+    from distributed import LocalCluster
+
+    return LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
+
+
+def own_parts(bench, folder):
+    """From a file to Parquet parts, with the workers reading and writing, against one process with threads."""
+    from distributed import Client
+
+    texts = pa.chunked_array([pa.array(bench.column("newsgroups") + bench.column("literature_es"))] * 4)
+    table = pa.table({"text": texts})
+    savers = {
+        "Parquet": lambda path: pq.write_table(table, path, row_group_size=5000),
+        "CSV": lambda path: pyarrow.csv.write_csv(table, path),
+        "JSON Lines": lambda path: table.to_pandas().to_json(
+            path, orient="records", lines=True, force_ascii=False
+        ),
+    }
+
+    def ours(corpus):
+        ts.dask.write(model := ts.dask.fit(ts.TfIdf(), corpus), corpus, folder / "there")
+        return model
+
+    def alone(corpus):
+        model = ts.TfIdf().fit(corpus)
+        with replacing_vectors(folder / "here", []) as draft:
+            write_parts(draft, model.transform_blocks(corpus), None)
+        return model
+
+    def compared(left, right):
+        there, here = (pq.read_table(folder / name / "matrix.parquet") for name in ("there", "here"))
+        assert left.terms_ == right.terms_
+        assert there.equals(here)
+        return "the same rows"
+
+    with local_cluster() as workers, Client(workers):
+        for (kind, save), suffix in zip(savers.items(), ("parquet", "csv", "jsonl"), strict=True):
+            if bench.wants(name := f"parts: {kind}, {texts.nbytes / 1e6:.0f} MB of text"):
+                save(path := folder / f"texts.{suffix}")
+                os.sync()
+                corpus = ts.read(path, "text")
+                bench.race(name, partial(ours, corpus), partial(alone, corpus), 0.7, compared)
+
+
+def agreement(bench):
+    """Two workers against one machine, with a tenth of wiki_en held out."""
+    import dask.bag
+    from distributed import Client
+
+    texts = bench.column("wiki_en")
+    held_out, texts = texts[::10], [text for row, text in enumerate(texts) if row % 10]
+    refining.SAMPLE_TOKENS //= 8  # Or the sample would hold all of this corpus.
+
+    def compared(left, right):
+        if isinstance(left, ts.LDA):
+            return f"perplexity {left.perplexity(held_out):,.0f} and {right.perplexity(held_out):,.0f}"
+        return f"vectors differ by {np.abs(left.transform(held_out) - right.transform(held_out)).max():.0e} at most"
+
+    with local_cluster() as workers, Client(workers) as client:
+        half = len(texts) // 2
+        bag = dask.bag.from_delayed(client.scatter([texts[:half], texts[half:]], hash=False))
+        for kind in (ts.LSA, ts.DenseBagOfWords, ts.LDA, ts.Word2Vec):
+            if bench.wants(name := f"agreement: {kind.__name__}"):
+                ts.dask.fit(kind(), dask.bag.from_sequence(held_out[:100], npartitions=2))
+                kind().fit(held_out[:100])
+                (ours, left), (peer, right) = (
+                    timed(lambda k=kind: ts.dask.fit(k(), bag)),
+                    timed(lambda k=kind: k().fit(texts)),
+                )
+                bench.row(name, ours, peer, None, compared(left, right))
 
 
 def cluster(bench):
     import dask.bag
     from dask_ml.feature_extraction.text import CountVectorizer
-    from distributed import Client, LocalCluster, wait
+    from distributed import Client, wait
 
     texts = bench.column("literature_es") * 4
-    options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
-    with LocalCluster(**options) as workers, Client(workers) as client:
+    with local_cluster() as workers, Client(workers) as client:
         parts = client.scatter([texts[part::8] for part in range(8)], hash=False)
         bag = dask.bag.from_delayed(parts).persist()
         wait(bag)
 
         def ours():
             return ts.dask.transform(ts.dask.fit(ts.BagOfWords(), bag), bag).compute()
-
-        def alone():
-            return ts.BagOfWords().fit(texts).transform(texts)
 
         def peer():
             return CountVectorizer(token_pattern=r"\w+").fit_transform(bag).compute()
@@ -111,7 +188,6 @@ def cluster(bench):
             return f"{left.sum():,} and {right.sum():,} terms counted"
 
         bench.race("cluster: fit and transform of 105 MB, against dask-ml", ours, peer, 10, compared)
-        bench.race("cluster: the same, against one process of ours", ours, alone, None, compared)
 
 
 def unit_costs():
@@ -138,8 +214,14 @@ def main():
     if bench.wants("cluster"):
         cluster(bench)
         unit_costs()
-    if bench.wants("stream: words") or bench.wants("stream: budget"):
-        with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder:
+        if any(bench.wants(f"parts: {kind}") for kind in ("Parquet", "CSV", "JSON Lines")):
+            own_parts(bench, Path(folder))
+        if any(bench.wants(f"agreement: {name}") for name in (*IN_ROUNDS, "Word2Vec")):
+            agreement(bench)
+        if any(
+            map(bench.wants, ("stream: words", "stream: budget", *(f"rounds: {name}" for name in IN_ROUNDS)))
+        ):
             larger_than_memory(bench, Path(folder))
 
 
