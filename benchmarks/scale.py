@@ -97,7 +97,13 @@ def larger_than_memory(bench, folder):
 def local_cluster():
     from distributed import LocalCluster
 
-    return LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
+    return LocalCluster(
+        n_workers=2,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
+    )
 
 
 def own_parts(bench, folder):

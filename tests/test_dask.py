@@ -21,7 +21,10 @@ ANALYZER = ts.Analyzer("es", words=(1, 2), reduce="stem")
 
 def local_cluster():
     options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
-    with distributed.LocalCluster(**options) as cluster, distributed.Client(cluster) as client:
+    with (
+        distributed.LocalCluster(**options, scheduler_kwargs={"dashboard_address": "127.0.0.1:0"}) as cluster,
+        distributed.Client(cluster) as client,
+    ):
         yield client
 
 

@@ -15,13 +15,16 @@ def same_file(name):
 def scheduler():
     distributed = pytest.importorskip("distributed")
     options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
-    with distributed.LocalCluster(**options) as cluster:
+    with distributed.LocalCluster(
+        **options, scheduler_kwargs={"dashboard_address": "127.0.0.1:0"}
+    ) as cluster:
         yield cluster.scheduler_address
 
 
 def test_a_cluster_writes_what_one_machine_does(run, posts, scheduler, small_batches, monkeypatch):
     monkeypatch.setattr("termspace.dask.inputs.SENT_BYTES", 4000)
     monkeypatch.setattr("termspace.files.splitting.LEAST_PIECE_BYTES", 1000)
+    monkeypatch.setattr("termspace.files.splitting._TAIL_BYTES", 100)
 
     def both(options):
         run(f"vectorize posts.csv {options} -o here")
