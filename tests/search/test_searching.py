@@ -8,9 +8,15 @@ from pathlib import Path
 
 import pytest
 from contract import TEXTS
+from hard_texts import OPTIONS, TEXT
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import termspace as ts
+from termspace.counts.lexicon import Lexicon
 from termspace.search import bm25_search, segments
+from termspace.search.queries import QueryReader
+from termspace.search.scanning import count_with_words
 from termspace.storage import container
 
 STEMS = {"cat": "cat", "cats": "cat", "catalog": "catalog", "dog": "dog", "dogs": "dog", "the": "the"}
@@ -235,4 +241,19 @@ def test_a_compound_and_its_joined_form_share_one_weight():
     whole = shares["router"]
     assert shares == pytest.approx(
         {"router": whole, "wi": whole, "fi": whole, "wi-fi": whole / 2, "wifi": whole / 2}
+    )
+
+
+@pytest.mark.parametrize(
+    "options", [*OPTIONS, *(ts.Index.default_analyzer(lang).changed_options for lang in ("fr", "uk"))]
+)
+@settings(max_examples=10)
+@given(texts=st.lists(TEXT, min_size=1, max_size=20))
+def test_reading_the_words_too_gives_the_analyzers_own_counts(options, texts):
+    analyzer = ts.Analyzer(**options)
+    counts, _ = count_with_words(texts, QueryReader(analyzer, Lexicon(), is_natural=False), 1)
+    expected = analyzer.count(texts)
+    assert (counts.terms, counts.matrix.toarray().tolist()) == (
+        expected.terms,
+        expected.matrix.toarray().tolist(),
     )

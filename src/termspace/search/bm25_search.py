@@ -138,8 +138,10 @@ def scored_segments(
     if conditions and any(completions := conditions.completions(present)):
         queries, prefixes = with_completions(queries, completions, has_words=words[0].in_order)
     columns = [segment.table.find(queries.terms) for segment in segments]
-    df = sum(segment.present.df[found] for segment, found in zip(segments, columns, strict=True))
-    n_texts, length = (sum(getattr(s.present, name) for s in segments) for name in ("n_texts", "length"))
+    df = n_texts = length = 0
+    for segment, found in zip(segments, columns, strict=True):
+        held = segment.present
+        df, n_texts, length = df + held.df[found], n_texts + held.n_texts, length + held.length  # type: ignore[assignment]
     now = model.weighting_of(df, n_texts, length)  # type: ignore[arg-type]
     assert now.idf is not None
     for entries in filter(len, prefixes):  # Or a rare misspelling would outrank the word that was meant.

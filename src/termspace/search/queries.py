@@ -16,6 +16,7 @@ from termspace.engine.search.rescoring import READING, WHOLE, weigh_queries
 from termspace.engine.strings import Strings
 from termspace.models.base.reading import Input, TermCounter, is_analyzed
 from termspace.search.syntax import Clause
+from termspace.search.twin_scanner import TwinScanner
 from termspace.support.arrays import Bytes, Floats, Ids, Offsets
 from termspace.support.sharing import cached_property
 from termspace.text.analyzer import Analyzer
@@ -129,11 +130,8 @@ class QueryReader:
         known = scanners.known
         words = (word.text for phrases in parsed for phrase in phrases for word in phrase)
         if new := list(dict.fromkeys(word for word in words if word and word not in known)):
-            terms = each_word(Strings.of(new), self.of_words, self.lexicon).to_list()
-            known |= {word: (term, "") for word, term in zip(new, terms, strict=True)}
-            if new := [word for word in new if WILDCARD in word or not known[word][0]]:
-                spellings = each_word(Strings.of(new), self.folding).to_list()
-                known |= {word: ("", spelling) for word, spelling in zip(new, spellings, strict=True)}
+            spellings = each_word(Strings.of(new), self.folding).to_list()
+            known |= {word: ("", spelling) for word, spelling in zip(new, spellings, strict=True)}
         slots = iter(
             [[[Slot(*known[text], link) for text, link in p] for p in phrases] for phrases in parsed]
         )
@@ -150,7 +148,7 @@ class QueryReader:
         return queries
 
     def _keep(self, scanners: "_Scanners") -> None:
-        if scanners.terms.nbytes < 4 * KEPT_BYTES and len(scanners.known) < _MOST_KNOWN_WORDS:
+        if scanners.nbytes < 4 * KEPT_BYTES and len(scanners.known) < _MOST_KNOWN_WORDS:
             self._idle.append(scanners)
 
 
@@ -159,63 +157,64 @@ class _Scanners:
 
     def __init__(self, reader: QueryReader) -> None:
         lookup, (terms, self._written) = StemLookup(reader.lexicon, learns=False), reader.for_queries
-        self.terms = terms.rules.new_scanner(None, lookup)
         #: The term and the pattern of each word that a clause has had.
         self.known: dict[str | None, tuple[str, str]] = {None: ("", "")}
-        self._reader, self._term_of = reader, dict[int, int]()
         self._places: Ids = np.zeros(0, np.int32)
         self._light_terms: Ids = np.zeros(0, np.int32)
-        if self._written:
-            self._words = self._written.rules_in_order.new_scanner(None, lookup)
+        if self._written is None:
+            self._terms = terms.rules.new_scanner(None, lookup)
+            return
+        self._twin = TwinScanner(terms.rules, self._written.rules_in_order, lookup)
+        self._terms = self._twin.terms
         if len(reader.function_words):  # They get the first numbers, by which the kernel knows them.
-            self._words.intern_words(reader.function_words)
-            light = each_word(self._words.table.strings(), reader.of_words, reader.lexicon)
-            self._light_terms = self.terms.intern_words(light)
+            self._twin.words.intern_words(reader.function_words)
+            light = each_word(self._twin.words.table.strings(), reader.of_words, reader.lexicon)
+            self._light_terms = self._terms.intern_words(light)
+
+    @property
+    def nbytes(self) -> int:
+        return (self._twin if self._written else self._terms).nbytes
 
     def tokens(self, texts: list[str]) -> Tokens:
         """With a table that has each occurrence, and not all the words that the scanner has met."""
-        offsets, ids = self._words.words(self._words.recipe.prepare(Strings.of(texts)))
-        is_word = ids >= 0
-        words = self._words.table.strings()[ids[is_word]]
-        ids[is_word] = np.arange(len(words))
-        return Tokens(self._written, words, Rows(offsets, ids), _NO_LEXICON)
+        twin = self._twin
+        offsets, ids = twin.scan_words(twin.words.recipe.prepare(Strings.of(texts)))
+        numbers = ids[is_word := ids >= 0]
+        ids[is_word] = np.arange(len(numbers))
+        tokens = Tokens(self._written, twin.words.table.strings()[numbers], Rows(offsets, ids), _NO_LEXICON)
+        if not all(map(self.known.__contains__, tokens.terms)):
+            pairs = zip(tokens.terms, twin.terms_of(numbers).to_list(), strict=True)
+            self.known |= {word: (term, "") for word, term in pairs if term and WILDCARD not in word}
+        return tokens
 
     def scan(self, texts: Strings, with_words: bool, loose: float) -> Queries:
-        batch = self.terms.recipe.prepare(texts)
-        terms = self.terms.scan(batch)
-        words = self._words.words(batch) if with_words or len(self._light_terms) else terms
-        most, self._places = len(terms.ids), grown(self._places, len(self.terms.table))
+        batch = self._terms.recipe.prepare(texts)
+        terms, words = self._twin.scan(batch) if self._written else [self._terms.scan(batch)] * 2
+        most, self._places = len(terms.ids), grown(self._places, len(self._terms.table))
         found = QueryTerms(np.empty_like(terms.offsets), np.empty(most, np.int32), np.empty(most, np.float32))
         size = weigh_queries(terms, words, self._light_terms, 1 - FUNCTION_WORD_WEIGHT, self._places, found)
-        names, factors = self.terms.table.strings()[found.terms[:size]], found.factors[:size]
+        names, factors = self._terms.table.strings()[found.terms[:size]], found.factors[:size]
         if not with_words:
             return _without_words(found.offsets, names, factors)
-        at = np.flatnonzero(words.ids >= 0)
-        manners = np.where(words.ids[at - 1] == ALSO, np.uint8(READING), np.uint8(WHOLE))
-        if READING in manners:
+        at = (words.ids >= 0).nonzero()[0]
+        manners = _MANNERS.take(words.ids[at - 1] == ALSO)
+        if READING in manners.data:
             self._halve_compounds(words, found)
-        typed = at.searchsorted(words.offsets), self._words.table.strings()[words.ids[at]], manners
+        typed = at.searchsorted(words.offsets), self._twin.words.table.strings()[words.ids[at]], manners
         return Queries(found.offsets, names, factors, np.full(size, loose, np.float32), *typed)
 
     def _halve_compounds(self, words: Rows, queries: QueryTerms) -> None:
         """A compound and its first reading, as "wi-fi" and "wifi", share one word's weight."""
-        ids, term_of = words.ids, self._term_of
-        marks = np.flatnonzero(ids == ALSO)
-        marks = marks[(marks < 2) | (ids[marks - 2] != ALSO)]
-        pairs = ids[np.column_stack([marks - 1, marks + 1])]
-        if new := [word for word in np.unique(pairs).tolist() if word >= 0 and word not in term_of]:
-            terms = each_word(
-                self._words.table.strings()[np.array(new)], self._reader.of_words, self._reader.lexicon
-            )
-            term_of |= zip(new, self.terms.table.find(terms).tolist(), strict=True)
-        for query, pair in zip(
-            words.offsets.searchsorted(marks, "right").tolist(), pairs.tolist(), strict=True
-        ):
-            for entry in range(*queries.offsets[query - 1 : query + 1]):
-                if queries.terms[entry] in map(term_of.get, pair) and queries.factors[entry] >= 1:
+        marks = np.flatnonzero(words.ids == ALSO)
+        marks = marks[(marks < 2) | (words.ids[marks - 2] != ALSO)]
+        pairs = self._twin.term_of[words.ids[np.column_stack([marks - 1, marks + 1])]].tolist()
+        for query, (whole, reading) in zip(words.offsets.searchsorted(marks, "right"), pairs, strict=True):
+            for entry in range(*queries.offsets[query - 1 : query + 1]) if whole != reading else ():
+                if queries.terms[entry] in (whole, reading) and queries.factors[entry] >= 1:
                     queries.factors[entry] -= 0.5
 
 
+_MANNERS = np.array([WHOLE, READING], np.uint8)
 _NO_LEXICON = Lexicon()
 
 

@@ -1,6 +1,6 @@
 """The words of an index's texts in order, as they were written: its positions."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -96,10 +96,7 @@ class WordSegment:
 
     @classmethod
     def joined(cls, segments: Sequence[Self]) -> Self:
-        words, places = united(segment.words for segment in segments)
-        sources = np.empty(len(words), np.int64)
-        sources[np.concatenate(places)] = np.arange(sum(map(len, places)))
-        terms = Strings.concatenated(segment.terms for segment in segments)[sources]
+        words, terms, places = united([s.words for s in segments], [s.terms for s in segments])
         ids = np.concatenate([segment.rows.ids for segment in segments])
         offsets = offsets_of(np.concatenate([np.diff(segment.rows.offsets) for segment in segments]))
         start = 0
@@ -149,11 +146,15 @@ def take_rows(rows: Rows, which: Any) -> Rows:
     return Rows(offsets, rows.ids[np.repeat(starts - offsets[:-1], sizes) + np.arange(offsets[-1])])
 
 
-def united(tables: Iterable[Strings]) -> tuple[Strings, list[Ids]]:
-    """Of tables in code point order: all their strings in that order, and where each table's are."""
+def united(tables: Sequence[Strings], terms: Sequence[Strings]) -> tuple[Strings, Strings, list[Ids]]:
+    """Of tables in code point order: all their words in that order, their terms, and where each table's are."""
     *earlier, words = tables
     places = [np.arange(len(words), dtype=np.int32)]
     for table in reversed(earlier):  # The large ones come first, and are copied least.
         words, own, others = union(table, words)
         places = [own, *(others[place] for place in places)]
-    return words, places
+    if not earlier:
+        return words, terms[0], places
+    sources = np.empty(len(words), np.int64)
+    sources[np.concatenate(places)] = np.arange(sum(map(len, places)))
+    return words, Strings.concatenated(terms)[sources], places

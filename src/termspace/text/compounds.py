@@ -54,6 +54,7 @@ _CLITICS = {
     "ca": "me te se nos vos us lo la los les li ho hi ne en",
 }
 _NAME = re.compile(r"[+#&]|[^\W\d]\.|-..?$")
+_IS_LINK = np.isin(np.arange(256), list(b"-&."))
 _HOST = re.compile(r"(?:\w+://)?(?:[^/@]*@)?(?:www\.)?([^/:?#]*)", re.IGNORECASE)
 
 
@@ -138,9 +139,11 @@ def other_readings(
 ) -> Readings:
     """What a query might have in place of these tokens, in their order. `unwanted` kinds play no part."""
     tokens, kinds, _ = lexed
-    usable = (tokens.ends - tokens.starts <= LONGEST_WORD_BYTES) & ~np.isin(kinds, list(unwanted))
+    is_wanted = np.ones(256, np.bool_)
+    is_wanted[list(unwanted)] = False
+    usable = (tokens.ends - tokens.starts <= LONGEST_WORD_BYTES) & is_wanted[kinds]
     is_word = usable & (kinds == Kind.WORD)
-    found = []
+    found: list[Readings] = []
 
     def add(strings: Strings, firsts: Int64s, lasts: Int64s | None = None) -> None:
         words = np.full(len(strings), Kind.WORD, np.uint8)
@@ -164,30 +167,35 @@ def other_readings(
     def each(change: Callable[[str], str], which: Int64s) -> Strings:
         return Strings.of(map(change, tokens[which].to_list()))
 
+    # Each kind is skipped where it is absent: a query has few, and every step costs more than its search.
     wholes, firsts, lasts = _chains(lexed, is_word)
-    dotted = wholes.holding(b".")  # It may be the host of an address.
-    add(wholes[dotted], firsts[dotted], lasts[dotted])
-    add(_without_links()(wholes), firsts, lasts)
-    linked = having(is_word | (kinds == Kind.ACRONYM), b"-&.")
-    linked = linked[_has_no_decimals(tokens[linked])]
-    add(_without_links()(tokens[linked]), linked)
-    divided = having(is_word | usable & (kinds == Kind.NUMBER), b"-&_/:")
-    divided = np.union1d(divided, np.flatnonzero(usable & (kinds == Kind.HASHTAG)))
-    add_parts(tokens[divided], divided)
-    names = having(is_word, b"+#@*\xb7")
-    add_parts(each(plain_form(None), names), names, shortest=3)  # "disney+" is Disney, but "c++" is not C.
-    nouns = np.union1d(having(is_word, b"'"), having(is_word, _HANGUL_LEAD_BYTES))
-    add(each(_noun, nouns), nouns)
-    addresses = np.flatnonzero(usable & (kinds == Kind.URL))
-    hosts = each(_host, addresses)
-    named = hosts.holding(b".")
-    named = named[_has_no_decimals(hosts[named])]
-    add(hosts[named], addresses[named])
-    add_parts(hosts, addresses)
+    if len(wholes):
+        dotted = wholes.holding(b".")  # It may be the host of an address.
+        add(wholes[dotted], firsts[dotted], lasts[dotted])
+        add(_without_links()(wholes), firsts, lasts)
+    if len(linked := having(is_word | (kinds == Kind.ACRONYM), b"-&.")):
+        linked = linked[_has_no_decimals(tokens[linked])]
+        add(_without_links()(tokens[linked]), linked)
+    is_divided = usable & (kinds == Kind.HASHTAG)
+    is_divided[having(is_word | usable & (kinds == Kind.NUMBER), b"-&_/:")] = True
+    if len(divided := is_divided.nonzero()[0]):
+        add_parts(tokens[divided], divided)
+    if len(names := having(is_word, b"+#@*\xb7")):  # "disney+" is Disney, but "c++" is not C.
+        add_parts(each(plain_form(None), names), names, shortest=3)
+    if len(nouns := having(is_word, b"'" + _HANGUL_LEAD_BYTES)):
+        add(each(_noun, nouns), nouns)
+    if len(addresses := (usable & (kinds == Kind.URL)).nonzero()[0]):
+        hosts = each(_host, addresses)
+        named = hosts.holding(b".")
+        named = named[_has_no_decimals(hosts[named])]
+        add(hosts[named], addresses[named])
+        add_parts(hosts, addresses)
+    if not found:
+        return Readings(tokens[:0], kinds[:0], firsts, lasts)
 
     strings = Strings.concatenated(part.strings for part in found)
     kinds, firsts, lasts = (np.concatenate([part[field] for part in found]) for field in (1, 2, 3))
-    wanted = ~np.isin(kinds, list(unwanted))
+    wanted = is_wanted[kinds]
     if split:  # As for any word, but an elided article is no reading of it.
         strings, kinds, offsets = split(strings, kinds)
         sizes = np.diff(offsets)
@@ -199,13 +207,13 @@ def other_readings(
 
 def _chains(lexed: Lexemes, is_word: Flags) -> tuple[Strings, Int64s, Int64s]:
     """The runs of words with only a hyphen, & or dot between them (well-known), and their first and last."""
-    (tokens, _, (offsets, items)), links = lexed, np.frombuffer(b"-&.", np.uint8)
-    words = np.flatnonzero(is_word)
-    strings = np.searchsorted(offsets, np.flatnonzero(items >= 0)[words], "right")
+    tokens, _, (offsets, items) = lexed
+    words = is_word.nonzero()[0]
     ends = tokens.ends[words[:-1]]
-    linked = (
-        (tokens.starts[words[1:]] == ends + 1) & (np.diff(strings) == 0) & np.isin(tokens.data[ends], links)
-    )
+    linked = (tokens.starts[words[1:]] == ends + 1) & _IS_LINK[tokens.data[ends]]
+    if not linked.any():
+        return tokens[:0], words[:0], words[:0]
+    linked &= np.diff(np.searchsorted(offsets, np.flatnonzero(items >= 0)[words], "right")) == 0
     edges = np.diff(linked.astype(np.int8), prepend=0, append=0)
     firsts, lasts = words[np.flatnonzero(edges > 0)], words[np.flatnonzero(edges < 0)]
     short = tokens.ends[lasts] - tokens.starts[firsts] <= LONGEST_WORD_BYTES

@@ -111,11 +111,11 @@ class Scanner:
 
     def _apply_rules(self, lexed: Lexemes) -> Rows:
         if not self.recipe.readings:
-            return self._apply_word_rules(lexed)
-        words = self._apply_word_rules(with_readings(lexed, self.recipe.readings(lexed)))
+            return self.apply_word_rules(lexed)
+        words = self.apply_word_rules(with_readings(lexed, self.recipe.readings(lexed)))
         return without(words, needless_readings(words.ids))
 
-    def _apply_word_rules(self, lexed: Lexemes) -> Rows:
+    def apply_word_rules(self, lexed: Lexemes) -> Rows:
         tokens, kinds, rows = lexed
         rules = self.recipe.word_rules
         if rules is None:
