@@ -3,7 +3,9 @@
 import random
 import time
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from itertools import chain
 from typing import Any
 
 import bm25q
@@ -76,27 +78,39 @@ def batch_speed(bench: Bench, name: str, index: ts.Index, queries: list[str], ti
         agree = [hits[0].id % size in rows % size for hits, rows in zip(ours, theirs.documents, strict=True)]
         return f"it has our best hit for {np.mean(agree):.0%}"
 
-    retrieve(queries[:50])  # It compiles.
+    retrieve(queries)  # It compiles, for each kind of query.
     bench.race(name, lambda: index.search(queries), lambda: retrieve(queries), 6, same_best, len(queries))
 
 
 def phrase_speed(bench: Bench, name: str, index: ts.Index, peer: tantivy.Index, phrases: list[str]) -> None:
     searcher, queries = peer.searcher(), [f'"{phrase}"' for phrase in phrases]
 
-    def same_number(ours: Any, theirs: Any) -> str:
-        agree = [len(hits) == len(others) for hits, others in zip(ours, theirs, strict=True)]
+    def theirs(some: list[str]) -> list[Any]:
+        return [searcher.search(peer.parse_query(query, ["text"]), 10, count=False).hits for query in some]
+
+    def same_number(ours: Any, peers: Any) -> str:
+        agree = [len(hits) == len(others) for hits, others in zip(ours, peers, strict=True)]
         return f"as many hits for {np.mean(agree):.0%}"
 
     bench.race(
         name,
         lambda: [index.search(query, syntax=True) for query in queries],
-        lambda: [
-            searcher.search(peer.parse_query(query, ["text"]), 10, count=False).hits for query in queries
-        ],
+        lambda: theirs(queries),
         2,
         same_number,
         len(queries),
     )
+    with ThreadPoolExecutor(THREADS) as pool:
+        bench.race(
+            name.replace("a phrase", "a phrase in a batch"),
+            lambda: index.search(queries, syntax=True),
+            lambda: list(
+                chain(*pool.map(theirs, [queries[at : at + 25] for at in range(0, len(queries), 25)]))
+            ),
+            2,
+            same_number,
+            len(queries),
+        )
 
 
 def filter_speed(name: str, index: ts.Index, queries: list[str]) -> None:
@@ -132,7 +146,7 @@ def speed(bench: Bench, times: int) -> None:
     if not any(map(bench.wants, names)):
         return
     texts = passages(bench) * times
-    queries = word_runs(texts, 2000, 8)
+    queries = word_runs(texts, 1000, 8)
     our_index(texts[:5000])
     ours, index = timed(lambda: our_index(texts))
     if bench.wants(build) or bench.wants(phrase):

@@ -93,7 +93,7 @@ def reference(texts, pieces):
         for word in (word for word in typed if counts[STEMS[word]]):
             stem = STEMS[word]
             is_exact = any(STEMS[one] == stem for one in {*typed} & {*words})
-            weight = idf[stem] * (0.1 if word == "the" else 1) * (1 if is_exact else 0.85)
+            weight = idf[stem] ** 1.2 * (0.1 if word == "the" else 1) * (1 if is_exact else 0.85)
             score += weight * counts[stem] / (counts[stem] + 1.5 * (0.25 + 0.75 * len(words) / mean))
         if score:
             scores[id] = score

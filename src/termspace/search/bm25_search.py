@@ -132,6 +132,7 @@ def scored_segments(
     present: Flags,
     queries: Queries,
     conditions: Conditions | None,
+    rarity_power: float,
 ) -> tuple[Queries, list[ScoredSegment]]:
     """The queries with the terms of their prefixes, and the segments. `words` are cut at the same rows."""
     prefixes: list[Int64s] = []
@@ -144,8 +145,10 @@ def scored_segments(
         df, n_texts, length = df + held.df[found], n_texts + held.n_texts, length + held.length  # type: ignore[assignment]
     now = model.weighting_of(df, n_texts, length)  # type: ignore[arg-type]
     assert now.idf is not None
+    if rarity_power:
+        queries.factors[:] *= now.idf**rarity_power
     for entries in filter(len, prefixes):  # Or a rare misspelling would outrank the word that was meant.
-        queries.factors[entries] = now.idf[entries].min() / now.idf[entries]
+        queries.factors[entries] = (queries.factors[entries] * now.idf[entries]).min() / now.idf[entries]
     needed, may_lack_terms = (
         conditions.needed(queries) if conditions else (None, np.zeros(len(queries), np.bool_))
     )

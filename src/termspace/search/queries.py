@@ -21,13 +21,15 @@ from termspace.support.arrays import Bytes, Floats, Ids, Offsets
 from termspace.support.sharing import cached_property
 from termspace.text.analyzer import Analyzer
 from termspace.text.inputs import batches
-from termspace.text.languages.stop_words import stop_list
+from termspace.text.languages.stop_words import function_words
 from termspace.text.matching import each_word, with_all_words
 from termspace.text.patterns import WILDCARD, parse
 from termspace.text.tokens import Tokens
 
 #: In natural ranking: the weight of a term that a text has only in another form, and of a function word.
 LOOSE_WEIGHT, FUNCTION_WORD_WEIGHT = 0.85, 0.1
+#: And the power of its idf that a query's term is multiplied by, so that rare words lead a long query.
+RARITY_POWER = 0.2
 _MOST_KNOWN_WORDS = 100_000
 
 
@@ -103,7 +105,7 @@ class QueryReader:
     @cached_property
     def function_words(self) -> Strings:
         try:
-            listed = stop_list(self.analyzer.lang) if self.is_natural and self.analyzer.lang else ()
+            listed = function_words(self.analyzer.lang) if self.is_natural and self.analyzer.lang else ()
         except ValueError:  # The language has no list.
             listed = ()
         return each_word(Strings.of(sorted(listed)), self.written) if listed else Strings.of([])

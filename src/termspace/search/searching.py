@@ -13,7 +13,7 @@ from termspace.search.bm25_search import ScoredSegment, scored_segments
 from termspace.search.clauses import Conditions, no_positions_error
 from termspace.search.contents import Contents
 from termspace.search.hits import Hit
-from termspace.search.queries import Queries
+from termspace.search.queries import RARITY_POWER, Queries
 from termspace.search.stores import BM25Store, CountingStore
 from termspace.search.syntax import Clause, Query, split_query
 from termspace.search.words import WordSegment
@@ -93,13 +93,14 @@ def _scored(
     contents: Contents, store: BM25Store, queries: Input, clauses: AllClauses
 ) -> Iterator[tuple[Queries, list[ScoredSegment]]]:
     first, words = 0, _words(contents) if clauses or contents.words else ()
+    power = RARITY_POWER if store.reader.is_natural else 0
     for batch in store.reader.read(
         queries, with_words=store.reader.is_natural and contents.words is not None
     ):
         own = clauses and clauses[first : (first := first + len(batch))]
         conditions = _conditions(contents, own) if own else None
         yield scored_segments(
-            store.model, store.counts.segments, words, contents.ids.present, batch, conditions
+            store.model, store.counts.segments, words, contents.ids.present, batch, conditions, power
         )
 
 
