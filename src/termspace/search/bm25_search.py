@@ -90,6 +90,7 @@ class ScoredSegment:
         if self.weights.is_current:
             return self.queries
         made = self.segment.weighting(self.model, self.queries.terms)
+        assert made.idf is not None
         scale = max(1, self.mean_length / made.mean_length) * (1 + _SLACK)
         factors = self.queries.factors * self.weights.idf / made.idf * scale
         return self.queries._replace(factors=factors.astype(np.float32))

@@ -32,7 +32,8 @@ class Conditions:
             for segment in segments
         ]
         self._slots: list[Slot] = []
-        required, links, completes, clause_ends, slot_ends = [], [], [], [0], [0]
+        required: list[bool] = []
+        links, completes, clause_ends, slot_ends = [], [], [0], [0]
         for clauses in self.parsed:
             for clause in (clause for clause in clauses if clause.sign):
                 for phrase in clause.phrases:

@@ -39,7 +39,7 @@ class Contents:
 
     @cached_property
     def kept_texts(self) -> KeptTexts | None:
-        return self.texts and KeptTexts(self.lineage, self.ids, self.texts)
+        return None if self.texts is None else KeptTexts(self.lineage, self.ids, self.texts)
 
     def takes(self, part: Segments[Any] | None) -> bool:
         """Whether a part can take new rows: it has all the earlier ones."""
@@ -93,7 +93,7 @@ class Contents:
             return self
         whole = self.compacted()
         words = whole.store.words_of(whole.all_texts())
-        return replace(whole, words=words and Segments(words))
+        return replace(whole, words=Segments(words) if words else None)
 
     def all_texts(self) -> Batches:
         """The text of each row."""

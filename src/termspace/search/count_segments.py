@@ -88,7 +88,7 @@ class CountSegment:
     def weighting(self, model: BM25, terms: Ids | slice) -> Weighting:
         """Of some terms, as a model that is fitted on all these rows would have it."""
         df, n_texts, length = self._derived.statistics
-        return model.weighting_of(df[terms], n_texts, length)
+        return model.weighting_of(df[terms].astype(np.int64), n_texts, length)
 
     def vectors(self, model: BM25) -> VectorSegment:
         """The rows under that weighting."""
@@ -126,18 +126,13 @@ class CountSegment:
         offsets = offsets_of(np.concatenate([np.diff(matrix.indptr) for matrix in matrices]))
         terms = np.concatenate([to[matrix.indices] for matrix, to in zip(matrices, places, strict=True)])
         kind = np.int32 if offsets[-1] <= INT32_MAX else np.int64
-        parts: Any = (
-            np.concatenate([m.data for m in matrices]),
-            terms.astype(kind, copy=False),
-            offsets.astype(kind),
-        )
-        whole = cls(
-            Counts(segments[0].counts.analyzer, totals, as_csr(*parts, shape=(totals.n_texts, len(totals))))
-        )
+        counts, shape = np.concatenate([matrix.data for matrix in matrices]), (totals.n_texts, len(totals))
+        matrix = as_csr(counts, terms.astype(kind, copy=False), offsets.astype(kind), shape)
+        whole = cls(Counts(segments[0].counts.analyzer, totals, matrix))
         df = np.zeros(len(totals) + 1, np.int32)
         for segment, to in zip(segments, places, strict=True):
             df[to] += segment.present.df[:-1]
-        whole.present = Statistics(df, *(sum(s.present[field] for s in segments) for field in (1, 2)))  # type: ignore[misc, arg-type]
+        whole.present = Statistics(df, *(sum(s.present[field] for s in segments) for field in (1, 2)))  # type: ignore[arg-type]
         return whole
 
     def only(self, kept: Flags) -> Self:

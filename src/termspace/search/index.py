@@ -342,7 +342,7 @@ class Index(Estimator[Contents]):
         segments = contents.texts.segments if self.keep_texts and contents.texts else ()
         keeps = bool(segments or (self.keep_texts and not len(contents.ids)))
         model, store = contents.store.to_tree(keeps)
-        tree = {
+        tree: dict[str, Any] = {
             "roster": contents.ids.to_tree(),
             "store": store,
             "texts": vars(segments[0]) if segments else None,

@@ -80,7 +80,9 @@ def _matches(text: str, query: Query, weights: Mapping[str, float], reader: Quer
         words = reader.folding.spans(text)
         lookup = SlotLookup({pattern: number for number, pattern in enumerate(patterns)})
         for places, numbers in lookup(Strings.of([word for word, _, _ in words])):
-            found += [_Match(*words[at][1:], patterns[n]) for at, n in zip(places, numbers, strict=True)]
+            found += [
+                _Match(words[at][1], words[at][2], patterns[n]) for at, n in zip(places, numbers, strict=True)
+            ]
     found.sort()
     # A function word shows something only beside another match.
     light = reader.function_terms

@@ -60,7 +60,7 @@ class TwinScanner:
         lexed = recipe.lexer(recipe.normalize(forms))
         readings = recipe.readings(lexed) if recipe.readings else None
         if has_readings := readings is not None and len(readings.strings):
-            lexed = with_readings(lexed, readings)  # type: ignore[arg-type]
+            lexed = with_readings(lexed, readings)
         terms = self.terms.apply_word_rules(
             lexed._replace(rows=Rows(lexed.rows.offsets, lexed.rows.ids.copy()))
         )

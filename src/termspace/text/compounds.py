@@ -80,9 +80,10 @@ def plain_form(lang: str | None, possessives: bool = False) -> Callable[[str], s
     """A function that removes an inclusive ending (niñ@s -> niños, Lehrer*innen -> Lehrer), and if asked, 's."""
     endings = inclusive_endings(lang) | ({"'s": ""} if possessives else {})
     pattern = re.compile(f"(?<=\\w)(?:{'|'.join(map(re.escape, endings))})$", re.IGNORECASE)
+    longest = max(map(len, endings))
 
     def remove(word: str) -> str:
-        if not (match := pattern.search(word)):
+        if not (match := pattern.search(word, len(word) - longest)):
             return word
         base, ending = word[: match.start()], endings.get(match[0].lower(), "")
         if ending.startswith("o") and len(base) > 4 and base.lower().endswith(("or", "ol")):

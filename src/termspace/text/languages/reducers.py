@@ -42,8 +42,9 @@ def reducer(name: str, lang: str | None, strip: CharMapper | None = None) -> Red
             lemmas = lemmatizer(code, strip)
             return lambda words, originals: Strings.of(lemmas(words.to_list(), originals.to_list()))
         stem_words = _on_strings(_korean) if code == "ko" else _snowball(_algorithms()[code])
-        if strip:
-            stem_words = _on_strings(for_bare_words(_on_lists(stem_words), code, strip))
+        on_lists = _on_lists(stem_words)
+        if strip and (for_bare := for_bare_words(on_lists, code, strip)) is not on_lists:
+            stem_words = _on_strings(for_bare)
 
     def stem(words: Strings, originals: Strings) -> Strings:
         """A word that is too long, or that would vanish, stays as it is."""
