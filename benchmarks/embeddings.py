@@ -159,16 +159,20 @@ def dense_accuracy(bench, corpus, lang):
 
 
 def dense_words(bench):
-    """Each word is a text of its own, so that all four models can answer."""
+    """On a million words. Each word is a text of its own, so that all four models can answer."""
     if not bench.wants(name := "Dense models, Spearman, men"):
         return
-    passages = [
-        line for text in bench.column("wiki_en")[::16] for line in text.splitlines() if line.count(" ") >= 9
-    ]
-    first, second, people = zip(*rows(bench, "wordsim_en_men", "word1", "word2", "score"), strict=True)
-    models = (make("en").fit(passages) for make in DENSE_MODELS.values())
-    scores = (spearmanr(model.similarity(first, second).diagonal(), people)[0] for model in models)
-    note(name, *(f"{score:.3f}" for score in scores), ", ".join(DENSE_MODELS))
+    articles = bench.column("wiki_en")[::16]
+    passages = [line for text in articles for line in text.splitlines() if line.count(" ") >= 9]
+    models = [make("en").fit(passages) for make in DENSE_MODELS.values()]
+    peer = skip_gram(passages)
+    known = set(peer.index_to_key).intersection(*(model.terms_ for model in models))
+    rated = [row for row in rows(bench, "wordsim_en_men", "word1", "word2", "score") if known >= {*row[:2]}]
+    first, second, people = zip(*rated, strict=True)
+    cosines = [model.similarity(first, second).diagonal() for model in models]
+    peer_score = spearmanr(list(map(peer.similarity, first, second)), people)[0]
+    scores = (f"{spearmanr(side, people)[0]:.3f}" for side in cosines)
+    note(f"{name}, {len(rated):,} pairs", *scores, f"{', '.join(DENSE_MODELS)}; gensim {peer_score:.3f}")
 
 
 if __name__ == "__main__":
