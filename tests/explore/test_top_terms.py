@@ -177,3 +177,11 @@ def test_texts_without_words_give_an_empty_table(texts):
     assert top_terms(texts).shape == (0, 4)
     assert top_terms(texts, by=["a"] * len(texts)).shape == (0, 5)
     assert ts.explore.collocations(texts).shape == (0, 4)
+
+
+def test_terms_that_are_asked_for_have_their_own_counts_when_a_lemma_is_spelled_as_another_word():
+    texts = ["no hay pan", "no hay tragedias", "los noes y una tragedia", "zapatos y pan"]
+    lemmas = ts.Analyzer("es", reduce="lemma")
+    assert ts.explore.top_terms(texts, None, analyzer=lemmas)["term"].tolist().count("no") == 2
+    found = ts.explore.top_terms(texts, terms=["no", "pan", "tragedia", "zapato"], analyzer=lemmas)
+    assert found["texts"].tolist() == [2, 2, 2, 1]

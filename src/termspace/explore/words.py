@@ -79,7 +79,10 @@ class Words:
     def numbers_of(self, terms: list[str]) -> list[list[int]]:
         """The words of each term. One that no text has is -1."""
         tokens = as_written(self.analyzer).replace(html=False).tokens(terms, keep_texts=False, n_jobs=1)
-        numbers = StringTable.of(self.names).find(tokens.strings)
+        # A lemma may be spelled as a word that is kept apart, such as "no". The commoner gets the name.
+        table, commonest_first = StringTable(), np.argsort(-self.counts, kind="stable")
+        named = commonest_first[np.unique(table.intern(self.names[commonest_first]), return_index=True)[1]]
+        numbers = np.append(named, -1)[table.find(tokens.strings)]
         if joins_forms(self.analyzer):
             written = np.append(self.word_of_form, -1)[StringTable.of(self.forms).find(tokens.strings)]
             numbers = np.where(numbers < 0, written, numbers)
