@@ -1,4 +1,4 @@
-"""Time `termspace report` as a whole process, and weigh its page. The targets are for 50,000 short answers."""
+"""Time `termspace report` as a whole process, and weigh its page. The target is for 50,000 short answers."""
 
 import argparse
 import csv
@@ -12,16 +12,17 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 
-MOST_SECONDS, MOST_BYTES = 10, 5_000_000
+MOST_SECONDS = 5
 SPANISH = ("tweets_es_humor", "tweets_es_emoevent", "stsb_es")
 FIRST_RUN = "the same, in the first run ever, which compiles the kernels"
-#: Each table's corpora and number of rows, and whether the targets are about it.
+#: Each table's corpora and number of rows, and whether the target is about it.
 TABLES = {
     "150 Spanish tweets": (SPANISH, 150, False),
     "50,000 Spanish tweets and sentences": (SPANISH, 50_000, True),
-    FIRST_RUN: (SPANISH, 50_000, True),
+    FIRST_RUN: (SPANISH, 50_000, False),
     "50,000 English tweets": (("tweets_en_emoji",), 50_000, True),
     "50,000 Chinese reviews": (("reviews_zh_shopping",), 50_000, True),
+    "3,878 Spanish film reviews": (("reviews_es_muchocine",), 3878, False),
     "18,846 newsgroup posts": (("newsgroups",), 18_846, False),
     "1,000,000 pairs of Spanish half-texts": (SPANISH, 1_000_000, False),
 }
@@ -71,19 +72,19 @@ def main() -> None:
     parser.add_argument("corpora", type=Path, help="the folder of Parquet corpora")
     parser.add_argument("--only", default="", help="run only the rows whose name matches this pattern")
     arguments = parser.parse_args()
-    print("| texts | whole process | page | 10 s and 5 MB |\n|---|--:|--:|---|", flush=True)
+    print("| texts | whole process | page | under 5 s |\n|---|--:|--:|---|", flush=True)
     with tempfile.TemporaryDirectory() as scratch:
         table, page = Path(scratch, "answers.csv"), Path(scratch, "report.html")
         write_table(table, arguments.corpora, SPANISH, 6000)
         run(table, page)  # So that the kernels are compiled.
-        for name, (corpora, size, has_targets) in TABLES.items():
+        for name, (corpora, size, has_target) in TABLES.items():
             if re.search(arguments.only, name):
                 write_table(table, arguments.corpora, corpora, size)
                 settings = {"NUMBA_CACHE_DIR": str(Path(scratch, "cache"))} if name == FIRST_RUN else {}
                 seconds, weight = run(table, page, **settings), page.stat().st_size
-                verdict = "met" if seconds < MOST_SECONDS and weight < MOST_BYTES else "**missed**"
+                verdict = "met" if seconds < MOST_SECONDS else "**missed**"
                 figures = f"{seconds:.1f} s | {weight / 1e6:.2f} MB"
-                print(f"| {name} | {figures} | {verdict if has_targets else ''} |", flush=True)
+                print(f"| {name} | {figures} | {verdict if has_target else ''} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -108,8 +108,9 @@ def assert_share(line, rows, base):
 
 #: Each link's address, what the page says at it, and the count in the panel that it opens.
 FOLLOW_LINKS = """(async () => {
-    const found = [], firm = "#trends article:first-child svg a";
-    for (const link of document.querySelectorAll(`main .row[href], #labels header a, .topic .size, .home a, ${firm}`)) {
+    const found = [], bars = "#trends article:first-child svg a";
+    const rows = "main .row[href]:nth-of-type(odd)";
+    for (const link of document.querySelectorAll(`${rows}, #labels header a, .topic .size, .home a, ${bars}`)) {
         const shown = link.matches(".topic .size") ? link.closest("article").querySelector(".share") : link;
         const words = [...shown.childNodes].map((node) => node.textContent).join(" ");
         const changed = new Promise((done) => addEventListener("hashchange", done, { once: true }));

@@ -15,7 +15,7 @@ from termspace.support.frames import duplicate_groups
 from termspace.support.ranking import heaviest
 
 #: The most texts and characters from which the map is made, and typical texts are chosen.
-MAP_SAMPLE = 50_000, 8_000_000
+MAP_SAMPLE = 12_000, 8_000_000
 MOST_LABELS = 300
 MOST_DOTS = 3000
 #: Of duplicates. The page states it, and it is the library's default.

@@ -138,7 +138,9 @@ def _content(study: Study, choice: _Choice, n_jobs: int | None) -> tuple[dict[st
         "gaps": split.gaps,
         "joins": split.joins.astype(int).tolist(),
         "spellings": split.spellings,
-        **_vocabulary(split),
+        "formIds": split.form_ids.tolist(),
+        "forms": split.forms,
+        **({} if split.words == split.forms else {"wordIds": split.word_ids.tolist(), "words": split.words}),
         "keepsCase": not analyzer.lowercase,
         "terms": [
             [row.term, {"words": split.terms[row.term], "texts": row.texts, "share": row.share}]
@@ -146,15 +148,6 @@ def _content(study: Study, choice: _Choice, n_jobs: int | None) -> tuple[dict[st
         ],
     }
     return content, [split.gap_ids, split.spelling_ids]
-
-
-def _vocabulary(split: Any) -> dict[str, Any]:
-    return {
-        "formIds": split.form_ids.tolist(),
-        "forms": split.forms,
-        "wordIds": split.word_ids.tolist(),
-        "words": split.words,
-    }
 
 
 def _beginning(text: str, length: int) -> str:

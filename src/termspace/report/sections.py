@@ -182,7 +182,11 @@ def topics_section(study: Study, topics: FoundTopics) -> Markup:
                 tag("span.stability", say("topics.stability", value=say.number(row.stability, 2))),
                 tag("b.badge", say("topics.weak")) if row.weak else None,
             ),
-            tag("div.chips", [chip(study, term, **view) for term in row.terms]),
+            # A term of LDA's topic may be in no text whose main topic that is.
+            tag(
+                "div.chips",
+                [chip(study, term, **{} if topics.method == "LDA" else view) for term in row.terms],
+            ),
             home,
             [quote(study, typical) for typical in row.rows],
         )

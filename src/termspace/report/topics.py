@@ -51,7 +51,8 @@ def find_topics(
         if n_topics is None:
             return None
         raise
-    table, numbers = model.describe(listed), model.predict(listed)[places]
+    table = model.describe(listed)
+    numbers = (model.labels_ if isinstance(model, ts.Clusters) else model.predict(listed))[places]
     shares = ts.explore.topic_shares(numbers, weights=weights).set_index("topic")["share"]
     table["share"] = table["topic"].map(shares).fillna(0)
     table["rows"] = [np.searchsorted(places, own).tolist() for own in table["rows"]]

@@ -19,6 +19,8 @@ async function loadData() {
     return numbers;
   }
   [data.gapIds, data.spellingIds] = data.widths.map(readNumbers);
+  data.words ??= data.forms; // Unless the analyzer joins forms, each is a word.
+  data.wordIds ??= [...data.forms.keys()];
   data.places = runningSums(data.placeSteps);
   data.numbers = runningSums(data.numberSteps);
   data.groupOf = new Map(data.groups.flatMap((rows, group) => rows.map((row) => [row, group])));

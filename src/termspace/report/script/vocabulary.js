@@ -12,7 +12,9 @@ class Vocabulary {
       if (form >= 0 && written !== data.forms[form]) this.wordNamed.set(this.folded(written), data.wordIds[form]);
     });
     data.forms.forEach((name, form) => this.wordNamed.set(name, data.wordIds[form]));
-    data.words.forEach((name, word) => this.wordNamed.set(name, word));
+    for (const form of data.formIds.toReversed()) { // Of two words with one name, the commoner comes last.
+      if (form >= 0) this.wordNamed.set(data.words[data.wordIds[form]], data.wordIds[form]);
+    }
   }
 
   folded(text) {
