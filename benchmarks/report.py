@@ -26,6 +26,8 @@ TABLES = {
     "18,846 newsgroup posts": (("newsgroups",), 18_846, False),
     "1,000,000 pairs of Spanish half-texts": (SPANISH, 1_000_000, False),
 }
+#: So that the kernels are compiled: those for short texts, and those for long ones.
+WARM_UPS = [(SPANISH, 6000), (("reviews_es_muchocine",), 100)]
 
 
 def write_table(path: Path, folder: Path, corpora: tuple[str, ...], size: int) -> None:
@@ -75,8 +77,9 @@ def main() -> None:
     print("| texts | whole process | page | under 5 s |\n|---|--:|--:|---|", flush=True)
     with tempfile.TemporaryDirectory() as scratch:
         table, page = Path(scratch, "answers.csv"), Path(scratch, "report.html")
-        write_table(table, arguments.corpora, SPANISH, 6000)
-        run(table, page)  # So that the kernels are compiled.
+        for corpora, size in WARM_UPS:
+            write_table(table, arguments.corpora, corpora, size)
+            run(table, page)
         for name, (corpora, size, has_target) in TABLES.items():
             if re.search(arguments.only, name):
                 write_table(table, arguments.corpora, corpora, size)

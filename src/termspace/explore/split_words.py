@@ -111,12 +111,12 @@ def split_words(
     edges = np.maximum.accumulate(np.append(0, edges))
     forms = np.insert(words.written[places], firsts[1:], -1)
     joins = np.insert(words.written[places - 1] >= 0, firsts[1:], False)
-    gap_ids, gaps, joins = _distinct(Strings(whole.data, edges[:-1:2].copy(), edges[1::2].copy()), joins)
+    gap_ids, gaps, gap_joins = _distinct(Strings(whole.data, edges[:-1:2].copy(), edges[1::2].copy()), joins)
     spelling_ids, spellings, forms = _distinct(
         Strings(whole.data, edges[1::2].copy(), edges[2::2].copy()), forms + 1
     )
     return SplitTexts(
-        firsts + np.arange(len(firsts)), gap_ids, spelling_ids, gaps, spellings, joins > 0, forms - 1,
+        firsts + np.arange(len(firsts)), gap_ids, spelling_ids, gaps, spellings, gap_joins > 0, forms - 1,
         words.forms.to_list(), words.word_of_form, words.names.to_list(),
         dict(zip(asked, words.numbers_of(asked) if asked else [], strict=True)),
     )  # fmt: skip

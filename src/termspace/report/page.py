@@ -33,11 +33,11 @@ def render(study: Study, payload: Payload) -> str:
     say, comparison = study.say, study.comparison
     sections = {
         "terms": terms_section(study),
-        "labels": comparison and labels_section(study, comparison),
-        "likeness": comparison and likeness_section(study, comparison),
-        "topics": study.topics and topics_section(study, study.topics),
-        "trends": study.trends and trends_section(study, study.trends),
-        "map": study.map and map_section(study, study.map),
+        "labels": labels_section(study, comparison) if comparison else None,
+        "likeness": likeness_section(study, comparison) if comparison else None,
+        "topics": topics_section(study, study.topics) if study.topics else None,
+        "trends": trends_section(study, study.trends) if study.trends else None,
+        "map": map_section(study, study.map) if study.map else None,
         "repeats": repeats_section(study, payload.n_groups),
         "notes": notes_section(study, payload),
     }

@@ -230,7 +230,11 @@ def repeats_section(study: Study, n_held: int) -> Markup:
         size = len(groups[number - 1])
         rest = size - sum(count for _, count in variants)
         lines = [
-            tag("div.variant", tag("span.figure.faint", say.number(count), "×"), quote(study, row))
+            tag(
+                "div.variant",
+                tag("span.figure.faint", say.number(count), "×"),
+                quote(study, row, with_label=count == 1),
+            )
             for row, count in variants
         ]
         count = texts_count(study, size)

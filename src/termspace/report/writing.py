@@ -181,7 +181,7 @@ def write_report(
     shown = [*words["term"], *phrases["term"], *(comparison.keyness["term"] if comparison else ())]
     announce("Finding topics")
     topics = find_topics(source, code, options, weight, n_topics, random_state=random_state, n_jobs=n_jobs)
-    trends = days and find_trends(days, weight, questions, words, groups, topics)
+    trends = find_trends(days, weight, questions, words, groups, topics) if days else None
     announce("Drawing the map")
     chart = findings.map_texts(source, lang, random_state, n_jobs)
     announce("Finding near-duplicates")
