@@ -66,6 +66,7 @@ def questions() -> None:
     ts.explore.duplicates(TEXTS)
     ts.explore.text_map(TEXTS)
     ts.explore.keyness(TEXTS, LABELS)
+    ts.explore.split_words(TEXTS, ["the sun"])
 
 
 def codebooks() -> None:
