@@ -1,6 +1,7 @@
 """ClassTfIdf and Classifier: speed from raw texts, and quality on the test splits."""
 
 import importlib.util
+import re
 from pathlib import Path
 
 import numpy as np
@@ -30,19 +31,25 @@ OTHERS = [
     *(f"tweets_multilingual_sentiment/{lang}" for lang in ("de", "en", "fr", "hi", "it", "pt")),
     "reviews_es_muchocine",
     "jsquad_ja_docs",
+    "kinds of questions",
 ]
+QUESTION_WORD = re.compile(r"\b(por qué|qué|cuál|quién|cuándo|dónde|cuánt|cómo)")
 
 
 def splits(bench, name):
     """(texts, labels) to train on, and to test on. Without a split, every fourth row is for testing."""
     corpus, _, lang = name.partition("/")
-    rows = pq.read_table(bench.corpora / f"{corpus}.parquet").to_pylist()
+    if name == "kinds of questions":
+        found = ((text, QUESTION_WORD.search(text.lower())) for text in bench.column("xquad_es_queries"))
+        rows = [{"text": text, "label": word[0]} for text, word in found if word]
+    else:
+        rows = pq.read_table(bench.corpora / f"{corpus}.parquet").to_pylist()
     parts = {"train": ([], []), "test": ([], [])}
     for number, row in enumerate(rows):
         if row.get("lang", "") == lang:
             texts, labels = parts[row.get("split", "train" if number % 4 else "test")]
             texts.append(row["text"])
-            labels.append(row["label"])
+            labels.append(row.get("label", row.get("labels")))
     return parts["train"], parts["test"]
 
 
@@ -88,10 +95,10 @@ def race_class_tfidf(bench, corpus):
     )
 
 
-def strong_recipe():
+def strong_recipe(wrap=lambda machine: machine):
     words = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True)
     characters = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 4), sublinear_tf=True)
-    return make_pipeline(make_union(words, characters), LinearSVC(C=0.3, class_weight="balanced"))
+    return make_pipeline(make_union(words, characters), wrap(LinearSVC(C=0.3, class_weight="balanced")))
 
 
 def calibration_error(odds, right):

@@ -114,6 +114,19 @@ def test_hundreds_of_classes_of_one_to_three_texts():
     assert classifier.score(names, range(200)) > 0.98
 
 
+def test_a_class_of_one_text_holds_its_own_against_large_ones_with_the_same_words():
+    chance = random.Random(0)
+
+    def text(label):
+        """Three words of its own, and five of one of the four large classes."""
+        own = [f"c{label}w{n}" for n in range(3)] + [f"g{label % 4}w{n}" for n in chance.sample(range(30), 5)]
+        return " ".join(own + [f"w{chance.randrange(3000)}" for _ in range(25)])
+
+    labels = [*range(4)] * 60 + [*range(4, 24)] * 3 + [*range(24, 44)]
+    classifier, new = ts.Classifier(ts.Analyzer()).fit(list(map(text, labels)), labels), [*range(24, 44)] * 5
+    assert classifier.score(list(map(text, new)), new) > 0.95
+
+
 def test_a_rare_class_and_a_class_of_one_text_are_predicted():
     texts = [*TEXTS, "refund my money", "I want a refund", "refund please", "broken zipper"]
     classifier = ts.Classifier().fit(texts, ["other"] * 400 + ["refund"] * 3 + ["zipper"])

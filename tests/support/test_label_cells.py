@@ -13,6 +13,8 @@ from termspace.support.label_cells import find_separator, split_cell
         (["Price, too high", "Staff", "Staff; Price, too high"], ";"),
         (["['a', 'b']", "[]"], "[]"),
         (["Sales/Refund", "Sales/Upgrade", "Sales", "N/A"], None),
+        (["Sales/Refund", "Sales/Upgrade", "Support/Refund", "Support/Upgrade", "Support"], None),
+        (["a/b", "b/c", "a/c"], "/"),
         (["Yes, often", "Yes, once", "No, never"], None),
         (["4", "5", "3", "4,5", "3,5"], None),
         (["C", "C++", "A+", "A"], None),

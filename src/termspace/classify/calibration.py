@@ -17,6 +17,8 @@ _USUAL_WEIGHT, _WEIGHT_PULL, _OFFSET_PULL = 3.0, 0.3, 1.0
 _USUAL_SPREAD = 0.3
 #: The models keep some weight even if they guess, so that the texts still decide and can be explained.
 _LEAST_WEIGHT = 0.1
+#: A class of fewer texts may need its decisions stretched.
+_SMALL_CLASS = 10
 #: How firmly a label's own weight is held to that of all the labels.
 _LABEL_PULL = 10.0
 #: A label's threshold is drawn towards the usual one as if by so many held-out texts.
@@ -58,6 +60,30 @@ def calibrate(decisions: Floats, classes: Ids, weights: Doubles) -> tuple[Double
 
     shares, offsets = _stack(logits, np.bincount(classes, weights, logits.shape[2]), loss)
     return shares, _by_column(offsets)
+
+
+def calibrate_classes(
+    decisions: Floats, classes: Ids, weights: Doubles, sizes: Array
+) -> tuple[Doubles, Doubles]:
+    """As `calibrate`, for classes of these sizes. The weights are models × columns.
+
+    A machine that saw one or two texts hardly rises from -1, even for a text of its class, and so loses to that of
+    a large class. That rise is multiplied by 1 + 1 / size, if the held-out texts are then more probable.
+    """
+
+    def fitted(factors: Floats) -> tuple[float, Doubles, Doubles]:
+        stretched = decisions * factors + (factors - 1)
+        shares, offsets = calibrate(stretched, classes, weights)
+        logits = np.einsum("m,mtc->tc", shares, stretched) + offsets
+        # A class's only text is never held out, so here that class could only be wrong.
+        odds = softmax(np.where(sizes > 1, by_class(logits), -np.inf))[np.arange(len(classes)), classes]
+        surprise = -(np.log(odds.clip(1e-300)) * weights).sum()
+        return surprise, np.outer(shares, factors), offsets + shares.sum() * (factors - 1)
+
+    choices = [np.ones(decisions.shape[2], np.float32)]
+    if len(sizes) > 2 and len(classes) and sizes.min() < min(_SMALL_CLASS, sizes.max() / 2):
+        choices.append(np.asarray((1 + 1 / sizes) / (1 + 1 / sizes.max()), np.float32))
+    return min(map(fitted, choices), key=lambda found: found[0])[1:]
 
 
 def calibrate_labels(decisions: Floats, truth: Flags, weights: Doubles) -> tuple[Doubles, Doubles]:

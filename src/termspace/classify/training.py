@@ -194,24 +194,25 @@ def _mix(fits: list[Linear], examples: Examples, held_out: Flags) -> _Mix:
         logits = np.einsum("mc,mtc->tc", shares, decisions) + offsets
         shift = -calibration.thresholds(logits, truth, weights).astype(np.float32)
     else:
-        shares, offsets = calibration.calibrate(decisions, members.indices, weights)
-        logits = np.einsum("m,mtc->tc", shares, decisions) + offsets
-        shift = calibration.prior_shift(examples.members.sum(axis=0))
+        sizes = examples.members.sum(axis=0)
+        shares, offsets = calibration.calibrate_classes(decisions, members.indices, weights, sizes)
+        logits = np.einsum("mc,mtc->tc", shares, decisions) + offsets
+        shift = calibration.prior_shift(sizes)
     offsets = offsets + sum(share * fit.bias for share, fit in zip(shares, fits, strict=True))
     if not examples.several and len(offsets) > 1:
         # What all classes share says nothing, and would head every explanation as its baseline.
         common = offsets.mean()
         offsets -= common
         if len(logits):
-            top_class = TopClass.learn(logits, members.indices, weights, shares.sum())
+            top_class = TopClass.learn(logits, members.indices, weights, shares.sum(axis=0).min())
             top_class = top_class._replace(levels=top_class.levels - common)
     scaled = [_scaled(fit.weights, share) for share, fit in zip(shares, fits, strict=True)]
     return _Mix(scaled, offsets, shift, top_class)
 
 
 def _scaled(weights: Any, share: Array) -> Any:
-    """A NumPy or CSC array times a number, or one for each column, in place."""
-    factors = np.broadcast_to(share, weights.shape[1]).astype(np.float32)
+    """A NumPy or CSC array times a number for each column, in place."""
+    factors = share.astype(np.float32)
     if issparse(weights):
         weights.data *= factors.repeat(np.diff(weights.indptr))
     else:

@@ -60,6 +60,7 @@ def search() -> None:
 def classifiers() -> None:
     ts.ClassTfIdf().fit(TEXTS, LABELS).predict(TEXTS)
     ts.Classifier().fit(TEXTS, LABELS).predict(TEXTS)
+    ts.Classifier().fit(TEXTS, [[label] for label in LABELS[:50]] + [None] * 150).explain(TEXTS[0])
 
 
 def questions() -> None:

@@ -50,7 +50,8 @@ def find_separator(cells: Iterable[Any]) -> tuple[str, str] | None:
             for cell, parts in joined.items()
             if all(uses[part] > 1 for part in parts) or not alone.isdisjoint(parts)
         ]
-        if lists and 2 * len(lists) >= len(joined) and not _are_decimals(joined):
+        are_paths = separator in DOUBTFUL_SEPARATORS and _are_paths(joined.values(), set(distinct))
+        if lists and 2 * len(lists) >= len(joined) and not (are_paths or _are_decimals(joined)):
             return separator, lists[0]
     return None
 
@@ -61,6 +62,15 @@ def _bracketed(cell: str) -> list[str] | None:
             items = ast.literal_eval(cell if "," in cell else _NUMPY_GAP.sub(",", cell))
             return list(map(str, items)) if all(isinstance(item, str | int) for item in items) else None
     return None
+
+
+def _are_paths(cells: Iterable[list[str]], whole: set[str]) -> bool:
+    """As "Sales/Refund" and "Support/Refund": what follows the first part never leads, nor stands alone."""
+    leading, following = set(whole), set()
+    for first, *rest in cells:
+        leading.add(first)
+        following.update(rest)
+    return leading.isdisjoint(following)
 
 
 def _are_decimals(cells: Iterable[str]) -> bool:
