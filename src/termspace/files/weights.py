@@ -16,10 +16,7 @@ def read_weights(weights: Any, is_blank: Flags, *, relative: bool = True) -> Dou
     if weights is None:
         return (~is_blank).astype(np.float64)
     values = check_length("weights", column_values(weights, "weights"), len(is_blank))
-    column = pd.Series(values)
-    if not pd.api.types.is_numeric_dtype(column):  # As a CSV file gives them, perhaps with a decimal comma.
-        column = pd.to_numeric(column.astype(str).str.replace(",", "."), errors="coerce")
-    numbers = np.where(is_blank, 0, column.to_numpy(np.float64, na_value=np.nan))
+    numbers = np.where(is_blank, 0, written_weights(values))
     if len(bad := np.flatnonzero(~(np.isfinite(numbers) & (numbers >= 0)))):
         found = "none" if is_missing(values[bad[0]]) else f"{values[bad[0]]!r:.60}"
         raise OptionError(
@@ -29,6 +26,28 @@ def read_weights(weights: Any, is_blank: Flags, *, relative: bool = True) -> Dou
     if not numbers.any() and not is_blank.all():
         raise OptionError(Option("weights"), " must not all be 0.")
     return np.asarray(numbers / (numbers.max(initial=0) or 1) if relative else numbers)
+
+
+def written_weights(values: list[Any]) -> Doubles:
+    """NaN for what is no number. "1,250" is over a thousand beside "980", and one and a quarter beside "2"."""
+    cells = pd.Series(values)
+    if pd.api.types.is_numeric_dtype(cells):
+        return np.asarray(cells, np.float64)
+    cells = cells.astype(str).fillna("").str.strip()
+    readings = [cells]
+    for mark, decimal in (",.", ".,"):
+        grouped = cells.str.fullmatch(rf"[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})+(?:[{decimal}]\d+)?")
+        if grouped.any() and not cells[~grouped].str.contains(rf"[{mark}]|^\d{{4}}").any():
+            readings.append(cells.str.replace(mark, ""))
+
+    numbers = (pd.to_numeric(reading.str.replace(",", "."), errors="coerce") for reading in readings)
+    return np.asarray(min(numbers, key=_oddness), np.float64)
+
+
+def _oddness(numbers: Any) -> tuple[int, float]:
+    """The likeliest reading leaves the fewest cells unread, and then has the narrowest range."""
+    logs = np.log(numbers[numbers > 0])
+    return numbers.isna().sum(), np.round(logs.max() - logs.min(), 6)
 
 
 def check_length(name: str, column: Any, n_texts: int) -> list[Any]:

@@ -88,16 +88,17 @@ def run(args: Namespace) -> None:
 
 def read_weights(corpus: ts.Corpus, column: str, known: list[Any]) -> list[float]:
     """A text with no label needs no weight."""
-    weights = []
-    for row, (cell, label) in enumerate(zip(corpus.column(column), known, strict=True), 1):
-        try:
-            weights.append(1.0 if cell is None and label is None else float(str(cell).replace(",", ".")))
-        except ValueError:
-            weights.append(-1)
-        if not 0 <= weights[-1] < float("inf"):
+    from termspace.files.weights import written_weights
+
+    cells = corpus.column(column)
+    weights: list[float] = written_weights(cells).tolist()
+    for row, (cell, label) in enumerate(zip(cells, known, strict=True)):
+        if cell is None and label is None:
+            weights[row] = 1.0
+        elif not 0 <= weights[row] < float("inf"):
             held = "nothing" if cell is None else f'"{cell!s:.40}"'
             raise ValueError(
-                f'Row {row} has {held} in the column "{column}". A weight is a number, 0 or more.'
+                f'Row {row + 1} has {held} in the column "{column}". A weight is a number, 0 or more.'
             )
     return weights
 
