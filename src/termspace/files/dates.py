@@ -14,7 +14,9 @@ Period = Literal["day", "week", "month", "year"]
 PERIODS = {"day": 45, "week": 210, "month": 5 * 366, "year": np.inf}
 _TIME = r"(?:[T ,]+\d\d?:\d\d.*)?"
 _YEAR_FIRST = re.compile(rf"(\d{{4}})[-/.年](\d\d?)[-/.月](\d\d?)日?{_TIME}")
-_YEAR_LAST = re.compile(rf"(\d\d?)[-/.](\d\d?)[-/.](\d{{4}}){_TIME}")
+_SHORT_YEAR = r"(?:\d\d?/\d\d?/|\d\d[-.]\d\d[-.])\d\d(?!\d)"  # not a version, such as 1.2.10
+_YEAR_LAST = re.compile(rf"(?={_SHORT_YEAR}|.{{4,6}}\d{{4}})(\d\d?)[-/.](\d\d?)[-/.](\d{{4}}|\d\d){_TIME}")
+_LAST_CENTURY = 69  # From here on a year of two digits is 19xx, as in POSIX.
 
 
 def read_days(name: str, values: list[Any], *, required: bool) -> list[date | None] | None:
@@ -26,13 +28,18 @@ def read_days(name: str, values: list[Any], *, required: bool) -> list[date | No
         raise OptionError(Option(name), f" must hold dates, such as 2024-03-31, but it has {odd[0]!r:.60}.")
     if odd or not any(values):
         return None
-    pairs = [(int(match[1]), int(match[2])) for match in map(_YEAR_LAST.fullmatch, written) if match]
+    year_last = [match for match in map(_YEAR_LAST.fullmatch, written) if match]
+    pairs = [(int(match[1]), int(match[2])) for match in year_last]
     day_first, month_first = (all(pair[place] <= 12 for pair in pairs) for place in (1, 0))
-    if day_first and month_first and any(one != two for one, two in pairs) and "." not in written[0][:3]:
+    is_open = (
+        day_first and month_first and any(one != two for one, two in pairs) and "." not in written[0][:3]
+    )
+    if is_open or (day_first and _year_may_lead(year_last)):
+        other = "month" if is_open else "year"
         raise OptionError(
             "The dates of ",
             Option(name),
-            f", such as {written[0]!r}, could have the day or the month first. Write them as 2024-03-31.",
+            f", such as {written[0]!r}, could have the day or the {other} first. Write them as 2024-03-31.",
         )
 
     def day_of(value: Any) -> date | None:
@@ -41,12 +48,21 @@ def read_days(name: str, values: list[Any], *, required: bool) -> list[date | No
         match = _YEAR_FIRST.fullmatch(value.strip()) or _YEAR_LAST.fullmatch(value.strip())
         assert match
         order = (1, 2, 3) if match.re is _YEAR_FIRST else (3, 2, 1) if day_first else (3, 1, 2)
+        year, month, day = (int(match[place]) for place in order)
+        if len(match[order[0]]) == 2:
+            year += 2000 if year < _LAST_CENTURY else 1900
         try:
-            return date(*(int(match[place]) for place in order))
+            return date(year, month, day)
         except ValueError:
             raise OptionError(Option(name), f" has {value!r:.60}, which is no date.") from None
 
     return list(map(day_of, values))
+
+
+def _year_may_lead(dates: list[re.Match[str]]) -> bool:
+    """Whether 24/03/31 could be a day of 2024. In a column, years vary less than days."""
+    fits = all(len(match[1]) == len(match[3]) == 2 and 1 <= int(match[3]) <= 31 for match in dates)
+    return fits and 0 < len({match[1] for match in dates}) <= len({match[3] for match in dates})
 
 
 def suitable_period(days: list[date | None]) -> str:
