@@ -31,8 +31,6 @@ def read_groups(
 ) -> Groups:
     """The groups in order: that of a categorical column, or else numbers and dates by size, and text by code point."""
     check_choice("period", period, (None, *PERIODS))
-    if isinstance(column, np.ndarray) and column.dtype.kind == "M":  # As a list, it might be numbers.
-        column = pd.Series(column.ravel())
     values = check_length(name, label_column(column), len(counted))
     try:
         numbers, distinct = pd.factorize(pd.Series(values, dtype=object))

@@ -88,8 +88,6 @@ def dates_of(source: ReportTexts, column: Iterable[Any] | None, period: Period |
         if period is not None:
             raise OptionError(Option("period"), " needs the dates of the texts, in ", Option("dates"), ".")
         return None
-    if isinstance(column, np.ndarray) and column.dtype.kind == "M":  # As a list, it might be numbers.
-        column = pd.Series(column.ravel())
     numbers, distinct = pd.factorize(pd.Series(one_for_each(column, "dates", source.n_read), dtype=object))
     known = read_days("dates", [_name(value) and value for value in distinct], required=True) or []
     listed = [*known, *[None] * (len(distinct) + 1 - len(known))]

@@ -13,10 +13,21 @@ def column_values(column: Any, name: str) -> Iterable[Any]:
     if len(shape := getattr(column, "shape", ())) > 1:
         if shape[1:] != (1,):
             raise ValueError(f"Expected one column of {name}, got a table of shape {shape}. Pass one column.")
-        column = np.asarray(column)[:, 0]
+        column = _only_column(column)
+    if isinstance(column, np.ndarray) and column.dtype.kind == "M":
+        column = column.astype("datetime64[us]")  # In a list, nanoseconds would be plain numbers.
     converters = (getattr(column, method, None) for method in ("to_pylist", "to_list", "tolist"))
     convert = next(filter(None, converters), None)
     return convert() if convert else column  # type: ignore[no-any-return]
+
+
+def _only_column(table: Any) -> Any:
+    """Through NumPy, whole numbers beside a gap would become floats, and local times UTC."""
+    if hasattr(table, "iloc"):
+        return table.iloc[:, 0]
+    if hasattr(table, "to_series"):
+        return table.to_series()
+    return table.column(0) if hasattr(table, "column_names") else np.asarray(table)[:, 0]
 
 
 def one_for_each(column: Any, name: str, n_texts: int) -> list[Any]:
