@@ -51,3 +51,9 @@ def test_copies_share_a_point_and_a_text_with_no_term_has_none():
 def test_an_analyzer_beside_a_model_is_refused():
     with pytest.raises(ts.OptionError, match="would be ignored"):
         ts.explore.text_map(TEXTS, analyzer="es", model=ts.TfIdf().fit(TEXTS))
+
+
+@pytest.mark.parametrize("texts", [[], ["", None, " "]])
+def test_blank_texts_give_an_empty_map(texts):
+    places = ts.explore.text_map(texts)
+    assert (places.shape, places.attrs["n_texts"]) == ((0, 3), 0)

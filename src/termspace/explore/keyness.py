@@ -105,7 +105,7 @@ def keyness(
     groups = read_groups("labels", labels, weight > 0)
     if len(groups.names) < 2:
         raise OptionError(
-            "There is nothing to compare: the texts have fewer than two ", Option("labels"), "."
+            "There is nothing to compare: ", Option("labels"), " gives the texts fewer than two labels."
         )
 
     rows = np.flatnonzero(groups.numbers >= 0)

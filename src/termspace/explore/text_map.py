@@ -69,7 +69,9 @@ def text_map(
     if model is not None and analyzer is not None:
         raise OptionError(Option("analyzer"), " would be ignored, since ", Option("model"), " has its own.")
     filled, rows = _not_blank(texts)
-    if model is None:
+    if not len(rows):
+        vectors: Any = np.zeros((0, 1), np.float32)
+    elif model is None:
         model = LSA(
             analyzer_for(analyzer, texts, **LSA.default_options), random_state=random_state, n_jobs=n_jobs
         )
