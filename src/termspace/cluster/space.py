@@ -21,7 +21,7 @@ _MOST_KEYWORDS = 4096
 #: From this many texts on, a keyword is known by its company alone, as in `DenseBagOfWords`.
 _ENOUGH_TO_HIDE = 1000
 #: Few texts get few axes, or each would have one to itself and resemble no other.
-_TEXTS_PER_AXIS, _FEWEST_AXES = 3, 12
+_TEXTS_PER_AXIS, _FEWEST_AXES, _MOST_OWN_AXES = 3, 12, 192
 #: Other vectors are cut down to so many axes if they have over twice as many.
 _MOST_AXES = 256
 _ROWS_FOR_AXES = 3000
@@ -93,7 +93,7 @@ def learn_axes(texts: csr_array, is_slight: Flags, seed: int, n_jobs: int | None
     keywords = np.sort(heaviest(df, min(_MOST_KEYWORDS, int(np.count_nonzero(df)))))
     holders = texts[:, keywords].T.tocsr()
     examples = Parts([Examples(texts, holders)], n_jobs)
-    n_axes = min(AXES, max(_FEWEST_AXES, n_texts // _TEXTS_PER_AXIS))
+    n_axes = min(_MOST_OWN_AXES, max(_FEWEST_AXES, n_texts // _TEXTS_PER_AXIS))
     own = csr_array(
         (np.ones(len(keywords), np.float32), keywords, np.arange(len(keywords) + 1)), (len(keywords), n_terms)
     )
