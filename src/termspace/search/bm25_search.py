@@ -24,6 +24,8 @@ from termspace.support.arrays import Doubles, Flags, Ids, Int64s
 
 #: Scoring so many rows takes less time than making their postings.
 _FEW_ROWS = 1024
+#: The rows beyond k that are scored at first. Too few, and a second search is often needed.
+_SPARE_ROWS = 22
 #: More than float32 moves a bound, as a share of it.
 _SLACK = 1e-6
 _NO_IDS = np.zeros(0, np.int32)
@@ -66,7 +68,7 @@ class ScoredSegment:
         bounding = self._bounding()
         if self.weights.is_current and not self.words:
             return self._highest(bounding, which, k, allowed)
-        heaps, width = np.zeros((len(which), k), np.int64), min(k + max(6, k // 2), height)
+        heaps, width = np.zeros((len(which), k), np.int64), min(k + max(_SPARE_ROWS, k // 2), height)
         while len(which):
             bounds = self._highest(bounding, which, width, allowed)
             bounds.sort()
