@@ -120,12 +120,13 @@ def own_parts(bench, folder):
         ),
     }
 
-    def ours(corpus):
+    def ours(path):
+        corpus = ts.read(path, "text")
         ts.dask.write(model := ts.dask.fit(ts.TfIdf(), corpus), corpus, folder / "there")
         return model
 
-    def alone(corpus):
-        model = ts.TfIdf().fit(corpus)
+    def alone(path):
+        model = ts.TfIdf().fit(corpus := ts.read(path, "text"))
         with replacing_vectors(folder / "here", []) as draft:
             write_parts(draft, model.transform_blocks(corpus), None)
         return model
@@ -141,8 +142,7 @@ def own_parts(bench, folder):
             if bench.wants(name := f"parts: {kind}, {texts.nbytes / 1e6:.0f} MB of text"):
                 save(path := folder / f"texts.{suffix}")
                 os.sync()
-                corpus = ts.read(path, "text")
-                bench.race(name, partial(ours, corpus), partial(alone, corpus), 0.7, compared)
+                bench.race(name, partial(ours, path), partial(alone, path), 0.7, compared)
 
 
 def agreement(bench):

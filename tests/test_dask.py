@@ -124,6 +124,14 @@ def test_workers_read_and_write_their_own_parts(client, small_pieces, tmp_path, 
     np.testing.assert_array_equal(ts.dask.transform(model, corpus).compute(), vectors)
 
 
+def test_a_file_that_has_grown_since_the_fit_is_cut_again(client, small_pieces, tmp_path):
+    (path := tmp_path / "a.csv").write_text("id,text\n" + "1,some words\n" * 2000)
+    model = ts.dask.fit(ts.TfIdf(), corpus := ts.read(path, "text"))
+    path.write_text("id,text\n" + "1,words\n" * 5000)
+    ts.dask.write(model, corpus, tmp_path / "out")
+    assert pq.read_table(tmp_path / "out/matrix.parquet")["id"].to_pylist() == list(range(5000))
+
+
 def test_workers_that_do_not_share_the_files_are_sent_the_texts(client, small_pieces, tmp_path, monkeypatch):
     monkeypatch.setattr("termspace.dask.inputs.version", lambda path: "another file of the same name")
     monkeypatch.delattr("termspace.dask.inputs.split")

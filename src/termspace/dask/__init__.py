@@ -151,7 +151,7 @@ def write(model: Model[Any, Any], texts: Any, folder: PathLike) -> int:
             blocks = chain(model.transform_blocks(part), [no_rows])
             return write_parts(draft, blocks, part.iter_ids() if has_ids else None, number, first_row)
 
-        heights = [0] * len(parts) if has_ids else parts.total(lambda part: [len(part)])
+        heights = [0] * len(parts) if has_ids else parts.heights()
         return parts.zip(enumerate(accumulate(heights[:-1], initial=0))).total(write_own)
 
 

@@ -2,9 +2,12 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from itertools import accumulate, islice, pairwise
+from operator import add
 from pathlib import Path
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -20,6 +23,38 @@ from termspace.text.inputs import ArrowSource, Batches, batches
 SENT_BYTES = 32 << 20
 
 
+@dataclass
+class _Plan:
+    """How a corpus was cut, and the number of rows of each piece once it has been read."""
+
+    made_for: tuple[list[Any], int]
+    pieces: list[Corpus]
+    heights: list[int] | None = None
+
+
+#: Cutting a file and counting its rows take a pass each, which `write` need not repeat after `fit`.
+_plans: WeakKeyDictionary[Corpus, _Plan] = WeakKeyDictionary()
+
+
+class FileParts(DaskParts[Any]):
+    """The pieces of a corpus. A piece that has been read knows its length, so a total notes that too."""
+
+    def __init__(self, plan: _Plan, n_jobs: int) -> None:
+        super().__init__(list(map(node, plan.pieces)), n_jobs)
+        self._plan = plan
+
+    def total(self, work: Callable[[Any], Any], merge: Callable[[Any, Any], Any] = add) -> Any:
+        result, self._plan.heights = super().total(
+            lambda piece: (work(piece), [len(piece)]), lambda a, b: (merge(a[0], b[0]), a[1] + b[1])
+        )
+        return result
+
+    def heights(self) -> list[int]:
+        if self._plan.heights is None:
+            self.total(len)
+        return self._plan.heights or []
+
+
 def as_parts(
     texts: Any, labels: Any, n_jobs: int, *, sends_any: bool = False
 ) -> tuple[Parts[Any], Parts[Any] | None]:
@@ -30,12 +65,12 @@ def as_parts(
             DaskParts[Any]([dask.delayed(Held)(part) for part in column], n_jobs) for column in columns
         )
         return own, None if labels is None else beside
-    if len(pieces := _pieces(texts)) < 2:
+    if (plan := _plan(texts)) is None:
         return _sent(texts, labels, n_jobs)
-    own = DaskParts(list(map(node, pieces)), n_jobs)
+    own = FileParts(plan, n_jobs)
     if labels is None:
         return own, None
-    listed, starts = list(label_column(labels)), [0, *accumulate(own.total(lambda piece: [len(piece)]))]
+    listed, starts = list(label_column(labels)), [0, *accumulate(own.heights())]
     check_lengths(starts[-1], len(listed))
     return own, DaskParts([node(listed[start:stop]) for start, stop in pairwise(starts)], n_jobs)
 
@@ -62,14 +97,20 @@ def workers_agree(ask: Callable[[Any], Any], question: Any) -> bool:
     return all(answer == own for answer in answers)
 
 
-def _pieces(texts: Any) -> list[Corpus]:
+def _plan(texts: Any) -> _Plan | None:
+    """None unless it is a corpus that can be cut, and that the workers see."""
     if not (isinstance(texts, Corpus) and workers_agree(_versions, texts.paths)):
-        return []
+        return None
 
     def on_workers(work: Any, items: list[Any]) -> list[Any]:
         return DaskParts[Any](list(map(node, items))).total(lambda item: [work(item)]) if items else []
 
-    return split(texts, worker_threads(), on_workers)
+    plan, made_for = _plans.get(texts), (_versions(texts.paths), worker_threads())
+    if plan is None or plan.made_for != made_for:
+        if len(pieces := split(texts, made_for[1], on_workers)) < 2:
+            return None
+        plan = _plans[texts] = _Plan(made_for, pieces)
+    return plan
 
 
 def _versions(paths: list[Path]) -> list[Any]:

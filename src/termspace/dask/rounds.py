@@ -80,6 +80,10 @@ class DaskParts(SentParts[Part]):
         others = values._nodes() if isinstance(values, DaskParts) else map(node, values)
         return DaskParts(list(zip(self._parts, others, strict=True)), self.n_jobs)
 
+    def heights(self) -> list[int]:
+        """The number of texts in each part."""
+        return self.total(lambda part: [len(part)])  # type: ignore[arg-type]
+
     def lazily(self, work: Callable[[Part], Any]) -> list[Any]:
         """A task for each part, which gives a `Held`."""
         shared = node(work)

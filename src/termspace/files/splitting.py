@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from termspace.files.corpus import Corpus
-from termspace.files.formats.delimited import Delimited
+from termspace.files.formats.delimited import Delimited, tidy_rows_end
 from termspace.files.formats.parquet import Parquet
 from termspace.files.formats.plain import Lines
 from termspace.files.formats.records import JsonLines
@@ -30,7 +30,6 @@ Inside = bool | None
 LEAST_PIECE_BYTES, MOST_PIECE_BYTES = 1 << 20, 128 << 20
 #: So much of a file's end is read here, to find its last row.
 _TAIL_BYTES = 1 << 16
-_FIELD_END = re.compile(rb'(?:[^"]++|"")*+"')
 
 
 def split(corpus: Corpus, readers: int, run: Callable[[Any, list[Any]], Iterable[Any]]) -> list[Corpus]:
@@ -97,24 +96,17 @@ class Stretch(NamedTuple):
     def _after(self, lines: bytes, inside: Inside) -> Inside:
         if inside is None or b'"' not in lines:
             return inside
-        start = 0
-        if inside:
-            if not (closed := _FIELD_END.match(lines)):
-                return True
-            start = closed.end()
-        within = b"[^%s\r\n]" % re.escape(str(self.separator).encode())
-        field = b'(?<!%s)"%s' % (within, _FIELD_END.pattern)
-        # A quote within a field is text. In a TSV file it may mean that all quotes are, which is judged block by block.
-        pattern = field + b"(?!%s)" % within if self.separator == "\t" else field + b'|(?<=%s)"' % within
-        if self.separator == "\t" and inside and re.compile(within).match(lines, start):
+        lines, separator = b'"' * inside + lines, str(self.separator)
+        if (end := tidy_rows_end(lines, separator)) is not None:
+            return end < len(lines)
+        if (
+            separator == "\t"
+        ):  # There a stray quote may mean that all are text, which is judged block by block.
             return None
-        end = re.compile(b'(?:[^"]++|%s)*+' % pattern).match(lines, start).end()  # type: ignore[union-attr]
-        if end == len(lines):
-            return False
-        is_open = not _FIELD_END.match(lines, end + 1) and not (
-            end and re.compile(within).match(lines, end - 1)
-        )
-        return is_open or None
+        # A quote opens a field only at its start. Elsewhere it is text.
+        within = b"[^%s\r\n]" % re.escape(separator.encode())
+        closed = b'(?:[^"]++|(?<=%s)"|"(?:[^"]++|"")*+")*+' % within
+        return not re.fullmatch(closed, lines)
 
 
 class FileSpan(InputFile):

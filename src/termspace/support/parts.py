@@ -72,7 +72,7 @@ class Parts(Generic[Part]):
     def zip(self, values: "Iterable[Value] | Parts[Value]") -> "Parts[tuple[Part, Value]]":
         """Each part as a pair, with a value or a part of its own."""
         others = values._parts if isinstance(values, Parts) else list(values)
-        return type(self)(_Pairs(self._parts, others), self.n_jobs)  # type: ignore[arg-type, return-value]
+        return type(self)(_Pairs(self._parts, others), self.n_jobs)  # type: ignore[return-value]
 
 
 class _Pairs:

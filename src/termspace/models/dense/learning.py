@@ -86,7 +86,7 @@ def mean_row(examples: Parts[Examples]) -> Floats:
         return np.append(sums, np.count_nonzero(np.diff(part.texts.indptr)))
 
     total = examples.total(sums_and_count)
-    return total[:-1].astype(np.float32) / max(1, int(total[-1]))
+    return np.asarray(total[:-1].astype(np.float32) / max(1, int(total[-1])), np.float32)
 
 
 def find_axes(
