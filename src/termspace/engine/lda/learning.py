@@ -86,7 +86,7 @@ class OneChain:
 
     @property
     def n_topics(self) -> int:
-        return self.chain.n_topics
+        return int(self.chain.n_topics)
 
     @property
     def n_tokens(self) -> int:
