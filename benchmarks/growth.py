@@ -13,7 +13,7 @@ from harness import Bench, duration, timed
 
 import termspace as ts
 from termspace.report import write_report
-from termspace.sklearn import CountVectorizer, TfidfVectorizer
+from termspace.sklearn import CountVectorizer, HashingVectorizer, TfidfVectorizer
 
 SIZES = 100, 6_000, 60_000
 ANALYZERS = {
@@ -27,11 +27,24 @@ ANALYZERS = {
     "tokenizer": {"tokenizer": str.split},
     "evomsa": {"recipe": "evomsa"},
 }
-MODELS = ts.BagOfWords, ts.TfIdf, ts.BM25, ts.ClassTfIdf, ts.DenseBagOfWords, ts.LSA, ts.LDA
+MODELS = (
+    ts.BagOfWords,
+    ts.TfIdf,
+    ts.BM25,
+    ts.ClassTfIdf,
+    ts.DenseBagOfWords,
+    ts.LSA,
+    ts.LDA,
+    ts.Word2Vec,
+    ts.Doc2Vec,
+)
+CODEBOOK = {"praise": ["buen*", "obra maestra"], "blame": ["mal*", "lo peor", "aburrid*"]}
 COMMANDS = (
     "vectorize texts.csv -o out", "terms texts.csv --label label", "topics texts.csv", "duplicates texts.csv",
     "index texts.csv -o index", "search index película", "train texts.csv --label label -o classifier",
     "predict classifier texts.csv -o predicted.csv", "explain classifier buena", "report texts.csv -o report.html",
+    "phrases texts.csv", "context texts.csv película", "code texts.csv --dictionary codebook.csv -o coded.csv",
+    "vectorize texts.csv --method word2vec -o words", "similar words/model.termspace película",
 )  # fmt: skip
 
 
@@ -71,8 +84,20 @@ def library_jobs(texts, labels):
     yield on(ts.Classifier, "cross_validate", texts, labels)
     yield "Index.add", lambda: ts.Index("es").add(texts).search("cine")
     yield from (on(ts.Index, "search", texts[:100]), on(ts.Index, "neighbors"), on(ts.Index, "duplicates"))
-    for kind in (CountVectorizer, TfidfVectorizer):
+    for kind in (CountVectorizer, TfidfVectorizer, HashingVectorizer):
         yield f"sklearn.{kind.__name__}", partial(kind().fit_transform, texts)
+    yield "Analyzer.tokens", partial(ts.Analyzer("es").tokens, texts)
+    yield "Dictionary.transform", partial(ts.Dictionary(CODEBOOK).transform, texts)
+    yield on(ts.Word2Vec, "similar_terms", "película")
+    yield "Clusters.fit", lambda: ts.Clusters("es").fit(texts)
+    yield from (on(ts.Clusters, method, texts) for method in ("predict", "describe"))
+    yield on(ts.Classifier, "suspect_labels", texts, labels)
+    yield "Index.search, a phrase", lambda: fitted(ts.Index).search('"de la película"', syntax=True)
+    yield on(ts.Index, "upsert", texts[:1], [0])
+    for question in ("top_terms", "collocations", "keyphrases", "duplicates", "topics", "text_map"):
+        yield f"explore.{question}", partial(getattr(ts.explore, question), texts)
+    yield "explore.keyness", partial(ts.explore.keyness, texts, labels)
+    yield "explore.concordance", partial(ts.explore.concordance, texts, "película")
     yield "plot.text_map", lambda: drawn(partial(ts.plot.text_map, texts, labels))
     yield "write_report", partial(write_report, texts, "report.html", labels=labels)
 
@@ -81,7 +106,7 @@ def command_jobs():
     for command in COMMANDS:
         arguments = [sys.executable, "-m", "termspace", *command.split()]
         yield (
-            f"termspace {command.split()[0]}",
+            " ".join(["termspace", command.split()[0], *re.findall(r"--method \w+", command)]),
             partial(subprocess.run, arguments, check=True, capture_output=True),
         )
 
@@ -95,6 +120,9 @@ def main():
     seconds = {}
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
+        with open("codebook.csv", "w", newline="", encoding="utf-8") as file:
+            entries = [(category, entry) for category in CODEBOOK for entry in CODEBOOK[category]]
+            csv.writer(file).writerows([("category", "entry"), *entries])
         for size in SIZES:
             sample = rows[:: len(rows) // size][:size]
             with open("texts.csv", "w", newline="", encoding="utf-8") as file:
