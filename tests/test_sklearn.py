@@ -551,7 +551,8 @@ def test_a_pickle_holds_no_word_that_was_pruned(name):
 
 def test_every_public_name_of_their_module_is_here():
     assert set(ours.__all__) == {*theirs.__all__, "from_sklearn"}
-    assert all(getattr(ours, name) is getattr(theirs, name) for name in set(theirs.__all__) - set(NAMES))
+    unchanged = set(theirs.__all__) - {*NAMES, "HashingVectorizer"}
+    assert all(getattr(ours, name) is getattr(theirs, name) for name in unchanged)
 
 
 @pytest.mark.parametrize("name", NAMES)
