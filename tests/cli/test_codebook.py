@@ -46,3 +46,11 @@ def test_code_overwrites_neither_its_codebook_nor_a_column(error):
     assert Path("c.csv").read_text() == before
     Path("c.csv").write_text("category,entry\ntext,soup\n")
     assert "another name" in error("code a.csv --text text --dictionary c.csv --json")
+
+
+def test_context_and_code_find_a_word_after_an_elision(run):
+    lines = "Le prix de l'eau est dans les journaux et à la une\nNous avons une eau qui est pour vous\n"
+    Path("fr.txt").write_text(lines * 5, "utf-8")
+    Path("c.csv").write_text("category,entry\nwater,eau\n")
+    assert len(run("context fr.txt eau --json").json) == 10
+    assert [row["water"] for row in run("code fr.txt --dictionary c.csv --json").json] == [1] * 10

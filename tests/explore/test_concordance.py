@@ -57,3 +57,9 @@ def test_bad_input_is_named():
         ts.explore.concordance(["a"], "a", -1)
     with pytest.raises(TypeError, match="lost the order"):
         ts.explore.concordance(ts.Analyzer().count(["a"]), "a")
+
+
+def test_a_word_is_found_after_an_elision_as_often_as_top_terms_counts_it():
+    texts = ["Le prix de l'eau est dans les journaux et à la une", "Nous avons une eau qui est pour vous"] * 5
+    top = ts.explore.top_terms(texts, terms=["eau"])
+    assert len(ts.explore.concordance(iter(texts), "eau")) == top["count"][0] == 10

@@ -73,6 +73,12 @@ def analyzer(args: Namespace, corpus: ts.Corpus, defaults: dict[str, Any]) -> ts
     return ts.Analyzer(**({} if args.recipe else defaults) | typed_options(args, corpus))
 
 
+def matching_analyzer(args: Namespace, corpus: ts.Corpus) -> ts.Analyzer:
+    """For finding given words. Without the language, "eau" would miss "l'eau", which `terms` counts."""
+    options = typed_options(args, corpus)
+    return ts.Analyzer(options.pop("lang", None) or language(corpus), **options)
+
+
 def new(kind: Any, analyzer: ts.Analyzer, args: Namespace, **options: Any) -> Any:
     """A model of this class, not fitted yet."""
     if args.stop_words is False and getattr(kind(), "max_df", None) == "auto":  # That drops function words.

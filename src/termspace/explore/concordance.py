@@ -1,11 +1,14 @@
 """Where is a word used, and what stands around it?"""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
+from termspace.counts.counts import Counts
 from termspace.engine.scan.matches import keep_longest
 from termspace.engine.scan.rows import Rows
-from termspace.explore.inputs import analyzer_for, ids_at
+from termspace.explore.inputs import analyzer_for, ids_at, with_language
 from termspace.support.checks import check_whole, check_words
 from termspace.support.errors import Option, OptionError
 from termspace.text.analyzer import Analyzer
@@ -35,7 +38,8 @@ def concordance(
     window : int, default 6
         The number of words on each side. In a script without spaces, two characters count as a word.
     analyzer : Analyzer or str, optional
-        What a word is, or a language code. By default only case is ignored. With stems, "run" finds "running".
+        What a word is, or a language code. By default only case is ignored, and the language is detected, so
+        that "eau" finds "l'eau". With stems, "run" finds "running".
     n_jobs : int, optional
         The number of threads. By default, all cores.
 
@@ -56,13 +60,16 @@ def concordance(
     """
     window = min(check_whole("window", window, least=0), 2**40)
     queries = [query] if isinstance(query, str) else check_words("query", query)
+    source: Any = texts
+    if analyzer is None and not isinstance(texts, Tokens | Counts):
+        source, analyzer = with_language(texts)
     matcher = Matcher(queries, analyzer_for(analyzer, texts))
     if matcher.wordless or not queries:
         raise OptionError(
             Option("query", queries[matcher.wordless[0]] if queries else query),
             " has no word to look for. The analyzer drops punctuation, and any other kind that it is told to.",
         )
-    tokens = matcher.read(texts, n_jobs)
+    tokens = matcher.read(source, n_jobs)
     found = matcher.find(tokens, n_jobs)
     one_group = Rows(np.arange(len(matcher.entries_at) + 1), np.zeros(len(matcher.entries_at), np.int32))
     firsts, lasts, _ = found[keep_longest(tokens.ids, found, one_group, 1)[0]].T

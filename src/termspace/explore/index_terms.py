@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -13,13 +12,12 @@ from termspace.counts.totals import Totals
 from termspace.engine.strings import Strings
 from termspace.engine.strings.ordering import sorted_order
 from termspace.engine.strings.table import StringTable
-from termspace.explore.inputs import analyzer_for
+from termspace.explore.inputs import analyzer_for, with_language
 from termspace.explore.term_table import CountedTerms, FoundTerms, Runs, TermTable, find_runs
 from termspace.explore.words import read_words
 from termspace.support.checks import check_flag, check_words
 from termspace.text.analyzer import Analyzer
-from termspace.text.inputs import Batches, Texts, batches
-from termspace.text.languages.detect import languages_in
+from termspace.text.inputs import Texts
 from termspace.text.tokens import Tokens
 
 _LEFT_OUT: dict[str, Any] = {"urls": "drop", "mentions": "drop", "numbers": "drop"}
@@ -36,7 +34,7 @@ class TermIndex:
 
     def __init__(self, texts: Any, analyzer: Analyzer | str | None, n_jobs: int | None) -> None:
         if analyzer is None and not isinstance(texts, Tokens | Counts):
-            texts, analyzer = _with_language(texts)
+            texts, analyzer = with_language(texts)
         self.analyzer, self._n_jobs = analyzer_for(analyzer, texts, **_LEFT_OUT), n_jobs
         self._runs: dict[int | None, Runs] = {}
         self._counts = None
@@ -142,11 +140,3 @@ def index_terms(
     if analyzer not in (None, texts.analyzer, texts.analyzer.lang):
         raise ValueError(f"These texts were indexed by {texts.analyzer!r}, and not by {analyzer!r}.")
     return texts
-
-
-def _with_language(texts: Texts) -> tuple[Batches, str | None]:
-    """The same texts, and the language of the first ones if it is just one. It tells where "l'eau" splits."""
-    unread = batches(texts)
-    first = list(islice(unread, 1))
-    languages = languages_in(Analyzer().count(Batches(first), n_jobs=1).totals, None)
-    return Batches(chain(first, unread)), languages[0] if len(languages) == 1 else None

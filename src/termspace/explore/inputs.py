@@ -1,5 +1,6 @@
 """What every question makes of its `texts` and `analyzer`."""
 
+from itertools import chain, islice
 from typing import Any
 
 import pandas as pd
@@ -9,6 +10,8 @@ from termspace.files import Corpus
 from termspace.support.arrays import Int64s
 from termspace.support.errors import Option, OptionTypeError
 from termspace.text.analyzer import Analyzer
+from termspace.text.inputs import Batches, Texts, batches
+from termspace.text.languages.detect import languages_in
 from termspace.text.tokens import Tokens
 
 
@@ -36,3 +39,11 @@ def ids_at(texts: Any, rows: Int64s) -> Any:
         # As objects, whole numbers beside a missing id do not become floats.
         return pd.Series(chosen, dtype=object if None in chosen else None)
     return rows
+
+
+def with_language(texts: Texts) -> tuple[Batches, str | None]:
+    """The same texts, and the language of the first ones if it is just one. It tells where "l'eau" splits."""
+    unread = batches(texts)
+    first = list(islice(unread, 1))
+    languages = languages_in(Analyzer().count(Batches(first), n_jobs=1).totals, None)
+    return Batches(chain(first, unread)), languages[0] if len(languages) == 1 else None

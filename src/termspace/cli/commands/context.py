@@ -34,7 +34,9 @@ def run(args: Namespace) -> None:
     options.refuse(args, ("words", "chars"), "a query is matched word by word")
     corpus = texts.read(args)
     output.check(args, corpus.paths, table=True)
-    settings = options.given(args, ("window", "n_jobs")) | {"analyzer": models.analyzer(args, corpus, {})}
+    settings = options.given(args, ("window", "n_jobs")) | {
+        "analyzer": models.matching_analyzer(args, corpus)
+    }
     found = ts.explore.concordance(texts.Watched(corpus), args.query, **settings)
     note(f"Found {counted(len(found), 'use')} in {counted(found['id'].nunique(), 'text')}.")
     ids = texts.ids(corpus)
