@@ -25,6 +25,7 @@ _LABEL_PULL = 10.0
 _USUAL_THRESHOLD, _THRESHOLD_PULL = 0.3, 5
 #: F1 falls faster above the best threshold than below it.
 _LENIENCE = 0.9
+_FEWEST_TO_TEST, _CHANCE_DEVIATIONS = 10, 2
 
 
 def by_class(decisions: Array) -> Array:
@@ -114,7 +115,8 @@ def thresholds(logits: Array, truth: Flags, weights: Doubles) -> Doubles:
     """For each label, the log odds from which predicting it gives the best F1.
 
     For calibrated probabilities that is at half the best F1 (Lipton, Elkan and Naryanaswamy, 2014), which is
-    far steadier than the place of the best F1 itself.
+    far steadier than the place of the best F1 itself. For a label that cannot be learned, the best F1 comes from
+    giving it to every text, so that one needs even odds.
     """
     found = np.full(logits.shape[1], _USUAL_THRESHOLD)
     for label in np.flatnonzero(truth.any(axis=0)):
@@ -123,7 +125,18 @@ def thresholds(logits: Array, truth: Flags, weights: Doubles) -> Doubles:
         best = (hits / (hits[-1] + weights[order].cumsum())).max()
         found[label] += (best - _USUAL_THRESHOLD) * hits[-1] / (hits[-1] + _THRESHOLD_PULL)
     found *= _LENIENCE
+    found[[_is_chance(*column) for column in zip(logits.T, truth.T, strict=True)]] = 0.5
     return np.asarray(np.log(found / (1 - found)))
+
+
+def _is_chance(logits: Array, truth: Flags) -> bool:
+    """Whether there are texts enough to tell, and the label's rank no higher than others (Mann and Whitney)."""
+    own, others = logits[truth], np.sort(logits[~truth])
+    if min(len(own), len(others)) < _FEWEST_TO_TEST:
+        return False
+    wins = (np.searchsorted(others, own) + np.searchsorted(others, own, "right")).sum() / 2
+    pairs = len(own) * len(others)
+    return bool(wins - pairs / 2 < _CHANCE_DEVIATIONS * np.sqrt(pairs * (len(logits) + 1) / 12))
 
 
 def _stack(
