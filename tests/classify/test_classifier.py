@@ -127,12 +127,6 @@ def test_a_class_of_one_text_holds_its_own_against_large_ones_with_the_same_word
     assert classifier.score(list(map(text, new)), new) > 0.95
 
 
-@pytest.mark.parametrize("n_texts", [40, 400])
-def test_the_single_machine_of_a_large_job_labels_as_well(monkeypatch, n_texts):
-    monkeypatch.setattr("termspace.classify.training._LARGE_JOB", 0)
-    assert ts.Classifier().fit(TEXTS[:n_texts], LABELS[:n_texts]).score(NEW_TEXTS, NEW_LABELS) > 0.95
-
-
 def test_a_rare_class_and_a_class_of_one_text_are_predicted():
     texts = [*TEXTS, "refund my money", "I want a refund", "refund please", "broken zipper"]
     classifier = ts.Classifier().fit(texts, ["other"] * 400 + ["refund"] * 3 + ["zipper"])

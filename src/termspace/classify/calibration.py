@@ -69,7 +69,7 @@ def calibrate_classes(
     """As `calibrate`, for classes of these sizes. The weights are models × columns.
 
     A machine that saw one or two texts hardly rises from -1, even for a text of its class, and so loses to that of
-    a large class. That rise is multiplied by 1 + 2 / size, if the held-out texts are then more probable.
+    a large class. That rise is multiplied by 1 + 1 / size, if the held-out texts are then more probable.
     """
 
     def fitted(factors: Floats) -> tuple[float, Doubles, Doubles]:
@@ -83,7 +83,7 @@ def calibrate_classes(
 
     choices = [np.ones(decisions.shape[2], np.float32)]
     if len(sizes) > 2 and len(classes) and sizes.min() < min(_SMALL_CLASS, sizes.max() / 2):
-        choices.append(np.asarray((1 + 2 / sizes) / (1 + 2 / sizes.max()), np.float32))
+        choices.append(np.asarray((1 + 1 / sizes) / (1 + 1 / sizes.max()), np.float32))
     return min(map(fitted, choices), key=lambda found: found[0])[1:]
 
 

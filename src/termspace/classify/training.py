@@ -34,8 +34,6 @@ _MOST_TERMS, _TERMS_A_CLASS, _TERMS_A_TEXT = 200_000, 4_000, 2
 _MOST_PAIRS = 1 << 27
 #: With so many texts in all, and in the mean class, terms of a single text cost time and add nothing.
 _MANY_TEXTS, _LARGE_CLASS = 5_000, 100
-#: A large job's entries × classes; and the texts that its median class needs for log-count ratios.
-_LARGE_JOB, _ENOUGH_FOR_RATIOS = 1 << 26, 20
 #: Fewer unlabelled texts teach nothing: in all, and for each labelled one.
 _FEWEST_UNLABELLED, _FEWEST_FOR_EACH = 20, 0.1
 #: Of more unlabelled texts, or of more texts × classes, a sample is taken.
@@ -96,8 +94,7 @@ def train(
     firsts, rows = first_with_same_columns(matrix), np.flatnonzero(used & labels.labelled)
     # An unlabelled copy of a labelled text adds nothing, and would give a held-out one away.
     pool = np.flatnonzero(used & ~np.isin(firsts, firsts[rows]) & (np.diff(matrix.indptr) > 0))
-    labels, both = labels[rows], np.append(rows, pool)
-    views = _views(own, labels, int(np.diff(matrix.indptr)[rows].sum()))
+    labels, views, both = labels[rows], _views(own, labels.several, len(rows)), np.append(rows, pool)
 
     whole = Examples(csc_array(labels.members), weights[rows] / weights[rows].mean(), labels.several)
     _, first, group = np.unique(firsts[rows], return_index=True, return_inverse=True)
@@ -155,21 +152,17 @@ def _own_model(analyzer: Analyzer | None, n_texts: int, n_classes: int, n_jobs: 
     return TfIdf(analyzer, tf="log", min_df=2 if many else 1, max_features=most, n_jobs=n_jobs)
 
 
-def _views(model: TfIdf, labels: LabelSets, n_entries: int) -> list[View]:
-    """Log-count ratios pick out the telling terms, but with a few texts a class they are noise. So plain machines
-    run too, unless the job is so large that one kind, which scores nearly the same, saves seconds.
+def _views(model: TfIdf, several: bool, n_texts: int) -> list[View]:
+    """Log-count ratios pick out the telling terms. But a common word, such as a question's first, gets a small
+    ratio however much it decides, and with a few texts a class the ratios are noise. So plain machines run too.
     """
     totals = model.vocabulary_.totals
     of_characters = (totals.kinds < 0).view(np.uint8)
     # The words together count as much as the far more numerous character n-grams.
     sizes = np.bincount(of_characters, totals.df * model.idf_**2)[of_characters]
     scales = np.asarray(sizes.min() / sizes, np.float32)
-    if (
-        labels.several
-    ):  # A second view gains little here. Many texts want a lower cost, as most are negatives.
-        return [View(float(np.clip(12 / np.sqrt(len(labels)), 0.05, 0.4)), 1, scales)]
-    if n_entries * len(labels.classes) > _LARGE_JOB:
-        return [View(0.4, int(np.median(labels.members.sum(axis=0)) >= _ENOUGH_FOR_RATIOS), scales)]
+    if several:  # A second view gains little here. Many texts want a lower cost, as most are negatives.
+        return [View(float(np.clip(12 / np.sqrt(n_texts), 0.05, 0.4)), 1, scales)]
     return [View(0.4, 2, scales), View(0.4, 0, scales)]
 
 
