@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 from scipy.sparse import csr_array, issparse
@@ -18,7 +18,7 @@ from termspace.models.base.reading import Input, is_analyzed
 from termspace.models.classes.labels import Label, as_array, as_lists
 from termspace.support.arrays import Array, Doubles, Flags, Floats, Int64s
 from termspace.support.sharing import cached_property
-from termspace.text.inputs import batches
+from termspace.text.inputs import Texts, batches
 
 Result = TypeVar("Result")
 
@@ -107,7 +107,9 @@ class Learned:
         if len(models) == 1:
             parts = models[0].transform_blocks(texts, cut)
         else:
-            pieces = [texts] if is_analyzed(texts) else (batch.to_list() for batch in batches(texts))
+            pieces = (
+                [texts] if is_analyzed(texts) else (batch.to_list() for batch in batches(cast(Texts, texts)))
+            )
             parts = (cut(*(model.transform(piece) for model in models)) for piece in pieces)
         return list(chain.from_iterable(parts)) or cut(
             *(csr_array((0, h.weights.shape[0])) for h in self.heads)
@@ -170,7 +172,7 @@ class Block:
         if not self._state.several:
             return np.asarray(odds.max(axis=1))
         none = (1 - odds.max(axis=1)) * self._trust[0]
-        return np.where(self.chosen.any(axis=1), (odds * self.chosen).max(axis=1), none)
+        return np.asarray(np.where(self.chosen.any(axis=1), (odds * self.chosen).max(axis=1), none))
 
     @cached_property
     def _trust(self) -> tuple[Doubles, Flags]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
 from operator import add
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from scipy.sparse import csc_array, csr_array, issparse
@@ -25,7 +25,7 @@ from termspace.models.sparse.tfidf import TfIdf
 from termspace.support.arrays import Array, Doubles, Flags, Floats, Int64s
 from termspace.support.progress import report_progress
 from termspace.text.analyzer import Analyzer
-from termspace.text.inputs import batches
+from termspace.text.inputs import Texts, batches
 
 MOST_CLASSES = 5_000
 #: The rarest terms are left out past so many, or so many for each class or text if that is more.
@@ -64,7 +64,7 @@ def check_classes(labels: LabelSets) -> None:
         )
 
 
-def selected(texts: Input, wanted: Flags) -> list[str]:
+def selected(texts: Texts, wanted: Flags) -> list[str]:
     """Some of the texts, which must be as many as the flags."""
     found, n_read = [], 0
     for batch in batches(texts):
@@ -86,7 +86,8 @@ def train(
     check_classes(labels[weights > 0])
     used = _used_rows(labels, weights, seed)
     if not (used.all() or is_analyzed(texts)):
-        texts, labels, weights, used = selected(texts, used), labels[used], weights[used], used[used]
+        texts = selected(cast(Texts, texts), used)
+        labels, weights, used = labels[used], weights[used], used[used]
     texts = rereadable(texts) if stacked or not labels.labelled.all() else texts
     own = _own_model(analyzer, int(used.sum()), len(labels.classes), n_jobs)
     matrix = own.fit_transform(texts)

@@ -75,7 +75,7 @@ def _add_runs(keys: Array, signed: bool, offsets: Offsets, columns: Ids, sums: I
     """Every key is written, but the cursor moves on only for a new cell: no branch to mispredict."""
     last, cell, total = -1, -1, 0
     for at in range(len(keys)):
-        key = np.int64(keys[at])
+        key = int(np.int64(keys[at]))
         is_new = key >> 1 != cell
         cell, last = key >> 1, last + is_new
         total = total * (1 - is_new) + 1 - 2 * (key & signed)
