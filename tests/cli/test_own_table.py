@@ -184,3 +184,13 @@ def test_labels_are_joined_inside_lists_and_across_files(run, write_csv):
     outcome = run("predict model a.csv --text text --label kind")
     assert "Accuracy 1.000" in outcome.err
     assert '"fox" as "Fox"' in outcome.err
+
+
+def test_a_table_is_not_written_into_the_folder_of_tables_that_is_read(run, error, write_csv):
+    Path("waves").mkdir()
+    for wave in ("may", "june"):
+        write_csv(f"waves/{wave}.csv", text=[f"late parcel in {wave}", "kind staff at the till"])
+    assert "one of the tables of waves" in error("duplicates waves --text text -o waves/marked.csv")
+    assert not Path("waves/marked.csv").exists()
+    run("duplicates waves --text text -o marked.csv")
+    assert Path("marked.csv").read_text("utf-8-sig").count("kind staff") == 2

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from argparse import Namespace
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import termspace as ts
@@ -20,6 +21,8 @@ NAMED_AT_MOST = 5
 def read(args: Namespace) -> ts.Corpus:
     """Open the input, and say what was guessed and what is left out."""
     corpus = ts.read(args.files, args.text, args.label, args.id, **given(args, FILE_OPTIONS))
+    if corpus.has_columns:
+        _check_written_elsewhere(args)
     if args.encoding is None and corpus.encoding and not corpus.encoding.startswith("utf"):
         note(f"Reading {corpus.name} as {corpus.encoding}. --encoding chooses another.")
     if corpus.text_column_guessed and len(corpus.columns) == 1 and args.header is None:
@@ -40,6 +43,18 @@ def read(args: Namespace) -> ts.Corpus:
     corpus.on_skip(note_skipped)
     note_merged(corpus.merged_labels)
     return corpus
+
+
+def _check_written_elsewhere(args: Namespace) -> None:
+    """A table written into a folder of tables would be read with them next time, and each text counted twice."""
+    from termspace.files.folders import TABLE_SUFFIXES
+
+    for written in map(Path, given(args, ("output", "unique", "summary", "assign")).values()):
+        for folder in map(Path, [args.files] if isinstance(args.files, str) else args.files):
+            if written.suffix.lower() in TABLE_SUFFIXES and folder.resolve() in written.resolve().parents:
+                raise ValueError(
+                    f"Cannot write {written}: it would be read as one of the tables of {folder}. Write elsewhere."
+                )
 
 
 def unified(labels: list[Any]) -> list[Any]:
