@@ -19,12 +19,7 @@ def add_separator(parser: ArgumentParser) -> None:
 
 def read(corpus: ts.Corpus, args: Namespace) -> list[Any]:
     """Labels stay whole numbers if all are; else they are text."""
-    if corpus.labels is None:
-        columns = f" Its columns are: {', '.join(corpus.columns[:30])}." if corpus.columns else ""
-        raise ValueError(f"{corpus.name} needs labels: name their column with --label.{columns}")
-    cells = corpus.labels
-    if all(cell is None for cell in cells):
-        raise ValueError(f"No text of {corpus.name} has a label. Choose another column with --label.")
+    cells = texts.label_cells(corpus)
     if separator := _separator(cells, args.label_separator):
         return texts.unified(
             [

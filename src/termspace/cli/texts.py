@@ -103,20 +103,32 @@ class Watched:
             yield from (text or "" for text in batch.to_pylist())
 
 
-def labelled(corpus: ts.Corpus) -> tuple[Watched, list[Any]]:
-    """The texts that have a label, and their labels."""
+def label_cells(corpus: ts.Corpus) -> list[Any]:
+    """Each text's label or None, or an error that says why there is no label at all."""
     if corpus.labels is None:
         columns = f" Its columns are: {', '.join(corpus.columns[:30])}." if corpus.columns else ""
         raise ValueError(f"{corpus.name} needs labels: name their column with --label.{columns}")
-    labels = [label for label in corpus.labels if label is not None]
+    check_has_rows(corpus)
+    if all(label is None for label in corpus.labels):
+        raise ValueError(f"No text of {corpus.name} has a label. Choose another column with --label.")
+    return corpus.labels
+
+
+def check_has_rows(corpus: ts.Corpus) -> None:
+    if not len(corpus):
+        raise ValueError(f"There are no texts. Check that {corpus.name} has rows below its header.")
+
+
+def labelled(corpus: ts.Corpus) -> tuple[Watched, list[Any]]:
+    """The texts that have a label, and their labels."""
+    cells = label_cells(corpus)
+    labels = [label for label in cells if label is not None]
     if set(map(type, labels)) != {int}:
         labels = list(map(as_text, labels))
-    if len(labels) == len(corpus.labels):
+    if len(labels) == len(cells):
         return Watched(corpus), labels
-    if not labels:
-        raise ValueError(f"No text of {corpus.name} has a label. Choose another column with --label.")
-    note(f"Leaving out {counted(len(corpus.labels) - len(labels), 'text')} with no label.")
-    return Watched(corpus, wanted=[label is not None for label in corpus.labels]), labels
+    note(f"Leaving out {counted(len(cells) - len(labels), 'text')} with no label.")
+    return Watched(corpus, wanted=[label is not None for label in cells]), labels
 
 
 def ids(corpus: ts.Corpus) -> list[Any]:

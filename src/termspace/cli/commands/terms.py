@@ -122,8 +122,7 @@ def index_of(corpus: ts.Corpus, args: Namespace) -> Any:
     if args.stop_words and not args.recipe:  # They are hidden anyway, and a phrase may open with one.
         analyzer = analyzer.replace(stop_words=models.lines(args.stop_list) if args.stop_list else False)
     index = ts.explore.index_terms(texts.Watched(corpus), analyzer=analyzer, n_jobs=args.n_jobs)
-    if not len(corpus):
-        raise ValueError(f"There are no texts. Check that {corpus.name} has rows below its header.")
+    texts.check_has_rows(corpus)
     return index
 
 

@@ -163,6 +163,10 @@ class Estimator(Saveable, Generic[Learned]):
                 getattr(request, name).add_request(param="sample_weight", alias=takes or None)
         return request
 
+    def _get_default_requests(self) -> Any:
+        """Where scikit-learn 1.5's default scorer looks. Without it, scores would ignore the weights."""
+        return self.get_metadata_routing()
+
     def _fitted(self) -> Learned:
         """The state. Read it once in a call."""
         if (state := self._state) is None:
