@@ -48,7 +48,7 @@ class Rewrites:
         """Add some words with their results. Those known already keep theirs."""
         known = len(self._words)
         numbers = self._words.intern(words)
-        new = np.flatnonzero(numbers >= known)
+        new = (numbers >= known).nonzero()[0]
         self._result_of = grown(self._result_of, len(self._words))
         self._result_of[numbers[new]] = self._results.intern(results[new])
 
@@ -56,12 +56,15 @@ class Rewrites:
         """Like `learn`, but nothing changes."""
         numbers = self._words.find(words)
         known, new = numbers >= 0, numbers < 0
-        words = words.replace(known, self._known(numbers[known]))
-        return words.replace(new, rewrite(words[new])) if new.any() else words
+        if not (n_new := np.count_nonzero(new)):
+            return self._known(numbers)
+        if n_new == len(words):
+            return rewrite(words)
+        return words.replace(known, self._known(numbers[known])).replace(new, rewrite(words[new]))
 
     def add(self, other: "Rewrites") -> None:
         """Learn the words of `other`. Those known already keep their results."""
-        self.remember(other._words.strings(), other._known(np.arange(len(other._words), dtype=np.int32)))
+        self.remember(other._words.strings(), other._results.strings()[other._result_of[: len(other._words)]])
 
     def _known(self, numbers: Ids) -> Strings:
         return self._results.strings()[self._result_of[numbers]].compact()
@@ -74,12 +77,14 @@ class Lexicon:
     #: By the name of the step.
     steps: dict[str, Rewrites] = field(default_factory=dict)
 
-    def merge(self, later: "Lexicon") -> "Lexicon":
-        """A new lexicon with the words of both."""
+    def merge(self, *later: "Lexicon") -> "Lexicon":
+        """A new lexicon with the words of all."""
         merged = Lexicon()
-        for lexicon in (self, later):
+        for lexicon in (self, *later):
             for step, rewrites in lexicon.steps.items():
-                merged.steps.setdefault(step, Rewrites()).add(rewrites)
+                if step not in merged.steps:
+                    merged.steps[step] = Rewrites()
+                merged.steps[step].add(rewrites)
         return merged
 
     def to_state(self) -> dict[str, Any]:

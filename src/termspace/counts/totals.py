@@ -71,12 +71,18 @@ def merge(parts: Sequence[Totals]) -> tuple[Totals, list[Ids]]:
     """The totals of all the parts' texts, and where each part's terms are in them."""
     if len(parts) == 1:
         return parts[0], [np.arange(len(parts[0]), dtype=np.int32)]
+    merged, places = _merge_terms(parts)
+    return replace(merged, lexicon=Lexicon.merge(*(part.lexicon for part in parts))), places
+
+
+def _merge_terms(parts: Sequence[Totals]) -> tuple[Totals, list[Ids]]:
     half = len(parts) // 2
     sides = [parts[:half], parts[half:]]
-    (left, left_inner), (right, right_inner) = ((s[0], [None]) if len(s) == 1 else merge(s) for s in sides)
+    (left, left_inner), (right, right_inner) = (
+        (s[0], [None]) if len(s) == 1 else _merge_terms(s) for s in sides
+    )
     terms, left_places, right_places = union(left.terms, right.terms)
-    lexicon = left.lexicon.merge(right.lexicon)
-    merged = replace(Totals.unseen(terms, left.n_texts + right.n_texts), lexicon=lexicon)
+    merged = Totals.unseen(terms, left.n_texts + right.n_texts)
     places = []
     for side, outer, inner in ((left, left_places, left_inner), (right, right_places, right_inner)):
         add_at(outer, side.df, side.counts, side.kinds, merged.df, merged.counts, merged.kinds)

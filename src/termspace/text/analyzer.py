@@ -236,7 +236,7 @@ class Analyzer(Options):
         return []
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Analyzer) and self._identity() == other._identity()
+        return other is self or (isinstance(other, Analyzer) and self._identity() == other._identity())
 
     def __hash__(self) -> int:
         return hash(self._identity())

@@ -21,7 +21,11 @@ Splitter = Callable[[Strings, Bytes], tuple[Strings, Bytes, Int64s]]
 LONGEST_WORD_BYTES = 256
 #: Any word that `plain_form` changes, or that `is_name`, holds one of these (or the first byte of "·").
 SYMBOLS = b"-&+#.@*:/(_'x\xc2"
-_HANGUL_LEAD_BYTES = b"\xea\xeb\xec\xed"
+_LINKS, _DIVIDERS, _NAME_SIGNS = b"-&.", b"-&_/:", b"+#@*\xb7"
+#: An apostrophe, or the first byte of a Hangul syllable.
+_NOUN_SIGNS = b"'\xea\xeb\xec\xed"
+#: A word or number has no other reading unless one of these is in it or right after it.
+_SIGNS = bytes(set(_LINKS + _DIVIDERS + _NAME_SIGNS + _NOUN_SIGNS))
 
 
 def _joined(marks: str, endings: str) -> list[str]:
@@ -54,7 +58,7 @@ _CLITICS = {
     "ca": "me te se nos vos us lo la los les li ho hi ne en",
 }
 _NAME = re.compile(r"[+#&]|[^\W\d]\.|-..?$")
-_IS_LINK = np.isin(np.arange(256), list(b"-&."))
+_IS_LINK = np.isin(np.arange(256), list(_LINKS))
 _HOST = re.compile(r"(?:\w+://)?(?:[^/@]*@)?(?:www\.)?([^/:?#]*)", re.IGNORECASE)
 
 
@@ -140,14 +144,17 @@ def other_readings(
 ) -> Readings:
     """What a query might have in place of these tokens, in their order. `unwanted` kinds play no part."""
     tokens, kinds, _ = lexed
+    with_next_byte = Strings(tokens.data, tokens.starts, tokens.ends + 1)
+    if kinds.max(initial=0) <= Kind.NUMBER.value and not len(with_next_byte.holding(_SIGNS)):
+        return Readings(tokens[:0], kinds[:0], tokens.starts[:0], tokens.starts[:0])
     is_wanted = np.ones(256, np.bool_)
     is_wanted[list(unwanted)] = False
     usable = (tokens.ends - tokens.starts <= LONGEST_WORD_BYTES) & is_wanted[kinds]
-    is_word = usable & (kinds == Kind.WORD)
+    is_word = usable & (kinds == Kind.WORD.value)
     found: list[Readings] = []
 
     def add(strings: Strings, firsts: Int64s, lasts: Int64s | None = None) -> None:
-        words = np.full(len(strings), Kind.WORD, np.uint8)
+        words = np.full(len(strings), Kind.WORD.value, np.uint8)
         found.append(Readings(strings, words, firsts, firsts if lasts is None else lasts))
 
     def add_parts(strings: Strings, owners: Int64s, shortest: int = 1) -> None:
@@ -174,18 +181,18 @@ def other_readings(
         dotted = wholes.holding(b".")  # It may be the host of an address.
         add(wholes[dotted], firsts[dotted], lasts[dotted])
         add(_without_links()(wholes), firsts, lasts)
-    if len(linked := having(is_word | (kinds == Kind.ACRONYM), b"-&.")):
+    if len(linked := having(is_word | (kinds == Kind.ACRONYM.value), _LINKS)):
         linked = linked[_has_no_decimals(tokens[linked])]
         add(_without_links()(tokens[linked]), linked)
-    is_divided = usable & (kinds == Kind.HASHTAG)
-    is_divided[having(is_word | usable & (kinds == Kind.NUMBER), b"-&_/:")] = True
+    is_divided = usable & (kinds == Kind.HASHTAG.value)
+    is_divided[having(is_word | usable & (kinds == Kind.NUMBER.value), _DIVIDERS)] = True
     if len(divided := is_divided.nonzero()[0]):
         add_parts(tokens[divided], divided)
-    if len(names := having(is_word, b"+#@*\xb7")):  # "disney+" is Disney, but "c++" is not C.
+    if len(names := having(is_word, _NAME_SIGNS)):  # "disney+" is Disney, but "c++" is not C.
         add_parts(each(plain_form(None), names), names, shortest=3)
-    if len(nouns := having(is_word, b"'" + _HANGUL_LEAD_BYTES)):
+    if len(nouns := having(is_word, _NOUN_SIGNS)):
         add(each(_noun, nouns), nouns)
-    if len(addresses := (usable & (kinds == Kind.URL)).nonzero()[0]):
+    if len(addresses := (usable & (kinds == Kind.URL.value)).nonzero()[0]):
         hosts = each(_host, addresses)
         named = hosts.holding(b".")
         named = named[_has_no_decimals(hosts[named])]
@@ -215,7 +222,7 @@ def _chains(lexed: Lexemes, is_word: Flags) -> tuple[Strings, Int64s, Int64s]:
     if not linked.any():
         return tokens[:0], words[:0], words[:0]
     linked &= np.diff(np.searchsorted(offsets, np.flatnonzero(items >= 0)[words], "right")) == 0
-    edges = np.diff(linked.astype(np.int8), prepend=0, append=0)
+    edges = np.diff(np.concatenate([[0], linked, [0]]))
     firsts, lasts = words[np.flatnonzero(edges > 0)], words[np.flatnonzero(edges < 0)]
     short = tokens.ends[lasts] - tokens.starts[firsts] <= LONGEST_WORD_BYTES
     firsts, lasts = firsts[short], lasts[short]

@@ -81,14 +81,14 @@ class WordRules:
         offsets = np.arange(len(tokens) + 1)
         if self.split:
             tokens, kinds, offsets = self.split(tokens, kinds)
-        is_word = (kinds == Kind.WORD) & (tokens.ends - tokens.starts <= LONGEST_WORD_BYTES)
+        is_word = (kinds == Kind.WORD.value) & (tokens.ends - tokens.starts <= LONGEST_WORD_BYTES)
         if self.speller:
             tokens = tokens.replace(is_word, lookup("spellings", tokens[is_word], self._spell))
         kept = ~self.is_stop_word(tokens)
         if self.reducer:
             is_word &= kept
             reduced = lookup("reductions", tokens[is_word], self._reduce, at_once=self.reduces_at_once)
-            tokens = tokens.replace(is_word, reduced)
+            tokens = reduced if len(reduced) == len(tokens) else tokens.replace(is_word, reduced)
         if self.cased_input and not self.cased_output:
             tokens = self.lower(tokens)
         if self.accents:
@@ -99,7 +99,7 @@ class WordRules:
         for kind, placeholder in self.placeholders.items():
             kept |= kinds == kind
             tokens = tokens.replace(kinds == kind, Strings.of([placeholder]))
-        return tokens[kept], Rows(offsets, np.where(kept, np.cumsum(kept, dtype=np.int32) - 1, GAP))
+        return tokens[kept], Rows(offsets, np.where(kept, kept.cumsum(dtype=np.int32) - 1, GAP))
 
     @cached_property
     def only_stop_words(self) -> bool:
