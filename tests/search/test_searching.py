@@ -17,6 +17,7 @@ from termspace.counts.lexicon import Lexicon
 from termspace.search import bm25_search, segments
 from termspace.search.queries import QueryReader
 from termspace.search.scanning import count_with_words
+from termspace.search.twin_scanner import TwinScanner
 from termspace.storage import container
 
 STEMS = {"cat": "cat", "cats": "cat", "catalog": "catalog", "dog": "dog", "dogs": "dog", "the": "the"}
@@ -103,6 +104,7 @@ def reference(texts, pieces):
 @pytest.mark.parametrize("few_rows", [0, 1024])
 def test_any_query_after_any_changes_scores_as_the_formula_does(few_rows, monkeypatch):
     monkeypatch.setattr(bm25_search, "_FEW_ROWS", few_rows)
+    monkeypatch.setattr(bm25_search, "_MOST_BOUNDS", 500)
     monkeypatch.setattr(segments, "_GROWTH", 2)
     chance, index, texts = random.Random(few_rows), ts.Index("en"), {}
 
@@ -257,3 +259,17 @@ def test_reading_the_words_too_gives_the_analyzers_own_counts(options, texts):
         expected.terms,
         expected.matrix.toarray().tolist(),
     )
+
+
+@pytest.mark.parametrize("lang", [None, "en"])
+def test_common_words_are_learned_at_once_and_find_the_same_texts(lang, monkeypatch):
+    words = [f"w{number}x" for number in range(3000)]
+    index, lessons, learn = ts.Index(lang).add(words + words[2000:]), [], TwinScanner._learn
+    monkeypatch.setattr("termspace.search.queries._COMMON_WORDS", 1000)
+    monkeypatch.setattr(
+        TwinScanner, "_learn", lambda self, forms: learn(self, lessons.append(forms) or forms)
+    )
+    for row in range(2000, 3000, 20):
+        assert found(index, f'"{words[row]}"') == [row, row + 1000]
+    assert found(index, words[7]) == [7]
+    assert list(map(len, lessons)) == [1, 999, 1]

@@ -15,6 +15,7 @@ from termspace.engine.search.clauses import Clauses, Trail, search_with_clauses
 from termspace.engine.search.postings import QueryTerms
 from termspace.engine.search.ranking import ScoreKeys, unbounded
 from termspace.engine.search.rescoring import Spellings, Weights, rescore
+from termspace.engine.sparse.weighting import Weighting
 from termspace.models.sparse.bm25 import BM25
 from termspace.search.clauses import Conditions, with_completions
 from termspace.search.count_segments import CountSegment
@@ -23,9 +24,11 @@ from termspace.search.words import WordSegment
 from termspace.support.arrays import Doubles, Flags, Ids, Int64s
 
 #: Scoring so many rows takes less time than making their postings.
-_FEW_ROWS = 1024
+_FEW_ROWS = 256
 #: The rows beyond k that are scored at first. Too few, and a second search is often needed.
 _SPARE_ROWS = 22
+#: Ties must not fill the memory.
+_MOST_BOUNDS = 1 << 21
 #: More than float32 moves a bound, as a share of it.
 _SLACK = 1e-6
 _NO_IDS = np.zeros(0, np.int32)
@@ -61,25 +64,28 @@ class ScoredSegment:
 
     def best(self, _: object, first: int, last: int, k: int, allowed: Flags) -> ScoreKeys:
         """The k allowed rows with the highest positive score, for some of the queries."""
-        which, height = np.arange(first, last), len(self.segment)
+        which, height = np.arange(first, last), len(allowed)
         if height * len(self.may_lack_terms) <= _FEW_ROWS and not self.restriction:
-            bounds = unbounded(np.flatnonzero(allowed)[::-1])[None].repeat(len(which), axis=0)
+            bounds = unbounded(allowed.nonzero()[0][::-1])[None].repeat(len(which), axis=0)
             return self._rescore(which, bounds, k, self.weights._replace(is_current=False))[0]
         bounding = self._bounding()
-        if self.weights.is_current and not self.words:
+        if self.weights.is_current and self.words is None:
             return self._highest(bounding, which, k, allowed)
-        heaps, width = np.zeros((len(which), k), np.int64), min(k + max(_SPARE_ROWS, k // 2), height)
-        while len(which):
-            bounds = self._highest(bounding, which, width, allowed)
-            bounds.sort()
-            heaps[which - first] = found = self._rescore(which, bounds, k, self.weights)[0]
-            # A row that was left out has a lower bound than all of these.
-            which = which[bounds[:, 0] > found[:, 0]] if width < height else which[:0]
-            width = min(8 * width, height)
-            if len(which) > 1 and len(which) * width > 1 << 22:  # Ties must not fill the memory.
-                for query in which.tolist():
-                    heaps[query - first] = self.best(None, query, query + 1, k, allowed)[0]
-                break
+        return self._best_of(bounding, which, k, min(k + max(_SPARE_ROWS, k // 2), height), allowed)
+
+    def _best_of(self, bounding: QueryTerms, which: Int64s, k: int, width: int, allowed: Flags) -> ScoreKeys:
+        """Score the `width` rows with the highest bounds, and more for the queries that need it."""
+        bounds = self._highest(bounding, which, width, allowed)
+        bounds.sort()
+        heaps = self._rescore(which, bounds, k, self.weights)[0]
+        # A row that was left out has a lower bound than all of these.
+        unsure = (bounds[:, 0] > heaps[:, 0]).nonzero()[0]
+        if len(unsure) and width < len(allowed):
+            width = min(8 * width, len(allowed))
+            size = max(1, _MOST_BOUNDS // width)
+            for first in range(0, len(unsure), size):
+                some = unsure[first : first + size]
+                heaps[some] = self._best_of(bounding, which[some], k, width, allowed)
         return heaps
 
     def shares(self, row: int) -> Doubles:
@@ -91,10 +97,10 @@ class ScoredSegment:
         """The queries, with factors by which the postings give no less than the true scores."""
         if self.weights.is_current:
             return self.queries
-        made = self.segment.weighting(self.model, self.queries.terms)
+        made = self.segment.weighting(self.model)
         assert made.idf is not None
         scale = max(1, self.mean_length / made.mean_length) * (1 + _SLACK)
-        factors = self.queries.factors * self.weights.idf / made.idf * scale
+        factors = self.queries.factors * self.weights.idf / made.idf.take(self.queries.terms) * scale
         return self.queries._replace(factors=factors.astype(np.float32))
 
     def _highest(self, queries: QueryTerms, which: Int64s, k: int, allowed: Flags) -> ScoreKeys:
@@ -119,11 +125,11 @@ class ScoredSegment:
         self, which: Int64s, bounds: ScoreKeys, k: int, weights: Weights
     ) -> tuple[ScoreKeys, Doubles]:
         heaps, size = np.zeros((len(which), k), np.int64), len(self.queries.terms)
-        by_term, by_word = self.segment.borrow(), self.words.borrow() if self.words else _NO_IDS
+        by_term, by_word = self.segment.borrow(), _NO_IDS if self.words is None else self.words.borrow()
         room = by_term, by_word, np.empty(size, np.uint8), (shares := np.empty(size))
         rescore(self.queries, weights, self.spellings, self.may_lack_terms, which, bounds, *room, heaps)
         self.segment.give_back(by_term)
-        if self.words:
+        if self.words is not None:
             self.words.give_back(by_word)
         return heaps, shares
 
@@ -142,21 +148,19 @@ def scored_segments(
     if conditions and any(completions := conditions.completions(present)):
         queries, prefixes = with_completions(queries, completions, has_words=words[0].in_order)
     columns = [segment.table.find(queries.terms) for segment in segments]
-    df = n_texts = length = 0
-    for segment, found in zip(segments, columns, strict=True):
-        held = segment.present
-        df, n_texts, length = df + held.df[found], n_texts + held.n_texts, length + held.length  # type: ignore[assignment]
-    now = model.weighting_of(df, n_texts, length)  # type: ignore[arg-type]
+    is_current = len(segments) == 1 and segments[0].present.n_texts == len(present)
+    now = segments[0].weighting(model) if is_current else _weighting(model, segments, columns)
     assert now.idf is not None
+    idf = now.idf.take(columns[0]) if is_current else now.idf
     if rarity_power:
-        queries.factors[:] *= now.idf**rarity_power
+        queries.factors *= idf**rarity_power
     for entries in filter(len, prefixes):  # Or a rare misspelling would outrank the word that was meant.
-        queries.factors[entries] = (queries.factors[entries] * now.idf[entries]).min() / now.idf[entries]
+        queries.factors[entries] = (queries.factors[entries] * idf[entries]).min() / idf[entries]
     needed, may_lack_terms = (
         conditions.needed(queries) if conditions else (None, np.zeros(len(queries), np.bool_))
     )
-    constants = now.idf, now.k1 * (1.0 - now.b), now.k1 * now.b / now.mean_length
-    is_current, reads_words = len(segments) == 1 and n_texts == len(present), queries.loose.min(initial=1) < 1
+    constants = idf, now.k1 * (1.0 - now.b), now.k1 * now.b / now.mean_length
+    reads_words = any(loose < 1 for loose in queries.loose.data)
     parts = []
     for number, (segment, found) in enumerate(zip(segments, columns, strict=True)):
         own = words[number] if reads_words else None
@@ -173,6 +177,16 @@ def scored_segments(
             )
         )
     return queries, parts
+
+
+def _weighting(model: BM25, segments: Sequence[CountSegment], columns: list[Ids]) -> Weighting:
+    """Of the queries' entries, in the texts that are present."""
+    df, n_texts, length = np.zeros(len(columns[0])), 0, 0
+    for segment, found in zip(segments, columns, strict=True):
+        held = segment.present
+        df += held.df.take(found)
+        n_texts, length = n_texts + held.n_texts, length + held.length
+    return model.weighting_of(df, n_texts, length)
 
 
 def _spellings(words: WordSegment | None, queries: Queries, columns: Ids) -> Spellings:

@@ -1,7 +1,7 @@
 """The clauses and prefixes of some queries, fitted to the words that an index holds."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain, pairwise
+from itertools import accumulate, chain, pairwise
 
 import numpy as np
 
@@ -10,10 +10,12 @@ from termspace.engine.search.clauses import FIRST, Clauses, Trail, keep_qualifyi
 from termspace.engine.search.rescoring import READING, WHOLE
 from termspace.engine.strings import Strings
 from termspace.search.queries import ParsedClause, Queries, QueryReader, Slot
-from termspace.search.words import WordSegment, take_rows
+from termspace.search.words import WordSegment
 from termspace.support.arrays import Flags, Ids, Int64s
 from termspace.support.errors import Option, OptionError
 from termspace.text.patterns import WILDCARD
+
+_DROPPED = np.array([GAP], np.int32)
 
 
 class Conditions:
@@ -43,8 +45,7 @@ class Conditions:
                 required.append(clause.sign == "+")
             clause_ends.append(len(required))
             slot_ends.append(len(links))
-        self._terms, self._slot_ends = Strings.of([slot.term for slot in self._slots]), np.array(slot_ends)
-        self._others = [number for number, slot in enumerate(self._slots) if not slot.term]
+        self._terms, self._slot_ends = Strings.of([slot.term for slot in self._slots]), slot_ends
         self._arrays = (
             np.array(clause_ends, np.int64),
             np.array(required, np.bool_),
@@ -57,18 +58,17 @@ class Conditions:
     def clauses(self, number: int) -> Clauses:
         """For the kernels, in the words of one segment."""
         table, variants = self._segments[number].variants
-        groups = table.find(self._terms)
-        groups[self._others] = -1
-        known = np.flatnonzero(groups >= 0)
-        offsets, words = take_rows(variants, groups[known])
-        slots = known.repeat(offsets[1:] - offsets[:-1])
-        if self._others:
-            fitting = self._fitting[number] | {"": np.array([GAP], np.int32)}
-            more = [fitting[self._slots[slot].pattern] for slot in self._others]
-            slots = np.append(slots, np.repeat(self._others, list(map(len, more))))
-            order = np.argsort(slots, kind="stable")
-            slots, words = slots[order], np.concatenate([words, *more])[order]
-        return Clauses(*self._arrays, slots.searchsorted(self._slot_ends), words, slots.astype(np.int32))
+        groups, fitting = table.find(self._terms), self._fitting[number] | {"": _DROPPED}
+        offsets = variants.offsets.data  # The group -1 runs from the last offset to the first, and is empty.
+        words = [
+            variants.ids[offsets[group] : offsets[group + 1]] if slot.term else fitting[slot.pattern]
+            for slot, group in zip(self._slots, groups.tolist(), strict=True)
+        ]
+        sizes = list(map(len, words))
+        ends = [0, *accumulate(sizes)]
+        pair_offsets = np.array([ends[end] for end in self._slot_ends], np.int64)
+        slots = np.arange(len(words), dtype=np.int32).repeat(sizes)
+        return Clauses(*self._arrays, pair_offsets, np.concatenate([_DROPPED[:0], *words]), slots)
 
     def qualifying(self, allowed: Flags) -> Iterator[Flags]:
         """For each query, the allowed rows that meet its clauses. It reads them all."""

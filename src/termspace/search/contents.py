@@ -49,6 +49,8 @@ class Contents:
         count, height = sum(map(len, new.segments)), len(self.ids.present)
         replaced = self.ids.rows_of(ids) if ids and replacing else None
         rest = self if replaced is None else self._without(replaced[replaced >= 0])
+        if not replacing:
+            self.ids.check_new(ids or [])
         id_map = rest.ids.plus(ids, count)
         if not count:
             return self

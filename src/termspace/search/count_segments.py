@@ -11,7 +11,6 @@ from scipy.sparse import csr_array
 from termspace.counts.counts import Counts
 from termspace.counts.totals import merge
 from termspace.engine.linalg.products import read_only
-from termspace.engine.scan.rows import Rows
 from termspace.engine.search.postings import Postings
 from termspace.engine.sparse.counting import INT32_MAX, as_csr
 from termspace.engine.sparse.weighting import Weighting
@@ -20,7 +19,7 @@ from termspace.engine.strings.table import StringTable
 from termspace.models.base.vocabulary import Vocabulary
 from termspace.models.sparse.bm25 import BM25
 from termspace.search.segments import VectorSegment
-from termspace.search.words import WordSegment, take_rows
+from termspace.search.words import WordSegment, places_in
 from termspace.support.arrays import Flags, Ids, Int64s, Offsets
 from termspace.support.sharing import cached_property
 
@@ -43,6 +42,7 @@ class _Derived:
         df[:-1] = totals.df
         self.statistics = Statistics(df, totals.n_texts, int(totals.counts.sum()))
         self.idle: list[Ids] = []
+        self.weighting: Weighting | None = None
         self.vectors: VectorSegment | None = None
 
     @cached_property
@@ -85,15 +85,17 @@ class CountSegment:
     def as_words(self) -> WordSegment:
         return self._derived.as_words
 
-    def weighting(self, model: BM25, terms: Ids | slice) -> Weighting:
-        """Of some terms, as a model that is fitted on all these rows would have it."""
-        df, n_texts, length = self._derived.statistics
-        return model.weighting_of(df[terms].astype(np.int64), n_texts, length)
+    def weighting(self, model: BM25) -> Weighting:
+        """As a model that is fitted on all these rows would have it, and then the idf of the term -1."""
+        if self._derived.weighting is None:
+            df, n_texts, length = self._derived.statistics
+            self._derived.weighting = model.weighting_of(df.astype(np.float64), n_texts, length)
+        return self._derived.weighting
 
     def vectors(self, model: BM25) -> VectorSegment:
         """The rows under that weighting."""
         if self._derived.vectors is None:
-            weights = self.weighting(model, slice(-1))(self.counts.matrix, model.n_jobs)
+            weights = self.weighting(model)(self.counts.matrix, model.n_jobs)
             self._derived.vectors = VectorSegment(Postings.of(weights, model.n_jobs))
         return self._derived.vectors
 
@@ -113,9 +115,9 @@ class CountSegment:
     def after_removal(self, rows: Int64s) -> Self:
         """The same rows, of which these no longer count."""
         offsets, terms, counts = self.arrays
-        df, n_texts, length = self.present
-        np.subtract.at(df := df.copy(), take_rows(Rows(offsets, terms), rows).ids, np.int32(1))
-        segment, gone = copy.copy(self), int(take_rows(Rows(offsets, counts), rows).ids.sum())
+        (df, n_texts, length), entries = self.present, places_in(offsets, rows)
+        np.subtract.at(df := df.copy(), terms[entries], np.int32(1))
+        segment, gone = copy.copy(self), int(counts[entries].sum())
         segment.present = Statistics(df, n_texts - len(rows), length - gone)
         return segment
 

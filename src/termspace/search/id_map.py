@@ -81,12 +81,14 @@ class IdMap:
 
     def at(self, rows: Int64s) -> Array:
         """The ids of some rows."""
-        if len(self.ids.segments) == 1:
-            return self.ids.segments[0].ids[rows]
-        found, first = np.empty(len(rows), object), 0
-        for segment in self.ids.segments:
-            inside = (rows >= first) & (rows < first + len(segment))
-            found[inside] = segment.ids[rows[inside] - first]
+        if not self.ids.segments:
+            return np.empty(0, object)
+        head, *others = self.ids.segments
+        found, first = head.ids.take(rows, mode="clip"), len(head)
+        for segment in others:
+            if not len(later := (rows >= first).nonzero()[0]):
+                break
+            found[later] = segment.ids.take(rows[later] - first, mode="clip")
             first += len(segment)
         return found
 
@@ -98,7 +100,7 @@ class IdMap:
         rows, first = np.full(len(ids), -1), 0
         for segment in self.ids.segments if ids else ():  # An id that came back is in a later row.
             found = np.fromiter(map(segment.rows.get, ids, repeat(-1)), np.int64, len(ids))
-            rows = np.where(found < 0, rows, found + first)
+            np.add(found, first, out=rows, where=found >= 0)
             first += len(segment)
         return np.where(self.present[rows], rows, -1) if first else rows
 
@@ -119,14 +121,13 @@ class IdMap:
             )
 
     def plus(self, ids: list[Id] | None, count: int) -> Self:
-        """With `count` more texts, under these ids or else the next numbers."""
+        """With `count` more texts, under these new ids or else the next numbers."""
         if ids is not None and len(ids) != count:
             raise ValueError(f"There are {count:,} texts but {len(ids):,} ids. Give one id for each text.")
         if len(self.present) + count > MOST_TEXTS:
             raise ValueError(f"An index holds at most {MOST_TEXTS:,} texts. Split them among several.")
         if not count:
             return self
-        self.check_new(ids or [])
         largest = max((one for one in ids or () if isinstance(one, int)), default=-1)
         new = IdSegment(np.array(ids or range(self.next_id, self.next_id + count), object))
         present = np.concatenate([self.present, np.ones(count, np.bool_)])

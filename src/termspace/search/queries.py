@@ -10,6 +10,7 @@ import numpy as np
 from termspace.counts.counting import KEPT_BYTES, take_idle
 from termspace.counts.lexicon import Lexicon, StemLookup
 from termspace.engine.runtime.memory import grown
+from termspace.engine.scan.forms import Batch
 from termspace.engine.scan.rows import ALSO, Rows
 from termspace.engine.search.postings import QueryTerms
 from termspace.engine.search.rescoring import READING, WHOLE, weigh_queries
@@ -17,23 +18,25 @@ from termspace.engine.strings import Strings
 from termspace.models.base.reading import Input, TermCounter, is_analyzed
 from termspace.search.syntax import Clause
 from termspace.search.twin_scanner import TwinScanner
-from termspace.support.arrays import Bytes, Floats, Ids, Offsets
+from termspace.search.words import WordSegment
+from termspace.support.arrays import Array, Bytes, Floats, Ids, Offsets
 from termspace.support.sharing import cached_property
 from termspace.text.analyzer import Analyzer
 from termspace.text.inputs import batches
 from termspace.text.languages.stop_words import function_words
 from termspace.text.matching import each_word, with_all_words
-from termspace.text.patterns import WILDCARD, parse
-from termspace.text.tokens import Tokens
+from termspace.text.patterns import WILDCARD, ReadWords, parse, with_single_wildcards
 
 #: In natural ranking: the weight of a term that a text has only in another form, and of a function word.
 LOOSE_WEIGHT, FUNCTION_WORD_WEIGHT = 0.85, 0.1
 #: And the power of its idf that a query's term is multiplied by, so that rare words lead a long query.
 RARITY_POWER = 0.2
 _MOST_KNOWN_WORDS = 100_000
+#: A scanner learns so many of an index's words in advance; and so many in the time that one query's new word takes.
+_COMMON_WORDS, _WORDS_PER_MISS = 50_000, 1000
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Queries:
     """Query i has the entries from `offsets[i]` to `offsets[i + 1]`, one for each distinct term."""
 
@@ -114,10 +117,10 @@ class QueryReader:
     def function_terms(self) -> frozenset[str]:
         return frozenset(each_word(self.function_words, self.of_words, self.lexicon).to_list())
 
-    def read(self, queries: Input, *, with_words: bool) -> Iterable[Queries]:
-        """The queries, a batch at a time."""
+    def read(self, queries: Input, *, with_words: bool, held: WordSegment | None = None) -> Iterable[Queries]:
+        """The queries, a batch at a time. `held` tells which words later ones are likely to have."""
         if not is_analyzed(queries):
-            return [self._scan(batch, with_words) for batch in batches(queries)]  # type: ignore[arg-type]
+            return [self._scan(batch, with_words, held) for batch in batches(queries)]  # type: ignore[arg-type]
         counts = TermCounter(self.analyzer, 1, self.lexicon).counts(queries)
         matrix = counts.matrix
         terms, factors = counts.totals.terms[matrix.indices], matrix.data.astype(np.float32)
@@ -128,7 +131,7 @@ class QueryReader:
         written = self.for_queries[1]
         assert written is not None
         scanners = take_idle(self._idle) or _Scanners(self)
-        parsed = parse([clause.text for clause in chain(*clauses)], written, scanners.tokens)
+        parsed = parse([clause.text for clause in chain(*clauses)], written, scanners.words)
         known = scanners.known
         words = (word.text for phrases in parsed for phrase in phrases for word in phrase)
         if new := list(dict.fromkeys(word for word in words if word and word not in known)):
@@ -143,8 +146,10 @@ class QueryReader:
             for some in clauses
         ]
 
-    def _scan(self, texts: Strings, with_words: bool) -> Queries:
+    def _scan(self, texts: Strings, with_words: bool, held: WordSegment | None) -> Queries:
         scanners = take_idle(self._idle) or _Scanners(self)
+        if held is not None:
+            scanners.anticipate(held)
         queries = scanners.scan(texts, with_words, LOOSE_WEIGHT if self.is_natural and with_words else 1)
         self._keep(scanners)
         return queries
@@ -161,6 +166,12 @@ class _Scanners:
         lookup, (terms, self._written) = StemLookup(reader.lexicon, learns=False), reader.for_queries
         #: The term and the pattern of each word that a clause has had.
         self.known: dict[str | None, tuple[str, str]] = {None: ("", "")}
+        self._spelled: dict[int, str] = {}
+        # A lemmatizer or a speller is too slow for words that nobody may ask for.
+        self._most_common = (
+            _COMMON_WORDS if self._written and terms.reduce in (None, "stem") and not terms.spelling else 0
+        )
+        self._n_common = 0
         self._places: Ids = np.zeros(0, np.int32)
         self._light_terms: Ids = np.zeros(0, np.int32)
         if self._written is None:
@@ -177,17 +188,24 @@ class _Scanners:
     def nbytes(self) -> int:
         return (self._twin if self._written else self._terms).nbytes
 
-    def tokens(self, texts: list[str]) -> Tokens:
-        """With a table that has each occurrence, and not all the words that the scanner has met."""
+    def anticipate(self, held: WordSegment) -> None:
+        """A new word takes longer than a search. Once such words have cost as much, learn the common ones at once."""
+        count = min(len(held.words), self._most_common)
+        if 2 * self._n_common < count <= _WORDS_PER_MISS * self._twin.n_misses:
+            self._twin.scan_words(Batch(held.commonest(count), np.array([0, count], np.int64)))
+            self._n_common = count
+
+    def words(self, texts: list[str]) -> ReadWords:
         twin = self._twin
-        offsets, ids = twin.scan_words(twin.words.recipe.prepare(Strings.of(texts)))
-        numbers = ids[is_word := ids >= 0]
-        ids[is_word] = np.arange(len(numbers))
-        tokens = Tokens(self._written, twin.words.table.strings()[numbers], Rows(offsets, ids), _NO_LEXICON)
-        if not all(map(self.known.__contains__, tokens.terms)):
-            pairs = zip(tokens.terms, twin.terms_of(numbers).to_list(), strict=True)
+        rows = twin.scan_words(twin.words.recipe.prepare(Strings.of(texts)))
+        ids = rows.ids.tolist()
+        if new := [number for number in set(ids).difference(self._spelled) if number >= 0]:
+            numbers = np.array(new, np.int32)
+            words = with_single_wildcards(twin.words.table.strings()[numbers].to_list())
+            self._spelled.update(zip(new, words, strict=True))
+            pairs = zip(words, twin.terms_of(numbers).to_list(), strict=True)
             self.known |= {word: (term, "") for word, term in pairs if term and WILDCARD not in word}
-        return tokens
+        return rows.offsets.tolist(), ids, self._spelled
 
     def scan(self, texts: Strings, with_words: bool, loose: float) -> Queries:
         batch = self._terms.recipe.prepare(texts)
@@ -195,15 +213,20 @@ class _Scanners:
         most, self._places = len(terms.ids), grown(self._places, len(self._terms.table))
         found = QueryTerms(np.empty_like(terms.offsets), np.empty(most, np.int32), np.empty(most, np.float32))
         size = weigh_queries(terms, words, self._light_terms, 1 - FUNCTION_WORD_WEIGHT, self._places, found)
-        names, factors = self._terms.table.strings()[found.terms[:size]], found.factors[:size]
+        names, factors = self._terms.table.strings()[found.terms[:size].astype(np.intp)], found.factors[:size]
         if not with_words:
             return _without_words(found.offsets, names, factors)
-        at = (words.ids >= 0).nonzero()[0]
-        manners = _MANNERS.take(words.ids[at - 1] == ALSO)
-        if READING in manners.data:
-            self._halve_compounds(words, found)
-        typed = at.searchsorted(words.offsets), self._twin.words.table.strings()[words.ids[at]], manners
-        return Queries(found.offsets, names, factors, np.full(size, loose, np.float32), *typed)
+        offsets, ids = words
+        manners = _filled(len(ids), WHOLE, np.uint8)
+        if np.count_nonzero(ids < 0):
+            at = (ids >= 0).nonzero()[0]
+            offsets, ids, manners = at.searchsorted(offsets), ids[at], _MANNERS.take(ids[at - 1] == ALSO)
+            if READING in manners.data:
+                self._halve_compounds(words, found)
+        typed = self._twin.words.table.strings()[ids.astype(np.intp)]
+        return Queries(
+            found.offsets, names, factors, _filled(size, loose, np.float32), offsets, typed, manners
+        )
 
     def _halve_compounds(self, words: Rows, queries: QueryTerms) -> None:
         """A compound and its first reading, as "wi-fi" and "wifi", share one word's weight."""
@@ -217,7 +240,13 @@ class _Scanners:
 
 
 _MANNERS = np.array([WHOLE, READING], np.uint8)
-_NO_LEXICON = Lexicon()
+
+
+def _filled(size: int, value: float, dtype: type) -> Array:
+    """Half the time of `np.full`."""
+    array: Array = np.empty(size, dtype)
+    array.fill(value)
+    return array
 
 
 def _without_words(offsets: Offsets, terms: Strings, factors: Floats) -> Queries:

@@ -94,8 +94,9 @@ def _scored(
 ) -> Iterator[tuple[Queries, list[ScoredSegment]]]:
     first, words = 0, _words(contents) if clauses or contents.words else ()
     power = RARITY_POWER if store.reader.is_natural else 0
+    held = words[0] if contents.words and words else None
     for batch in store.reader.read(
-        queries, with_words=store.reader.is_natural and contents.words is not None
+        queries, with_words=store.reader.is_natural and held is not None, held=held
     ):
         own = clauses and clauses[first : (first := first + len(batch))]
         conditions = _conditions(contents, own) if own else None

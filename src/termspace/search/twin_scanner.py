@@ -23,6 +23,8 @@ class TwinScanner:
         self.terms, self.words = terms.new_scanner(None, lookup), words.new_scanner(None, lookup)
         #: The term of each word that it has read, or -1 if the analyzer removes it.
         self.term_of: Ids = np.zeros(0, np.int32)
+        #: How many batches have had a form that was new.
+        self.n_misses = 0
         self._form_terms, self._form_words = Memo(), Memo()
 
     @property
@@ -52,6 +54,7 @@ class TwinScanner:
         (forms, offsets), memo = self.words.recipe.forms(batch), self._form_words
         numbers = memo.table.intern(forms)
         if memo.learned < len(memo.table):
+            self.n_misses += 1
             self._learn(memo.table.strings(memo.learned))
         return Rows(offsets, numbers)
 

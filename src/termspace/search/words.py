@@ -13,11 +13,13 @@ from termspace.engine.scan.rows import ALSO, GAP, Rows, renumber, without
 from termspace.engine.strings import Strings, offsets_of
 from termspace.engine.strings.ordering import union
 from termspace.engine.strings.table import StringTable
-from termspace.support.arrays import Flags, Ids, Int64s
+from termspace.support.arrays import Flags, Ids, Int64s, Offsets
 from termspace.support.sharing import cached_property
 from termspace.text.analyzer import Analyzer
 from termspace.text.matching import SlotLookup, each_word
 from termspace.text.tokens import Tokens
+
+_SAMPLE_SIZE = 1 << 21
 
 
 class WordSegment:
@@ -65,8 +67,14 @@ class WordSegment:
         """The distinct terms, and the words that have each."""
         table = StringTable(len(self.terms))
         numbers = table.intern(self.terms)
-        order = np.argsort(numbers, kind="stable").astype(np.int32)
+        order = numbers.argsort(kind="stable").astype(np.int32)
         return table, Rows(offsets_of(np.bincount(numbers)), order)
+
+    def commonest(self, count: int) -> Strings:
+        """At most so many words, by their frequency in an even sample of the rows' ids."""
+        ids = self.rows.ids
+        counts = self._count(ids[:: 1 + len(ids) // _SAMPLE_SIZE])
+        return self.words[np.argpartition(-counts, count)[:count]] if count < len(counts) else self.words
 
     def fitting(self, patterns: list[str], folding: Analyzer) -> list[Ids]:
         """The words that fit each wildcard or written word, once `folding` has evened out their spelling."""
@@ -82,7 +90,9 @@ class WordSegment:
         """Whether each word is in one of the present rows."""
         if present.all():
             return np.ones(len(self.words), np.bool_)
-        return self._occurrences > self._count(take_rows(self.rows, np.flatnonzero(~present)).ids)
+        return self._occurrences > self._count(
+            self.rows.ids[places_in(self.rows.offsets, np.flatnonzero(~present))]
+        )
 
     def borrow(self) -> Ids:
         """A zeroed cell for each mark and word. `give_back` takes it, if it is zeroed again."""
@@ -139,11 +149,13 @@ class WordSegment:
         return counts[MARKS:]
 
 
-def take_rows(rows: Rows, which: Any) -> Rows:
-    starts = rows.offsets[which]
-    sizes = rows.offsets[which + 1] - starts
-    offsets = offsets_of(sizes)
-    return Rows(offsets, rows.ids[np.repeat(starts - offsets[:-1], sizes) + np.arange(offsets[-1])])
+def places_in(offsets: Offsets, rows: Int64s) -> Int64s:
+    """Where the ids of some rows are."""
+    starts = offsets[rows]
+    sizes = offsets[rows + 1] - starts
+    own = offsets_of(sizes)
+    places: Int64s = (starts - own[:-1]).repeat(sizes) + np.arange(own[-1])
+    return places
 
 
 def united(tables: Sequence[Strings], terms: Sequence[Strings]) -> tuple[Strings, Strings, list[Ids]]:

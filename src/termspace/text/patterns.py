@@ -1,7 +1,7 @@
 """What people type to find something (a word, a phrase, a prefix*), as an analyzer reads it."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
@@ -34,17 +34,17 @@ class Word(NamedTuple):
 
 
 Phrase = tuple[Word, ...]
+#: Where each text's ids start, the ids as `Tokens` has them, and the word of each id.
+ReadWords = tuple[list[int], list[int], Sequence[str] | Mapping[int, str]]
 
 
 def parse(
-    entries: Sequence[str], analyzer: Analyzer, read: Callable[[list[str]], Tokens] | None = None
+    entries: Sequence[str], analyzer: Analyzer, read: Callable[[list[str]], ReadWords] | None = None
 ) -> list[list[Phrase]]:
-    """The ways to read each entry: as a rule one, and none if it has no word. `read` may give its Tokens sooner."""
+    """The ways to read each entry: as a rule one, and none if it has no word. `read` may give the words sooner."""
     spellings = [_spellings(entry, analyzer.compounds == "both") for entry in entries]
-    read = read or partial(analyzer.replace(html=False).tokens, keep_texts=False, n_jobs=1)
-    tokens = read([text for some in spellings for text in some])
-    ids, terms = tokens.ids.tolist(), [_STARS.sub(WILDCARD, term) for term in tokens.terms]
-    phrases = (_phrase(ids[start:end], terms) for start, end in pairwise(tokens.offsets.tolist()))
+    offsets, ids, terms = (read or partial(_read, analyzer))([text for some in spellings for text in some])
+    phrases = (_phrase(ids[start:end], terms) for start, end in pairwise(offsets))
     parsed = [list(dict.fromkeys(filter(None, [next(phrases) for _ in some]))) for some in spellings]
     for entry, readings in zip(entries, parsed, strict=True):
         if max(map(len, readings), default=0) > LONGEST_PHRASE:
@@ -52,8 +52,17 @@ def parse(
     return parsed
 
 
+def with_single_wildcards(words: list[str]) -> list[str]:
+    return [_STARS.sub(WILDCARD, word) for word in words]
+
+
+def _read(analyzer: Analyzer, texts: list[str]) -> ReadWords:
+    tokens = analyzer.replace(html=False).tokens(texts, keep_texts=False, n_jobs=1)
+    return tokens.offsets.tolist(), tokens.ids.tolist(), with_single_wildcards(tokens.terms)
+
+
 def _spellings(entry: str, joins_compounds: bool) -> list[str]:
-    entries = [entry, _LINK.sub("", entry)] if joins_compounds else [entry]
+    entries = [entry, _LINK.sub("", entry)] if joins_compounds and _LINK.search(entry) else [entry]
     if "*" not in entry:
         return entries
     if entry.isascii() and entry[:-1].isalnum():  # Most wildcards, of which a codebook may have thousands.
@@ -68,7 +77,7 @@ def _spellings(entry: str, joins_compounds: bool) -> list[str]:
     ]
 
 
-def _phrase(ids: list[int], terms: list[str]) -> Phrase:
+def _phrase(ids: list[int], terms: Sequence[str] | Mapping[int, str]) -> Phrase:
     if len(ids) == 1 and ids[0] >= 0:
         return (Word(terms[ids[0]], SPACED),)
     words: list[Word] = []

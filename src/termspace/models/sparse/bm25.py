@@ -94,7 +94,7 @@ class BM25(StreamingModel[csr_array, TermWeights]):
         totals = sums.totals
         return TermWeights(vocabulary, self.weighting_of(totals.df, totals.n_texts, int(totals.counts.sum())))
 
-    def weighting_of(self, df: Int64s, n_texts: int, length: int) -> Weighting:
+    def weighting_of(self, df: Int64s | Doubles, n_texts: int, length: int) -> Weighting:
         """The weights of terms with these frequencies, in texts that are this long together."""
         idf = np.log1p((n_texts - df + 0.5) / (df + 0.5))
         return Weighting(
