@@ -9,6 +9,8 @@ examples:
   termspace index answers.csv --method lsa -o meanings.index
 """
 
+from __future__ import annotations
+
 from argparse import ArgumentParser, Namespace
 
 import termspace as ts
@@ -53,7 +55,7 @@ def run(args: Namespace) -> None:
         note(f"Wrote an index of {counted(len(index), 'text')}{copy} to {args.output}")
 
 
-def default_model(args: Namespace, corpus: ts.Corpus) -> "ts.BM25":
+def default_model(args: Namespace, corpus: ts.Corpus) -> ts.BM25:
     """BM25 with the options that were typed, over the defaults of `Index` for the language."""
     typed = models.typed_options(args, corpus)
     if args.recipe:

@@ -8,6 +8,8 @@ examples:
   termspace search papers.index --file questions.csv --id number --json
 """
 
+from __future__ import annotations
+
 from argparse import ArgumentParser, Namespace
 
 import termspace as ts
@@ -49,7 +51,7 @@ def run(args: Namespace) -> None:
     return output.deliver(args, result | {"text": [hit.text for _, hit in found]}, excerpts)
 
 
-def marked(snippet: "ts.Snippet", hit: "ts.Hit") -> str:
+def marked(snippet: ts.Snippet, hit: ts.Hit) -> str:
     """On one line, with each match in brackets, which last through a pipe as colours do not."""
     text = snippet.text
     for start, end in reversed(snippet.matches):
