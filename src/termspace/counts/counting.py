@@ -185,10 +185,10 @@ class VocabularyCounter:
                 lambda batch: then(self._count(batch, kept, MOST_SCANNER_BYTES)), batches, n_jobs
             )
         finally:
-            for worker in [take_idle(self._idle) for _ in range(len(self._idle))]:
-                if worker and worker[0].nbytes < KEPT_BYTES:
-                    worker[1].release()
-                    self._idle.append(worker)
+            for scanner, row_counter in take_all_idle(self._idle):
+                if scanner.nbytes < KEPT_BYTES:
+                    row_counter.release()
+                    self._idle.append((scanner, row_counter))
 
     def matrix(self, batches: Iterable[Batch], weighting: Weighting | None, n_jobs: int | None) -> csr_array:
         batches = iter(batches)
@@ -215,3 +215,8 @@ def take_idle(idle: list[Result]) -> Result | None:
         return idle.pop()
     except IndexError:
         return None
+
+
+def take_all_idle(idle: list[Result]) -> list[Result]:
+    """Those that no other thread takes meanwhile."""
+    return [worker for _ in range(len(idle)) if (worker := take_idle(idle)) is not None]

@@ -4,7 +4,14 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from termspace.counts.counting import KEPT_BYTES, MOST_SCANNER_BYTES, Scannable, Scanning, take_idle
+from termspace.counts.counting import (
+    KEPT_BYTES,
+    MOST_SCANNER_BYTES,
+    Scannable,
+    Scanning,
+    take_all_idle,
+    take_idle,
+)
 from termspace.counts.lexicon import Lexicon, StemLookup
 from termspace.engine.runtime.memory import grown
 from termspace.engine.runtime.threads import map_threads
@@ -42,8 +49,8 @@ class HashCounter:
         try:
             return map_threads(lambda batch: self._count(batch, signed), batches, None)
         finally:
-            for hasher in [take_idle(self._idle) for _ in range(len(self._idle))]:
-                if hasher and hasher.scanner.nbytes < KEPT_BYTES:
+            for hasher in take_all_idle(self._idle):
+                if hasher.scanner.nbytes < KEPT_BYTES:
                     self._idle.append(hasher)
 
     def _count(self, batch: Batch, signed: bool) -> Block:
