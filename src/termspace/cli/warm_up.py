@@ -5,7 +5,9 @@ They use the public API alone, so they cannot drift from what users run.
 
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from random import Random
+from tempfile import TemporaryDirectory
 
 import termspace as ts
 from termspace.support.extras import MissingExtraError
@@ -16,6 +18,12 @@ LABELS = [*_THEMES] * 100
 TEXTS = [
     f"The {' '.join(_draw.choices(_THEMES[label].split(), k=8))}. №{row}!" for row, label in enumerate(LABELS)
 ]
+
+
+def files() -> None:
+    with TemporaryDirectory() as folder:
+        Path(folder, "texts.csv").write_text("id,text\n1,one taco\n")
+        list(ts.read(Path(folder, "texts.csv")))
 
 
 def terms() -> None:
@@ -87,6 +95,7 @@ def vectorizers() -> None:
 
 
 USES: list[Callable[[], None]] = [
+    files,
     terms,
     sparse_vectors,
     dense_vectors,

@@ -98,9 +98,13 @@ def strings(texts: Sequence[str | None]) -> Any:
         return strings([t and t.encode("utf-16", "surrogatepass").decode("utf-16", "replace") for t in texts])
     offsets = np.zeros(len(texts) + 1, np.int64)
     np.cumsum(np.fromiter(map(len, encoded), np.int64, len(texts)), out=offsets[1:])
-    present = flags([text is not None for text in texts]).buffers()[1]
-    buffers = [present, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
-    return pa.Array.from_buffers(pa.large_string(), len(texts), buffers)
+    return packed_strings([text is not None for text in texts], offsets, b"".join(encoded))
+
+
+def packed_strings(present: Any, offsets: Any, data: Any) -> Any:
+    """An Arrow array over consecutive strings, with null for those that are not `present`."""
+    buffers = [flags(present).buffers()[1], pa.py_buffer(offsets), pa.py_buffer(data)]
+    return pa.Array.from_buffers(pa.large_string(), len(present), buffers)
 
 
 def flags(values: Sequence[bool]) -> Any:

@@ -1,12 +1,11 @@
 """CSV, TSV and their kin.
 
-Arrow parses fast but forgives a quote left open, which swallows rows in silence. So it gets only blocks
-whose quotes are in order. Python's `csv` reads the others, and knows the line of each fault.
+A kernel cuts the blocks whose quotes, widths and bytes are in order. Python's `csv` reads the others, and knows
+the line of each fault.
 """
 
 import io
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -14,8 +13,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
 
+from termspace.engine.strings.fields import split_fields
 from termspace.files.columns import numbered
 from termspace.files.formats.layout import EXCEL_HINT, OUR_START, Layout, csv, has_bare_quotes
 from termspace.files.formulas import unescaped
@@ -27,6 +26,7 @@ from termspace.files.table import (
     Rows,
     Table,
     filled_rows,
+    packed_strings,
     strings,
     without_blanks,
     without_empty_rows,
@@ -98,32 +98,13 @@ class Delimited(Table):
 
     def parse(self, block: bytes, is_last: bool) -> tuple[list[Column], int]:
         dialect = self.layout.dialect
-        end = tidy_rows_end(block, dialect.separator) if dialect.quoted else len(block)
-        if end == 0 and not is_last:
+        fields = split_fields(block, dialect.separator, quoted=dialect.quoted)
+        if fields and not (fields.size or is_last):
             return self.parse_untidy(b"", is_last)
-        if end and not dialect.spaced and (end == len(block) or not is_last):
-            with suppress(pa.ArrowInvalid):
-                return self.parse_tidy(pa.py_buffer(block)[:end]), end
+        is_whole = fields and not dialect.spaced and (fields.size == len(block) or not is_last)
+        if fields and is_whole and fields.have_width(len(self.names)) and fields.is_utf8():
+            return [packed_strings(*fields.column(place)) for place in range(len(self.names))], fields.size
         return self.parse_untidy(block, is_last)
-
-    def parse_tidy(self, block: pa.Buffer) -> list[Column]:
-        names = [str(place) for place in range(len(self.names))]
-        table = pyarrow.csv.read_csv(
-            pa.BufferReader(block),
-            pyarrow.csv.ReadOptions(use_threads=False, block_size=len(block) + 1, column_names=names),
-            pyarrow.csv.ParseOptions(
-                delimiter=self.layout.dialect.separator,
-                quote_char='"' if self.layout.dialect.quoted else False,
-                ignore_empty_lines=False,
-            ),
-            pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(names, pa.string()),
-                null_values=[""],
-                strings_can_be_null=True,
-                quoted_strings_can_be_null=False,
-            ),
-        )
-        return [column.chunk(0) for column in table.combine_chunks().columns]
 
     def parse_untidy(self, block: bytes, is_last: bool) -> tuple[list[Column], int]:
         block.decode()  # a bad byte raises here, where its offset in the block is known
@@ -169,20 +150,5 @@ class Delimited(Table):
 
 def tidy_rows_end(block: bytes, separator: str) -> int | None:
     """Where the last whole row ends, or None unless each quote opens a field, closes one or is doubled."""
-    if b'"' not in block:
-        return len(block)
-    data = np.frombuffer(block, np.uint8)
-    quotes = np.flatnonzero(data == ord('"'))
-    may_touch = np.zeros(256, bool)
-    may_touch[list(f'{separator}"\r\n'.encode())] = True
-    outside = np.concatenate([quotes[::2] - 1, quotes[1::2] + 1])
-    if not may_touch[data.take(outside, mode="clip")].all():
-        return None
-    if len(quotes) % 2 == 0:
-        return len(block)
-    # The last row is unfinished. It starts in the last gap between quoted fields that holds a line end.
-    starts, stops = np.concatenate([[-1], quotes[1::2]]) + 1, quotes[::2]
-    for gap in np.flatnonzero(starts < stops)[::-1]:
-        if end := max(block.rfind(mark, starts[gap], stops[gap]) for mark in b"\r\n") + 1:
-            return end
-    return 0
+    fields = split_fields(block, separator, quoted=True)
+    return fields.size if fields else None

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from termspace.files.streams import InputFile
-from termspace.files.table import Column, Table, without_empty_rows
+from termspace.files.table import Column, Table, packed_strings, without_empty_rows
 
 
 class Lines(Table):
@@ -28,9 +28,7 @@ def split_lines(block: bytes, is_last: bool) -> tuple[list[Column], int]:
         text += b"\n"
     ends = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n"))
     offsets = np.concatenate([[0], ends - np.arange(len(ends))])
-    present = np.packbits(np.diff(offsets) > 0, bitorder="little")
-    buffers = [pa.py_buffer(part) for part in (present, offsets, text.replace(b"\n", b""))]
-    lines = pa.Array.from_buffers(pa.large_string(), len(ends), buffers)
+    lines = packed_strings(np.diff(offsets) > 0, offsets, text.replace(b"\n", b""))
     try:
         lines.validate(full=True)
     except pa.ArrowInvalid:
