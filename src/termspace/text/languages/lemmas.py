@@ -1,17 +1,23 @@
 """simplemma's lemmas, less the mistakes that its dictionaries are known to make."""
 
-import re
-import unicodedata
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import cache, lru_cache
 from itertools import chain
 from pathlib import Path
 
+import numpy as np
+
+from termspace.engine.strings import Strings
 from termspace.engine.strings.characters import CharMapper
+from termspace.engine.strings.table import StringTable
+from termspace.support.arrays import Flags
+from termspace.text.languages import russian
 from termspace.text.languages.accents import Spellings
 from termspace.text.languages.codes import filed_under
+from termspace.text.languages.endings import LookUp, ending_finder
 from termspace.text.languages.stop_words import function_words, listed_languages
 from termspace.text.languages.word_lists import read_rows, word_lists, words_of
+from termspace.text.normalizing import normalizer
 
 # No word is this long, and some stemmers take quadratic time on what is.
 LONGEST_WORD = 100
@@ -24,28 +30,6 @@ _VERB_ENDINGS = ("dos", "das", "mos")
 # The dictionaries conjugate some verbs without the change of letter that keeps their sound: cage for cague.
 _MISSPELLED_ENDINGS = ("ge", "ges", "gen", "ce", "ces", "cen")
 _CAPITAL_NOUNS = ("de", "lb")
-_SEPARATORS = frozenset(" -")  # a word's lemma stays one word
-_RUSSIAN_ADJECTIVE = re.compile(
-    r"(.{3,}[сц]к)(?:ая|ую|ое|ой|ого|ому|ом|ие|их|им|ими)|(.{3,}(?:н|ов))(?:ая|ую|ое|ого|ому|ые|ых|ым|ыми)"
-)
-_CASES = "(?:ий|ый|ая|ое|ее|ие|ые|ого|его|ому|ему|ым|им|ом|ем|ой|ей|ую|ых|их|ыми|ими)"
-_PASSIVE = f"[её]н(?:[аоы]?|н{_CASES})"
-#: For forms that the dictionaries lack: an ending, and those of the words that it may be a form of.
-_ENDINGS = {
-    "es": {"[ií]sim[oa]s?": "o e", "as?": "o"},
-    "ru": {
-        f"вш{_CASES}|л[аои]?": "ть",
-        f"ующ{_CASES}|уем{_CASES}|у[ею]т": "овать",
-        f"ющ{_CASES}|ем{_CASES}|[ею]т": "ть",
-        f"[яа]щ{_CASES}": "ить еть ать",
-        f"(?<=[бвмп])л{_PASSIVE}": "ить",
-        _PASSIVE: "ить ти еть",
-        f"жд?{_PASSIVE}": "дить зить",
-        f"[чщ]{_PASSIVE}": "тить стить",
-        f"ш{_PASSIVE}": "сить",
-        f"(?<=[ая])н(?:[аоы]?|н{_CASES})": "ть",
-    },
-}
 
 
 def lemma_languages() -> frozenset[str]:
@@ -61,13 +45,18 @@ def lemma_table(code: str) -> Mapping[str, str]:
     return DEFAULT_DICTIONARY_FACTORY.get_dictionary(code)
 
 
-def lemmatizer(code: str, strip: CharMapper | None) -> Callable[[list[str], list[str]], list[str]]:
+def lemmatizer(code: str, strip: CharMapper | None) -> Callable[[Strings, Strings], Strings]:
     """Return a function of (lower-case words, the same in their own case) that gives their lemmas."""
 
-    def lemmas(words: list[str], originals: list[str]) -> list[str]:
+    def lemmas(words: Strings, originals: Strings) -> Strings:
         if strip:
-            words, originals = _with_accents(words, originals, code, strip)
-        return list(map(_lemma_finder(code), words, originals))
+            words, originals = map(
+                Strings.of, _with_accents(words.to_list(), originals.to_list(), code, strip)
+            )
+        if code == "ru":
+            words, originals = russian.unstressed(words), russian.unstressed(originals)
+        found = _checked(words, _Dictionary(code).lemmas(words, originals), code)
+        return russian.without_dots(found) if code == "ru" else found
 
     return lemmas
 
@@ -114,98 +103,141 @@ def _corrections(code: str) -> dict[str, str]:
     return {form: row[0] for row in (read_rows(path) if path.exists() else []) for form in row}
 
 
-def _analyses(code: str) -> list[Callable[[str, str], str | None]]:
-    """Return simplemma's ways with a word that its dictionary lacks."""
+def _guesser(code: str, look_up: LookUp) -> LookUp:
+    """Return simplemma's ways with a word that its dictionary lacks, held to guesses that it has."""
     from simplemma import strategies
 
-    if code != "es":
-        return [strategies.DefaultStrategy().get_lemma]
-    # Its search for compounds is slow, and in Spanish mostly invents words: asentaderas -> asentadser.
-    return [
-        strategies.DictionaryLookupStrategy().get_lemma,
-        strategies.CliticDecompositionStrategy().get_lemma,
-        strategies.RulesStrategy().get_lemma,
-    ]
+    analyses: list[strategies.LemmatizationStrategy] = [strategies.DefaultStrategy()]
+    if code == "es":
+        # Its search for compounds is slow, and in Spanish mostly invents words: asentaderas -> asentadser.
+        analyses = [
+            strategies.DictionaryLookupStrategy(),
+            strategies.CliticDecompositionStrategy(),
+            strategies.RulesStrategy(),
+        ]
 
-
-def _lemma_finder(code: str) -> Callable[[str, str], str]:
-    look_up, analyses, corrections = lemma_table(code).get, _analyses(code), _corrections(code)
-    infinitives = _INFINITIVES.get(code, ())
-    false_lemmas, negations = words_of("false_lemmas", code), _negations(code)
-    endings = [
-        (re.compile(f"(?<=...)(?:{ending})(с[яь])?$").search, others.split())
-        for ending, others in _ENDINGS.get(code, {}).items()
-    ]
-    any_ending = re.compile(f"(?:{'|'.join(_ENDINGS.get(code, ()))})(?:с[яь])?$").search
-
-    def by_ending(word: str) -> str | None:
-        if not (endings and any_ending(word, 3)):  # One search in place of ten.
-            return None
-        lemmas = (
-            word[: found.start()] + other + ("ся" if found[1] else "")
-            for search, others in endings
-            if (found := search(word))
-            for other in others
-        )
-        return next((lemma for lemma in lemmas if look_up(lemma) == lemma), None)
-
-    def singular(word: str) -> str | None:
-        """The plural of a noun is far more common than the "you" form of a verb: flor, not florar."""
-        nouns = (word.removesuffix(many) + one for many, one in _PLURALS.items() if word.endswith(many))
-        return next((noun for noun in nouns if len(word) > 4 and look_up(noun) == noun), None)
-
-    def listed(word: str, original: str) -> str | None:
-        if original != word:
-            lemma = look_up(original)
-            # The dictionaries hold stray halves of names: Принц -> Альберт.
-            if lemma and (lemma[0].lower() == word[0] or lemma.islower()):
+    def guess(word: str) -> str | None:
+        for analysis in analyses:
+            lemma = analysis.get_lemma(word, code)
+            if lemma and (look_up(lemma.rpartition("-")[2]) or word.lower().startswith(f"{lemma.lower()}'")):
                 return lemma
-        lemma = look_up(word)
-        if lemma is None:
-            return None
-        if infinitives and word.endswith(_MISSPELLED_ENDINGS) and lemma == word[: word.rindex("e")] + "ar":
-            return word
-        if word[-1] == "s" and lemma.endswith(infinitives) and not word.endswith(_VERB_ENDINGS):
-            return singular(word) or lemma
-        if code == "ru" and word.endswith(("ся", "сь")) and lemma.endswith("ть") and look_up(lemma + "ся"):
+        return None
+
+    return guess
+
+
+class _Dictionary:
+    """Looks words up. Python sees a word again only if it has no entry, or one that may be wrong."""
+
+    def __init__(self, code: str) -> None:
+        self._code, self._look_up = code, lemma_table(code).get
+        self._by_ending = ending_finder(code, self._look_up)
+        self._guess = russian.guesser(self._look_up) if code == "ru" else _guesser(code, self._look_up)
+
+    def lemmas(self, words: Strings, originals: Strings) -> Strings:
+        found, has_capital = self._entries(originals), ~_among(originals, StringTable.of(words))
+        found = _revised(found, has_capital & ~_is_empty(found), _unless_stray, words, found)
+        as_written = has_capital & ~_is_empty(found)
+        if (again := has_capital & ~as_written).any():
+            found = found.replace(again, self._entries(words[again]))
+        unknown = _is_empty(found)
+        if self._code == "ru":
+            doubtful = _ends_with(words, russian.REFLEXIVE) & _ends_with(found, ("ть",))
+            doubtful |= _ends_with(found, ("нный",)) | _start_apart(words, found)
+            found = _revised(found, doubtful & ~as_written & ~unknown, self._russian, words, found)
+        elif self._code in _INFINITIVES:
+            doubtful = _ends_with(words, ("s", *_MISSPELLED_ENDINGS)) & _ends_with(
+                found, _INFINITIVES[self._code]
+            )
+            found = _revised(found, doubtful & ~as_written, self._iberian, words, found)
+        return _revised(found, unknown, self._guessed, words, originals)
+
+    def _entries(self, words: Strings) -> Strings:
+        look_up = self._look_up
+        return Strings.of([look_up(word) or "" for word in words.to_list()])
+
+    def _russian(self, word: str, lemma: str) -> str:
+        if word.endswith(russian.REFLEXIVE) and lemma.endswith("ть") and self._look_up(lemma + "ся"):
             return lemma + "ся"
-        if code == "ru" and lemma.endswith("нный") and len(word) < len(lemma) - 1:  # построена is a verb
-            return by_ending(word) or lemma
-        # And stray halves of phrases, which are no lemmas themselves: блок -> питания.
-        return word if lemma[0] != word[0] and code == "ru" and look_up(lemma) != lemma else lemma
+        if lemma.endswith("нный") and len(word) < len(lemma) - 1:  # построена is a verb
+            return self._by_ending(word) or lemma
+        # The dictionary holds stray halves of phrases, which are no lemmas themselves: блок -> питания.
+        return word if lemma[0] != word[0] and self._look_up(lemma) != lemma else lemma
 
-    def guessed(word: str, original: str) -> str:
-        """A capital marks a name, which stays. Any other guess must be a word of the dictionary."""
-        is_name = original != word and code not in _CAPITAL_NOUNS and "'" not in word
-        if is_name or len(word) > LONGEST_WORD:
-            return (original.isupper() and look_up(word.title())) or word
-        if lemma := by_ending(word):
-            return lemma
-        if code == "ru" and (adjective := _RUSSIAN_ADJECTIVE.fullmatch(word)) and not look_up(word.title()):
-            return f"{adjective[1]}ий" if adjective[1] else f"{adjective[2]}ый"
-        for analyze in analyses:
-            lemma = analyze(original, code)
-            if lemma and (look_up(lemma.rpartition("-")[2]) or word.startswith(f"{lemma.lower()}'")):
-                return lemma
-        return word
-
-    def find(word: str, original: str) -> str:
-        if word.endswith(("'", "n't")):  # "didn't" is not "do"
+    def _iberian(self, word: str, verb: str) -> str:
+        """The plural of a noun is far more common than the "you" form of a verb: flor, not florar."""
+        if word.endswith(_MISSPELLED_ENDINGS) and verb == word[: word.rindex("e")] + "ar":
             return word
-        if code == "ru" and "\u0301" in word[1:]:  # a mark of stress
-            word, original = word.replace("\u0301", ""), original.replace("\u0301", "")
-        lemma = corrections.get(word) or listed(word, original) or guessed(word, original)
-        if (
-            lemma in (word, original)
-            or lemma in false_lemmas
-            or (word in negations and lemma not in negations)  # Czech nemám is not mít
-            or (word.isalpha() and not _SEPARATORS.isdisjoint(lemma))
-        ):
-            lemma = word
-        else:
-            lemma = lemma.replace("I", "ı") if code == "tr" else lemma
-            lemma = unicodedata.normalize("NFC", lemma.replace("İ", "i").lower())
-            lemma = corrections.get(lemma, lemma)
-        return lemma.replace("ё", "е") if code == "ru" else lemma  # most writers leave the dots out
+        if len(word) <= 4 or word.endswith(_VERB_ENDINGS):
+            return verb
+        nouns = (word.removesuffix(many) + one for many, one in _PLURALS.items() if word.endswith(many))
+        return next((noun for noun in nouns if self._look_up(noun) == noun), verb)
 
-    return find
+    def _guessed(self, word: str, original: str) -> str:
+        """A capital marks a name, which stays."""
+        is_name = original != word and self._code not in _CAPITAL_NOUNS and "'" not in word
+        if is_name or len(word) > LONGEST_WORD:
+            return (original.isupper() and self._look_up(word.title())) or word
+        return self._by_ending(word) or self._guess(original) or word
+
+
+def _unless_stray(word: str, lemma: str) -> str:
+    """The dictionaries hold stray halves of names: Принц -> Альберт."""
+    return lemma if lemma[0].lower() == word[0] or lemma.islower() else ""
+
+
+def _checked(words: Strings, lemmas: Strings, code: str) -> Strings:
+    """The lemmas in lower case and corrected, with the word itself in place of one that would mislead."""
+    lemmas = _corrected(words, lemmas, code)
+    negations = _table(_negations(code))
+    stays = _among(lemmas, _table(words_of("false_lemmas", code)))
+    stays |= _among(words, negations) & ~_among(lemmas, negations)  # Czech nemám is not mít
+    stays |= _ends_with(words, ("'", "n't"))  # "didn't" is not "do"
+    if len(parted := lemmas.holding(b" -")):  # A word's lemma stays one word.
+        stays[parted] |= [word.isalpha() for word in words[parted].to_list()]
+    lemmas = normalizer(code, lowercase=True)(lemmas)
+    lemmas = _corrected(lemmas, lemmas, code)
+    return lemmas.replace(stays, words[stays]) if stays.any() else lemmas
+
+
+def _corrected(forms: Strings, lemmas: Strings, code: str) -> Strings:
+    return _revised(lemmas, _among(forms, _corrected_forms(code)), _corrections(code).__getitem__, forms)
+
+
+def _revised(lemmas: Strings, which: Flags, rule: Callable[..., str], *arguments: Strings) -> Strings:
+    """`lemmas`, with `rule`'s answer for each of `which`."""
+    if not which.any():
+        return lemmas
+    return lemmas.replace(which, Strings.of(map(rule, *(strings[which].to_list() for strings in arguments))))
+
+
+@cache
+def _table(words: Collection[str]) -> StringTable:
+    return StringTable.of(Strings.of(words))
+
+
+@cache
+def _corrected_forms(code: str) -> StringTable:
+    return StringTable.of(Strings.of(_corrections(code)))
+
+
+def _among(strings: Strings, table: StringTable) -> Flags:
+    return table.find(strings) >= 0
+
+
+def _is_empty(strings: Strings) -> Flags:
+    return np.equal(strings.starts, strings.ends)
+
+
+def _ends_with(strings: Strings, endings: tuple[str, ...]) -> Flags:
+    found = np.zeros(len(strings), np.bool_)
+    for size in {len(ending.encode()) for ending in endings}:
+        tails = Strings(strings.data, np.maximum(strings.starts, strings.ends - size), strings.ends)
+        found |= _among(tails, _table(endings))
+    return found
+
+
+def _start_apart(left: Strings, right: Strings) -> Flags:
+    """Whether they differ in the first two bytes, which are one Cyrillic letter."""
+    first, second = (left.data[left.starts + at] != right.data[right.starts + at] for at in (0, 1))
+    return np.logical_or(first, second)

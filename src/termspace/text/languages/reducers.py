@@ -39,8 +39,7 @@ def reducer(name: str, lang: str | None, strip: CharMapper | None = None) -> Red
         available = _languages(name)
         code = filed_under(lang, available) or covered_code(lang, available, option, *_way_out(lang))
         if name == "lemma":
-            lemmas = lemmatizer(code, strip)
-            return lambda words, originals: Strings.of(lemmas(words.to_list(), originals.to_list()))
+            return lemmatizer(code, strip)
         stem_words = _on_strings(_korean) if code == "ko" else _snowball(_algorithms()[code])
         on_lists = _on_lists(stem_words)
         if strip and (for_bare := for_bare_words(on_lists, code, strip)) is not on_lists:
