@@ -117,3 +117,11 @@ def test_tokens_give_the_same_and_counts_are_refused():
     pd.testing.assert_frame_equal(collocations(ts.Analyzer().tokens(texts)), collocations(texts))
     with pytest.raises(TypeError, match="order of the words"):
         collocations(ts.Analyzer().count(texts))
+
+
+def test_the_refrain_of_one_text_among_many_is_no_phrase():
+    song = "bad rubbish, " * 40
+    assert "bad rubbish" in collocations([song, *around("cold soup")])["phrase"].tolist()
+    found = collocations([song, *around("cold soup", times=100)], n=None)["phrase"].tolist()
+    assert found[0] == "cold soup"
+    assert "bad rubbish" not in found

@@ -185,3 +185,13 @@ def test_terms_that_are_asked_for_have_their_own_counts_when_a_lemma_is_spelled_
     assert ts.explore.top_terms(texts, None, analyzer=lemmas)["term"].tolist().count("no") == 2
     found = ts.explore.top_terms(texts, terms=["no", "pan", "tragedia", "zapato"], analyzer=lemmas)
     assert found["texts"].tolist() == [2, 2, 2, 1]
+
+
+def test_russian_words_count_as_one_with_or_without_the_dots_of_yo():
+    texts = ["С днём рождения"] * 2 + ["С днем рождения"] * 3
+    found = ts.explore.top_terms(texts, analyzer="ru")
+    assert dict(zip(found["term"], found["texts"], strict=True)) == {"днем": 5, "рождения": 5}
+    assert ts.explore.top_terms(texts, analyzer="ru", terms=["днём рождения"])["texts"].tolist() == [5]
+    assert ts.explore.collocations(texts, analyzer="ru")["phrase"].tolist() == ["днем рождения"]
+    apart = ts.explore.top_terms(texts, analyzer=ts.Analyzer("ru", unify=False))
+    assert {"днем", "днём"} < set(apart["term"])

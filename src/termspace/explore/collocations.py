@@ -13,6 +13,9 @@ from termspace.text.analyzer import Analyzer
 from termspace.text.inputs import Texts
 from termspace.text.tokens import Tokens
 
+#: Among so many texts, a phrase that only one of them repeats is its refrain, and says nothing of the rest.
+_MANY_TEXTS = 100
+
 
 def collocations(
     texts: Texts | Tokens | TermIndex,
@@ -28,7 +31,8 @@ def collocations(
 
     A phrase is cut in two in every way, and its score is the smallest G² (Dunning, 1993) of the left part being
     followed by the right. Function words may stand inside, and a negation or a word of degree may come first. No
-    phrase crosses punctuation. One that is mostly a piece of another is left out, and copies of a text add no score.
+    phrase crosses punctuation. Copies of a text add no score. A phrase that is mostly a piece of another is left out.
+    From 100 texts, so is one that a single text holds.
 
     Parameters
     ----------
@@ -75,6 +79,8 @@ def collocations(
         )
     scores = table.scores()
     order = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores > 0)]
+    if len(table.is_blank) >= _MANY_TEXTS:
+        order = order[np.diff(table.columns(order).indptr) > 1]
     chosen = np.fromiter(islice(table.distinct(map(int, order)), n), np.int64)
     matrix = table.columns(chosen)
     return pd.DataFrame(

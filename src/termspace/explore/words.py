@@ -68,7 +68,7 @@ class Words:
 
     def wordings(self, places: Ids, size: int) -> list[str]:
         """How the run of `size` words at these places was written, the commonest way first."""
-        places = places if joins_forms(self.analyzer) else places[:1]
+        places = places if len(self.forms) > len(self.names) else places[:1]
         columns = (self.written[places + step].tolist() for step in range(size))
         return [
             _FALSE_SPACE.sub("", wording)
@@ -83,7 +83,7 @@ class Words:
         table, commonest_first = StringTable(), np.argsort(-self.counts, kind="stable")
         named = commonest_first[np.unique(table.intern(self.names[commonest_first]), return_index=True)[1]]
         numbers = np.append(named, -1)[table.find(tokens.strings)]
-        if joins_forms(self.analyzer):
+        if joins_forms(self.analyzer) or len(self.forms) > len(self.names):
             written = np.append(self.word_of_form, -1)[StringTable.of(self.forms).find(tokens.strings)]
             numbers = np.where(numbers < 0, written, numbers)
         if (
@@ -152,9 +152,13 @@ def read_words(texts: Any, analyzer: Analyzer, n_jobs: int | None) -> Words:
     word_of_form = commonest = np.arange(len(forms), dtype=np.int32)
     stream, names, is_removed = written, forms, np.zeros(len(forms), np.bool_)
     remembered = remembered_forms(tokens.lexicon)
-    if reader != analyzer.replace(words=(1, 1), chars=None):
+    # Only some writers put the dots on ё. The analyzer keeps them, since they tell lemmas apart.
+    joins_yo = "ru" in languages and analyzer.unify and not analyzer.reduce
+    if joins_yo or reader != analyzer.replace(words=(1, 1), chars=None):
         listed = forms.to_list()
         roots = roots_of(listed, analyzer)
+        if joins_yo:
+            roots = {form: root.replace("ё", "е") for form, root in roots.items()}
         is_removed = np.array([form not in roots for form in listed], np.bool_)
         if analyzer.reduce == "lemma":  # A rare form of "to have" names no subject either.
             weak = set(forms[is_function].to_list())
