@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -68,14 +69,20 @@ def compare(ours: Path, theirs: Path) -> str:
 
 
 def race(bench: Bench, name: str, corpora: list[str], scratch: Path) -> None:
-    table, ours, theirs = scratch / "texts.csv", scratch / "ours", scratch / "theirs"
+    """Each run writes a new folder, so that neither side pays for deleting an earlier result."""
+    table, folders = scratch / "texts.csv", (scratch / str(number) for number in count())
+
+    def run(*arguments: object) -> Path:
+        python(*arguments, folder := next(folders))
+        return folder
+
     write_csv(bench, corpora, table)
     bench.race(
         name,
-        lambda: python("-m", "termspace", "vectorize", table, "--text", "text", "-o", ours),
-        lambda: python("-c", PEER, table, theirs),
+        lambda: run("-m", "termspace", "vectorize", table, "--text", "text", "-o"),
+        lambda: run("-c", PEER, table),
         15,
-        lambda *_: compare(ours, theirs),
+        compare,
     )
 
 

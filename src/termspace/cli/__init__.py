@@ -4,8 +4,6 @@ Each command is a module with `add_options` and `run`, whose docstring is its he
 heavy until they run, so that --help answers at once.
 """
 
-import atexit
-import gc
 import sys
 import warnings
 from argparse import Namespace
@@ -13,6 +11,7 @@ from collections.abc import Sequence
 
 from termspace.cli.messages import describe
 from termspace.cli.parser import parse
+from termspace.cli.starting import collect_garbage_less_often, put_off_unused_imports
 from termspace.cli.stopping import stopping_at_once
 from termspace.cli.terminal import flush, note, prepare_streams
 from termspace.support.compiling import on_first_compile
@@ -24,14 +23,15 @@ COMPILING = "Compiling kernels for this machine. It takes some seconds, the firs
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command. The status is 0, or 1 after an error; bad arguments exit with 2."""
     prepare_streams()
-    if arguments is None:  # Run as a program, and not called from one.
-        collect_garbage_less_often()
     flags: dict[str, str] = {}
     try:
         with stopping_at_once():
             try:
                 args = parse(arguments)
                 flags = args.flags
+                if arguments is None:  # Run as a program, and not called from one.
+                    collect_garbage_less_often()
+                    put_off_unused_imports()
                 run(args)
             finally:
                 flush(sys.stdout)
@@ -44,12 +44,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         note(f"termspace: error: {describe(error, flags)}")
         return 1
     return 0
-
-
-def collect_garbage_less_often() -> None:
-    """Numba's many objects live to the end. Searching them for cycles, then and at exit, takes 0.3 s."""
-    gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
 
 
 def run(args: Namespace) -> None:

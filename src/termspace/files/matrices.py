@@ -1,7 +1,7 @@
 """Writing vectors: as one matrix, or as Parquet parts while they are made."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager
+from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -10,20 +10,33 @@ import numpy as np
 import pyarrow as pa
 from scipy.sparse import issparse, save_npz
 
+from termspace.engine.runtime.threads import repeating
 from termspace.engine.sparse.vectors import stacked
 from termspace.files.table import strings
 from termspace.files.writers.parquet import row_groups
-from termspace.storage.atomic import replacing_together
+from termspace.storage.atomic import replacing_together, sync
 
 PARTS = "matrix.parquet"
 #: Every name under which vectors are written.
 MATRIX_NAMES = ("matrix.npz", "matrix.npy", "matrix.mtx", PARTS)
 ROW_GROUPS_IN_A_PART = 8
+SYNC_SECONDS = 0.01
 
 
-def replacing_vectors(folder: Path, others: Iterable[str]) -> AbstractContextManager[Path]:
+@contextmanager
+def replacing_vectors(folder: Path, others: Iterable[str]) -> Iterator[Path]:
     """An empty folder, whose files take the place of any earlier vectors and of `others`, all or none."""
-    return replacing_together(folder, stale=(*MATRIX_NAMES, *others))
+
+    def sync_so_far() -> None:
+        """The disk works while the matrix is written, so the last sync has little to wait for."""
+        for matrix in filter(Path.is_file, map(draft.joinpath, MATRIX_NAMES)):
+            sync(matrix)
+
+    with (
+        replacing_together(folder, stale=(*MATRIX_NAMES, *others)) as draft,
+        repeating(sync_so_far, SYNC_SECONDS),
+    ):
+        yield draft
 
 
 def write_matrix(folder: Path, blocks: Sequence[Any], *, market: bool) -> None:

@@ -20,6 +20,8 @@ _REORDERED_SUMS = {"reassoc", "contract", "arcp", "nsz"}
 def _compiled(function: Function, **options: Any) -> Function:
     options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True} | options
     dispatcher = numba.njit(**options)(function)
+    # Numba would search all packages for its extensions at the first call. It still does before it compiles.
+    dispatcher._compilation_chain_init_hook = lambda: None
     # The cache's key covers the source of engine/, and neither other code nor a closure's values.
     if function.__module__.startswith(_ENGINE) and "<locals>" not in function.__qualname__:
         dispatcher._cache = KernelCache(function)

@@ -8,7 +8,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from itertools import chain, islice, pairwise
 from numbers import Integral
 from threading import Event
@@ -91,6 +91,24 @@ def stream_threads(
 def map_threads(work: Callable[[Item], Result], items: Iterable[Item], n_jobs: int | None) -> list[Result]:
     """Return `work(item)` for each item, in order."""
     return list(stream_threads(work, items, n_jobs))
+
+
+@contextmanager
+def repeating(work: Callable[[], object], pause: float) -> Iterator[None]:
+    """Call `work` on a thread after each `pause`, while the block runs. Its error is raised at the end."""
+    stop = Event()
+
+    def repeat() -> None:
+        while not stop.wait(pause):
+            work()
+
+    with ThreadPoolExecutor(1, thread_name_prefix="termspace") as pool:
+        try:
+            repeated = pool.submit(repeat)
+            yield
+        finally:
+            stop.set()
+    repeated.result()
 
 
 def one_blas_thread() -> AbstractContextManager[object]:
