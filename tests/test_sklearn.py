@@ -578,7 +578,8 @@ HASHING = [
     {"n_features": 7, "norm": None},  # Collisions, some of which cancel.
     {"n_features": 7, "binary": True, "norm": "l1"},
     {"n_features": 64, "alternate_sign": False, "dtype": np.float32},
-    {"n_features": 2**31 - 2, "ngram_range": (1, 3), "stop_words": "english"},
+    {"n_features": 2**30, "ngram_range": (1, 3), "stop_words": "english"},
+    {"n_features": 2**30 + 1},
     {"analyzer": "char", "ngram_range": (1, 9), "strip_accents": "unicode"},
     {"analyzer": "char_wb", "ngram_range": (2, 4), "lowercase": False},
     {"tokenizer": str.split, "token_pattern": None, "ngram_range": (1, 2)},

@@ -35,13 +35,14 @@ from sklearn.utils.validation import assert_all_finite
 from termspace.counts.counting import CountedBatches, count_all
 from termspace.counts.hashing import HashCounter
 from termspace.counts.pruning import Pruning
-from termspace.engine.sparse.counting import INT32_MAX, as_csr, as_matrix, assemble
+from termspace.engine.sparse.counting import as_csr, as_matrix, assemble
+from termspace.engine.sparse.hashing import MOST_COLUMNS
 from termspace.engine.sparse.row_order import first_seen
 from termspace.engine.sparse.weighting import NORMS, Weighting
 from termspace.support.arrays import Array, Ids, Int64s
 from termspace.text.scikit.columns import ColumnCounter, Terms
 from termspace.text.scikit.features import count_features
-from termspace.text.scikit.rules import compiled_rules, each
+from termspace.text.scikit.rules import compiled_rules
 
 __all__ = [
     "ENGLISH_STOP_WORDS", "CountVectorizer", "HashingVectorizer", "TfidfTransformer", "TfidfVectorizer",
@@ -113,16 +114,18 @@ class CountVectorizer(StockCount):  # type: ignore[misc]
         """Where scikit-learn's `transform` counts, and its `fit` with a given vocabulary."""
         if not fixed_vocab:
             return super()._count_vocab(raw_documents, fixed_vocab)
-        return self._stored_vocabulary, self._cast(self._count_known(raw_documents, self._counting()))
+        counts = self._count_known(raw_documents, self._counting())
+        return self._stored_vocabulary, counts if _name_in(_NUMBERS, self.dtype) else self._cast(counts)
 
-    def _count_known(self, documents: Iterable[Any], weighting: Weighting) -> csr_array:
+    def _count_known(self, documents: Iterable[Any], weighting: Weighting) -> Any:
+        """The rows, in the sparse class that scikit-learn is set to return."""
         vocabulary, columns = self._stored_vocabulary, self._column_tables
         if columns is None or columns.vocabulary is not vocabulary:
             columns = self._column_tables = ColumnCounter(vocabulary)
         blocks = columns.count(self.build_analyzer(), documents, are_texts=self.input == "content")
         if len(blocks) == 1:
-            return as_matrix(blocks[0], len(vocabulary), weighting)
-        return assemble(blocks, len(vocabulary), weighting, None)
+            return as_matrix(blocks[0], len(vocabulary), weighting, _configured_class())
+        return _in_configured_class(assemble(blocks, len(vocabulary), weighting, None))
 
     def _learns(self, documents: Iterable[Any]) -> bool:
         """Whether there is a vocabulary to learn, and no subclass has changed the way to learn it."""
@@ -143,7 +146,7 @@ class CountVectorizer(StockCount):  # type: ignore[misc]
         if rules := compiled_rules(analyze):
             counted, features = count_all(rules.recipe, rules.batches(documents), None), None
         else:
-            counted, features = count_features(each(analyze, documents))
+            counted, features = count_features(documents, analyze)
         totals = counted.totals
         kept = self._kept(counted, features)
         columns: Ids = np.full(len(totals.df), -1, np.int32)
@@ -226,9 +229,9 @@ class TfidfVectorizer(CountVectorizer, StockTfidf):  # type: ignore[misc]
         matrix = self._count_known(raw_documents, weighting)
         if not matrix.shape[0]:
             return self._tfidf.transform(matrix)  # Which refuses it.
-        if weighting.norm and weighting.idf is not None and not math.isfinite(matrix.data.sum()):
+        if weighting.norm and weighting.idf is not None and not math.isfinite(np.add.reduce(matrix.data)):
             assert_all_finite(weighting.idf[matrix.indices])
-        return _in_configured_class(matrix)
+        return matrix
 
     def _learn_weights(self, documents: Iterable[Any]) -> Any:
         self._tfidf = TfidfTransformer(
@@ -270,7 +273,7 @@ class HashingVectorizer(StockHashing):  # type: ignore[misc]
         dtype, width = _name_in(_FLOATS, self.dtype), self.n_features
         is_plain = (
             isinstance(width, Integral)
-            and 0 < int(width) <= INT32_MAX
+            and 0 < int(width) <= MOST_COLUMNS
             and self.norm in NORMS
             and type(self)._get_hasher is StockHashing._get_hasher
             and not isinstance(X, str)
@@ -314,6 +317,9 @@ def _name_in(names: dict[Any, str], dtype: Any) -> str | None:
     return None if dtype is None else names.get(np.dtype(dtype))
 
 
+def _configured_class() -> Any:
+    return csr_array if get_config().get("sparse_interface") == "sparray" else csr_matrix  # Set since 1.9.
+
+
 def _in_configured_class(matrix: csr_array) -> Any:
-    kind = csr_array if get_config().get("sparse_interface") == "sparray" else csr_matrix  # Set since 1.9.
-    return as_csr(matrix.data, matrix.indices, matrix.indptr, matrix.shape, kind)
+    return as_csr(matrix.data, matrix.indices, matrix.indptr, matrix.shape, _configured_class())

@@ -19,7 +19,7 @@ def test_merged_totals_are_those_of_all_the_texts(batches):
         Counter(term for row in rows for term in set(row)),
         Counter(term for row in rows for term in row),
     )
-    as_tree, places = merge(parts)
+    as_tree, places = merge(parts, n_jobs=4)
     for totals in (as_tree, reduce(add, reversed(parts))):
         assert totals.n_texts == len(rows)
         found = zip(totals.terms.to_list(), totals.df, totals.counts, strict=True)

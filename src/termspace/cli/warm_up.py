@@ -91,6 +91,7 @@ def vectorizers() -> None:
             ts.sklearn.CountVectorizer(analyzer="char", dtype=dtype).fit(TEXTS).transform(TEXTS)
         for dtype in ("float32", "float64"):
             ts.sklearn.TfidfVectorizer(dtype=dtype).fit(TEXTS).transform(TEXTS)
+        ts.sklearn.CountVectorizer().fit(TEXTS).transform(TEXTS[:1])
         ts.sklearn.HashingVectorizer().transform(TEXTS)
 
 

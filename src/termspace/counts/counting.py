@@ -33,6 +33,12 @@ _FEW_TERMS = 12_000
 Observer = Callable[[int], Callable[[object, Block], None]]
 
 
+class Columns(Protocol):
+    """What a scanner needs of a fixed vocabulary: the id of each term, or -1."""
+
+    def find(self, strings: Strings, prefix: bytes = b"") -> Ids: ...
+
+
 class Scanning(Protocol):
     """What counting needs of a scanner. The rules about terms are in `text/`."""
 
@@ -48,7 +54,7 @@ class Scanning(Protocol):
 class Scannable(Protocol):
     """What counting needs of a recipe."""
 
-    def new_scanner(self, vocabulary: StringTable | None, lookup: StemLookup) -> Scanning: ...
+    def new_scanner(self, vocabulary: Columns | None, lookup: StemLookup) -> Scanning: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,9 +156,10 @@ def count_all(
     counted = list(filter(None, stream_threads(count, jobs(), n_jobs)))
     if not idle:
         return CountedBatches(Totals.unseen(Strings.of([])), [])
-    few = sum(len(learner.scanner.table) for learner in idle) < _FEW_TERMS
-    parts, ranks = zip(*map_threads(_Learner.finish, idle, 1 if few else n_jobs), strict=True)
-    totals, places = merge(parts)
+    if sum(len(learner.scanner.table) for learner in idle) < _FEW_TERMS:
+        n_jobs = 1
+    parts, ranks = zip(*map_threads(_Learner.finish, idle, n_jobs), strict=True)
+    totals, places = merge(parts, n_jobs)
     columns = dict(zip(idle, ranks, strict=True)) if keep_rows or observer else {}
     for ids, place in zip(columns.values(), places, strict=False):
         renumber_into(ids, place, ids)

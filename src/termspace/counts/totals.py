@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from termspace.counts.lexicon import Lexicon
+from termspace.engine.runtime.threads import map_threads
 from termspace.engine.sparse.counting import add_at
 from termspace.engine.strings import Strings
 from termspace.engine.strings.ordering import union
@@ -67,19 +68,21 @@ class Totals:
         return totals
 
 
-def merge(parts: Sequence[Totals]) -> tuple[Totals, list[Ids]]:
+def merge(parts: Sequence[Totals], n_jobs: int | None = 1) -> tuple[Totals, list[Ids]]:
     """The totals of all the parts' texts, and where each part's terms are in them."""
     if len(parts) == 1:
         return parts[0], [np.arange(len(parts[0]), dtype=np.int32)]
-    merged, places = _merge_terms(parts)
+    merged, places = _merge_terms(parts, n_jobs)
     return replace(merged, lexicon=Lexicon.merge(*(part.lexicon for part in parts))), places
 
 
-def _merge_terms(parts: Sequence[Totals]) -> tuple[Totals, list[Ids]]:
-    half = len(parts) // 2
-    sides = [parts[:half], parts[half:]]
-    (left, left_inner), (right, right_inner) = (
-        (s[0], [None]) if len(s) == 1 else _merge_terms(s) for s in sides
+def _merge_terms(parts: Sequence[Totals], n_jobs: int | None) -> tuple[Totals, list[Any]]:
+    """Each half is merged on a thread of its own, so that many cores do not wait for one."""
+    if len(parts) == 1:
+        return parts[0], [None]
+    halves = parts[: len(parts) // 2], parts[len(parts) // 2 :]
+    (left, left_inner), (right, right_inner) = map_threads(
+        lambda half: _merge_terms(half, n_jobs), halves, n_jobs if len(parts) > 3 else 1
     )
     terms, left_places, right_places = union(left.terms, right.terms)
     merged = Totals.unseen(terms, left.n_texts + right.n_texts)

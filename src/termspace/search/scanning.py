@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from termspace.counts.counting import count_all
+from termspace.counts.counting import Columns, count_all
 from termspace.counts.counts import Counts
 from termspace.counts.lexicon import StemLookup
 from termspace.engine.runtime.memory import new_array
@@ -14,7 +14,6 @@ from termspace.engine.scan.forms import Batch
 from termspace.engine.scan.rows import Rows, renumber
 from termspace.engine.strings import Strings, offsets_of
 from termspace.engine.strings.ordering import sorted_order
-from termspace.engine.strings.table import StringTable
 from termspace.search.queries import QueryReader
 from termspace.search.twin_scanner import TwinScanner
 from termspace.search.words import WordSegment, united
@@ -33,7 +32,7 @@ class _Job:
     waiting: dict[int, int] = field(default_factory=dict)
     done: dict[int, tuple[TwinScanner, Rows]] = field(default_factory=dict)
 
-    def new_scanner(self, vocabulary: StringTable | None, lookup: StemLookup) -> "_Worker":
+    def new_scanner(self, vocabulary: Columns | None, lookup: StemLookup) -> "_Worker":
         return _Worker(self, TwinScanner(self.terms, self.words, lookup))
 
     def numbered(self, batches: Iterable[Batch]) -> Iterator[Batch]:

@@ -115,16 +115,16 @@ def from_python(
     """`as_text` makes a text of an item and its row, in a batch that holds something other than strings."""
     listed = texts if type(texts) is list else None
     items, wanted, done = iter(texts), _SAMPLE_ROWS, 0
-    sample: tuple[Any, ...] = ()
-    while chunk := listed[done : done + wanted] if listed else sample + tuple(islice(items, wanted)):
+    sample: list[Any] = []
+    while chunk := listed[done : done + wanted] if listed else [*sample, *islice(items, wanted)]:
         try:
-            encoded = Strings.of(chunk)
+            encoded = Strings.of_own_list(chunk)
         except TypeError:
             encoded = Strings.of(list(map(as_text or _text, chunk, count(row + done))))
         size = encoded.ends.item(-1)
         # The first rows only tell how long texts are. As a batch, they would start a thread for nothing.
         is_sample = not done and not sample and len(chunk) == _SAMPLE_ROWS and size < BATCH_BYTES // 4
-        sample = tuple(chunk) if is_sample else ()
+        sample = chunk if is_sample else []
         if not is_sample:
             if size <= min(2 * BATCH_BYTES, LONGEST_TEXT_BYTES):
                 yield encoded

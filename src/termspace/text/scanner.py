@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from termspace.counts.counting import Columns
 from termspace.counts.lexicon import StemLookup
 from termspace.engine.runtime.memory import grown
 from termspace.engine.scan.forms import Batch, may_hold_markup, split_forms
@@ -41,7 +42,7 @@ _MOST_FORM_BYTES = 48 << 20
 class Scanner:
     """One thread's tables. With a `vocabulary`, an id is a column or -1; without, a number in `table`."""
 
-    def __init__(self, recipe: "Recipe", vocabulary: StringTable | None, lookup: StemLookup) -> None:
+    def __init__(self, recipe: "Recipe", vocabulary: Columns | None, lookup: StemLookup) -> None:
         self.recipe = recipe
         #: The words; and where there is no vocabulary, all other terms too.
         self.table = StringTable()
@@ -53,7 +54,7 @@ class Scanner:
         #: The table of the last `Tokens` that it met, and the number here of each of their words.
         self._given: tuple[Strings, Renumbering] | None = None
         self._short = None
-        if vocabulary is not None and recipe.tokens_are_terms:
+        if isinstance(vocabulary, StringTable) and recipe.tokens_are_terms:
             self._short = ShortScan(recipe.mapper, recipe.lexer, vocabulary, recipe.trims_forms)
 
     @property
@@ -217,7 +218,7 @@ class Recipe:
         """Whether the lexer's tokens, unless glued, are all the terms, and so need no numbers of their own."""
         return self.terms_stay_in_forms and self.scanner is Scanner and not (self.word_rules or self.readings)
 
-    def new_scanner(self, vocabulary: StringTable | None, lookup: StemLookup) -> Scanner:
+    def new_scanner(self, vocabulary: Columns | None, lookup: StemLookup) -> Scanner:
         return self.scanner(self, vocabulary, lookup)
 
     def forms(self, batch: Batch) -> tuple[Strings, Offsets]:

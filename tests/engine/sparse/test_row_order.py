@@ -22,3 +22,8 @@ def test_rows_are_sorted_with_repeats_added_and_unknown_ids_left_out(width, size
 
 def test_columns_are_listed_as_they_first_come():
     assert first_seen(np.array([2, 2, 0, 3, 0, 1, 2], np.int32), 4).tolist() == [2, 0, 3, 1]
+
+
+def test_so_are_those_of_a_matrix_that_threads_share_out():
+    columns = np.random.default_rng(0).zipf(1.5, 1_100_000).clip(max=50_000).astype(np.int32)
+    assert first_seen(columns, 50_001).tolist() == list(dict.fromkeys(columns.tolist()))

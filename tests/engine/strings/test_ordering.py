@@ -11,7 +11,7 @@ WORDS = st.sets(st.text("a\0\uffff😀", max_size=18), max_size=80).map(sorted)
 
 
 @pytest.mark.parametrize("alphabet", ["ab", "\0a", "абвгд\uffff😀 z"])
-@pytest.mark.parametrize("count", [0, 1, 30, 20_000])
+@pytest.mark.parametrize("count", [0, 1, 40, 41, 20_000])
 def test_the_order_is_pythons(alphabet, count):
     chance = random.Random(count)
     prefixes = ["", "https://example.com/"]

@@ -1,4 +1,5 @@
 import pickle
+import random
 
 import pytest
 from hypothesis import given
@@ -36,3 +37,10 @@ def test_a_subclass_of_str_is_a_string_and_bytes_are_not():
 def test_any_mix_of_ascii_and_other_characters_is_encoded_as_python_does(other):
     texts = [("a" * plain + other * run) * 3 for plain in range(19) for run in (1, 3, 4, 9, 70)]
     assert Strings.of(texts).to_bytes()[0].tobytes() == "".join(texts).encode("utf-8", "surrogatepass")
+
+
+@pytest.mark.parametrize("rare", ["", "\x7f\x80\u07ff", "\u0800—\uffff", "😀\U00010041"])
+def test_long_runs_of_two_byte_letters_are_encoded_as_python_does(rare):
+    chance = random.Random(0)
+    texts = ["".join(chance.choices("жизнь и судьба, " * 3 + rare, k=length)) for length in range(600)]
+    assert Strings.of(texts).to_bytes()[0].tobytes() == "".join(texts).encode()

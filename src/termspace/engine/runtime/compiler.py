@@ -55,6 +55,11 @@ def python_kernel(function: Function) -> Function:
     return _compiled(function, _nrt=False, nogil=False)
 
 
+def object_kernel(function: Function) -> Function:
+    """A `python_kernel` that may allocate."""
+    return _compiled(function, nogil=False)
+
+
 def _files_of(dispatcher: Any) -> list[Path]:
     return [
         dispatcher._cache.file(signature, dispatcher.targetctx.codegen())

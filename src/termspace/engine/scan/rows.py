@@ -1,5 +1,6 @@
 """Rows of integers of unequal length."""
 
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -51,7 +52,7 @@ def side_by_side(layers: list[Rows]) -> Rows:
     """Each row of the first layer, followed by the same row of the others."""
     if len(layers) == 1:
         return layers[0]
-    offsets = np.add.reduce([layer.offsets for layer in layers])
+    offsets = reduce(np.add, [layer.offsets for layer in layers])
     ids, cursors = np.empty(offsets[-1], np.int32), offsets[:-1].copy()
     for layer in layers:
         _append_rows(*layer, cursors, ids)

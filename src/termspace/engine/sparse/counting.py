@@ -120,13 +120,13 @@ def assemble(
     return as_csr(values, indices, indptr, (height, width))
 
 
-def as_matrix(block: Block, width: int, weighting: Weighting | None) -> Any:
+def as_matrix(block: Block, width: int, weighting: Weighting | None, kind: Any = csr_array) -> Any:
     """`assemble` for one block of columns, without a copy: the matrix takes over its arrays."""
     offsets, ids, values, _ = block
     if weighting is not None:
         values = np.empty(len(ids), weighting.dtype)
         weighting.write(offsets, ids, block.counts, values)
-    return as_csr(values, ids, offsets.astype(np.int32), (len(offsets) - 1, width))
+    return as_csr(values, ids, offsets.astype(np.int32), (len(offsets) - 1, width), kind)
 
 
 def as_csr(

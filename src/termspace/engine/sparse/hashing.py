@@ -1,5 +1,7 @@
 """The hashing trick: a term's hash gives its column and its sign."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from termspace.engine.runtime.compiler import lean_kernel, step
@@ -9,18 +11,29 @@ from termspace.engine.sparse.counting import Block
 from termspace.engine.strings import LOW_BYTES, Strings
 from termspace.support.arrays import Array, Bytes, Ids, Offsets
 
-
-def signed_columns(terms: Strings, width: int, codes: Array) -> None:
-    """Fill the uint32 `codes` with twice each term's column, plus 1 if its MurmurHash3 is negative."""
-    _signed_columns(terms.data, terms.starts, terms.ends, width, codes)
+#: A code, which is twice a column, must fit in an id.
+MOST_COLUMNS = 2**30
 
 
-def add_by_column(terms: Rows, codes: Array, *, signed: bool) -> Block:
+class HashedColumns(NamedTuple):
+    """Stands in for a vocabulary, and knows every term."""
+
+    width: int
+
+    def find(self, strings: Strings, prefix: bytes = b"") -> Ids:
+        """The code of each term: twice its column, plus 1 if its MurmurHash3 is negative."""
+        assert not prefix
+        codes = np.empty(len(strings), np.int32)
+        _signed_columns(strings.data, strings.starts, strings.ends, self.width, codes)
+        return codes
+
+
+def add_by_column(codes: Rows, *, signed: bool) -> Block:
     """Each row's columns in order, with their sums. A column whose signs cancel keeps its entry."""
-    keys = np.empty(len(terms.ids), np.uint64)
-    keys = keys[: _keys(*terms, codes, keys)]
+    keys = np.empty(len(codes.ids), np.uint64)
+    keys = keys[: _keys(*codes, keys)]
     keys.sort()
-    offsets = np.zeros_like(terms.offsets)
+    offsets = np.zeros_like(codes.offsets)
     columns, sums = np.empty((2, len(keys)), np.int32)
     size = _add_runs(keys, signed, offsets, columns, sums)
     return Block(offsets, columns[:size], sums[:size])
@@ -51,21 +64,20 @@ def _murmur3(data: Bytes, start: int, end: int) -> np.int32:
 
 
 @lean_kernel
-def _signed_columns(data: Bytes, starts: Offsets, ends: Offsets, width: int, codes: Array) -> None:
+def _signed_columns(data: Bytes, starts: Offsets, ends: Offsets, width: int, codes: Ids) -> None:
     for term in range(len(starts)):
         hashed = np.int64(_murmur3(data, starts[term], ends[term]))
-        codes[term] = 2 * (abs(hashed) % width) + (hashed < 0)
+        codes[term] = 2 * (np.uint32(abs(hashed)) % np.uint32(width)) + (hashed < 0)
 
 
 @lean_kernel
-def _keys(offsets: Offsets, ids: Ids, codes: Array, keys: Array) -> int:
+def _keys(offsets: Offsets, codes: Ids, keys: Array) -> int:
     """The row above the code, so that one sort orders the columns of every row."""
     size = 0
     for row in range(len(offsets) - 1):
         for at in range(offsets[row], offsets[row + 1]):
-            term = ids[np.uint64(at)]
-            if term >= 0:
-                keys[np.uint64(size)] = row << 32 | codes[np.uint32(term)]
+            if codes[np.uint64(at)] >= 0:
+                keys[np.uint64(size)] = row << 32 | codes[np.uint64(at)]
                 size += 1
     return size
 

@@ -4,12 +4,14 @@ import numpy as np
 
 from termspace.engine.runtime.compiler import lean_kernel
 from termspace.engine.runtime.intrinsics import leading_zeros
+from termspace.engine.runtime.threads import map_threads, thread_count
 from termspace.engine.sparse.counting import Block
 from termspace.support.arrays import Array, Flags, Ids, Keys, Offsets
 
 #: Rows are sorted together, about this many entries at a time: they stay in the cache.
 _AT_A_TIME = 1 << 13
 _MOST_BITS = 11
+_DIGITS = 1 << _MOST_BITS
 _HALF = np.uint64(32)
 
 
@@ -19,7 +21,7 @@ def sorted_rows(offsets: Offsets, ids: Ids, counts: Ids, width: int) -> Block:
     out_offsets, out = np.empty_like(offsets), np.empty((2, size), np.int32)
     keys, scratch = (
         np.empty((2, size), np.uint64),
-        np.empty(size + max(len(offsets), 1 << _MOST_BITS), np.uint32),
+        np.empty(size + max(len(offsets), _DIGITS), np.uint32),
     )
     size = _sort_rows(offsets, ids, counts, width.bit_length(), keys, scratch, out_offsets, out)
     return Block(out_offsets, out[0, :size], out[1, :size])
@@ -27,6 +29,13 @@ def sorted_rows(offsets: Offsets, ids: Ids, counts: Ids, width: int) -> Block:
 
 def first_seen(columns: Array, width: int) -> Ids:
     """The distinct columns, in the order in which they first come."""
+    if len(columns) > max(1 << 20, 16 * width):  # Each thread first rids a stretch of its repeats.
+        stretches = np.array_split(columns, min(thread_count(None), 8))
+        columns = np.concatenate(map_threads(lambda stretch: _distinct(stretch, width), stretches, None))
+    return _distinct(columns, width)
+
+
+def _distinct(columns: Array, width: int) -> Ids:
     order = np.empty(width + 1, np.int32)
     return order[: _first_seen(columns, np.zeros(width, np.bool_), order)]
 

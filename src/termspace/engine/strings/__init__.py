@@ -59,7 +59,12 @@ class Strings:
     @classmethod
     def of(cls, strings: Iterable[str]) -> Self:
         """Encode Python strings. Anything else is a TypeError."""
-        return cls.packed(*encode(tuple(strings), PADDING))
+        return cls.of_own_list(list(strings))
+
+    @classmethod
+    def of_own_list(cls, strings: list[str]) -> Self:
+        """`of`, without a copy of the list, which no other thread may have."""
+        return cls.packed(*encode(strings, PADDING))
 
     @classmethod
     def concatenated(cls, parts: Iterable["Strings"]) -> Self:

@@ -3,27 +3,24 @@
 import numpy as np
 
 from termspace.engine.runtime.compiler import lean_kernel, step
-from termspace.engine.runtime.intrinsics import Word, leading_zeros, load_word, prefetch, swap_bytes
+from termspace.engine.runtime.intrinsics import Word, ahead, leading_zeros, load_word, prefetch, swap_bytes
 from termspace.engine.strings import LOW_BYTES, Strings, buffer, copy_bytes
 from termspace.support.arrays import Bytes, Ids, Integer, Keys, Offsets
 
 _STRIDE = 7
-_SMALL = 24
-_MOST_BITS = 11
-#: Among many strings, those of a range this small are prefetched: ties will need them, a few at a time.
-_MANY, _CACHED = 1 << 17, 1 << 10
-#: What a pending range needs first.
-_NOTHING, _KEYS, _PREFETCH = range(3)
+#: Up to this many strings are left to insertion.
+_SMALL = 40
+_MOST_BITS = 14
 
 
 def sorted_order(strings: Strings) -> Ids:
     """The positions of the strings, in code point order."""
     count = len(strings)
-    order, keys = np.arange(count, dtype=np.int32), np.empty(count, np.uint64)
-    pending, buckets = np.empty((count // 2 + 1, 4), np.int32), np.empty(1 << _MOST_BITS, np.int32)
+    order, places, members = (np.arange(count, dtype=np.int32) for _ in range(3))
+    keys, pending = np.empty(count + 1, np.uint64), np.empty((count // _SMALL + 1, 2), np.int32)
     _sort(
-        strings.data, strings.starts, strings.ends,
-        order, keys, np.empty_like(order), np.empty_like(keys), pending, buckets,
+        strings.data, strings.starts, strings.ends, order, places, members, np.zeros(count + 1, np.int32),
+        keys, np.empty_like(members), np.empty_like(keys), pending, np.empty(1 << _MOST_BITS, np.int32),
     )  # fmt: skip
     return order
 
@@ -47,68 +44,92 @@ def _sort_key(data: Bytes, start: int, end: int) -> Word:
 
 
 @step
-def _push(pending: Ids, top: int, first: Integer, last: Integer, depth: int, needs: int) -> int:
-    pending[top, 0], pending[top, 1], pending[top, 2], pending[top, 3] = first, last, depth, needs
-    return top + 1
+def _distribute(
+    pending: Ids, top: int, members: Ids, keys: Keys, spare_members: Ids, spare_keys: Keys, buckets: Ids
+) -> None:
+    """Radix sort the first `top` ranges of `pending`, until only small buckets are out of order.
+
+    A digit starts at the first bit in which a range's keys differ, so shared prefixes cost little.
+    """
+    while top:
+        top -= 1
+        first, last, differing = np.uint32(pending[top, 0]), np.uint32(pending[top, 1]), np.uint64(0)
+        for at in range(first, last):
+            differing |= keys[at] ^ keys[first]
+        if not differing:
+            continue
+        bits = min(_MOST_BITS, 64 - leading_zeros(last - first))
+        shift, mask = np.uint64(max(0, 64 - leading_zeros(differing) - bits)), np.uint64((1 << bits) - 1)
+        for bucket in range(1 << bits):
+            buckets[bucket] = 0
+        for at in range(first, last):
+            spare_keys[at], spare_members[at] = keys[at], members[at]
+            buckets[keys[at] >> shift & mask] += 1
+        place: Integer = np.int64(first)
+        for bucket in range(1 << bits):
+            size, buckets[bucket] = np.int64(buckets[bucket]), place
+            if size > _SMALL:
+                pending[top, 0], pending[top, 1] = place, place + size
+                top += 1
+            place += size
+        for at in range(first, last):
+            digit = spare_keys[at] >> shift & mask
+            target = np.uint32(buckets[digit])
+            keys[target], members[target] = spare_keys[at], spare_members[at]
+            buckets[digit] += 1
+
+
+@step
+def _insertion_sort(count: int, members: Ids, heads: Ids, keys: Keys) -> None:
+    """Sort the members of each group by their keys."""
+    for at in range(count):
+        key, string, head, place = keys[at], members[at], heads[at], at
+        while (place > head) & (keys[np.uint64(max(place - 1, 0))] > key):
+            keys[np.uint64(place)] = keys[np.uint64(place - 1)]
+            members[np.uint64(place)] = members[np.uint64(place - 1)]
+            place -= 1
+        keys[np.uint64(place)], members[np.uint64(place)] = key, string
+
+
+@step
+def _keep_ties(count: int, places: Ids, members: Ids, heads: Ids, keys: Keys) -> int:
+    """Move the members that equal a neighbour so far to the front, as new groups. Return their number."""
+    kept, head, ties_with_last = 0, 0, False
+    for at in range(count):
+        goes_on = keys[at] & np.uint64(0xFF) > _STRIDE
+        ties_with_next = bool((keys[at] == keys[at + 1]) & (heads[at] == heads[at + 1]) & goes_on)
+        head, to = head if ties_with_last else kept, np.uint64(kept)
+        places[to], members[to], heads[to] = places[at], members[at], head
+        kept, ties_with_last = kept + (ties_with_last | ties_with_next), ties_with_next
+    return kept
 
 
 @lean_kernel
 def _sort(
-    data: Bytes, starts: Offsets, ends: Offsets,
-    order: Ids, keys: Keys, spare_order: Ids, spare_keys: Keys, pending: Ids, buckets: Ids,
+    data: Bytes, starts: Offsets, ends: Offsets, order: Ids, places: Ids, members: Ids, heads: Ids,
+    keys: Keys, spare_members: Ids, spare_keys: Keys, pending: Ids, buckets: Ids,
 ) -> None:  # fmt: skip
-    """A radix sort from the first bit in which a range's keys differ, so shared prefixes cost little."""
-    top = _push(pending, 0, 0, len(order), 0, _KEYS)
-    while top:
-        top -= 1
-        first, last, depth = np.uint32(pending[top, 0]), np.uint32(pending[top, 1]), pending[top, 2]
-        if pending[top, 3] == _PREFETCH:
-            for at in range(first, last):
-                prefetch(starts, order[at])
-            for at in range(first, last):
-                prefetch(data, starts[order[at]] + depth)
-        if pending[top, 3] == _KEYS:
-            for at in range(first, last):
-                keys[at] = _sort_key(data, starts[order[at]] + depth, ends[order[at]])
-        differing = np.uint64(0)
-        if last - first > _SMALL:
-            for at in range(first, last):
-                differing |= keys[at] ^ keys[first]
-        if differing:
-            bits = min(_MOST_BITS, 64 - leading_zeros(last - first))
-            shift, mask = np.uint64(max(0, 64 - leading_zeros(differing) - bits)), np.uint64((1 << bits) - 1)
-            for bucket in range(1 << bits):
-                buckets[bucket] = 0
-            for at in range(first, last):
-                spare_keys[at], spare_order[at] = keys[at], order[at]
-                buckets[keys[at] >> shift & mask] += 1
-            place: Integer = np.int64(first)
-            for bucket in range(1 << bits):
-                size = np.int64(buckets[bucket])
-                buckets[bucket] = place
-                if size > 1:
-                    fetches = len(order) > _MANY and size <= _CACHED < last - first
-                    top = _push(pending, top, place, place + size, depth, _PREFETCH if fetches else _NOTHING)
-                place += size
-            for at in range(first, last):
-                digit = spare_keys[at] >> shift & mask
-                target = np.uint32(buckets[digit])
-                keys[target], order[target] = spare_keys[at], spare_order[at]
-                buckets[digit] += 1
-            continue
-        for at in range(first + 1, last):
-            key, string, place = keys[at], order[at], at
-            while place > first and keys[np.uint64(place - 1)] > key:
-                keys[np.uint64(place)] = keys[np.uint64(place - 1)]
-                order[np.uint64(place)] = order[np.uint64(place - 1)]
-                place -= 1
-            keys[np.uint64(place)], order[np.uint64(place)] = key, string
-        tie: Integer = np.int64(first)
-        for at in range(first + 1, last + 1):
-            if at == last or keys[at] != keys[tie]:
-                if at - tie > 1 and keys[tie] & np.uint64(0xFF) > _STRIDE:
-                    top = _push(pending, top, tie, at, depth + _STRIDE, _KEYS)
-                tie = at
+    """Each round sorts by seven more bytes the groups of strings that are equal so far.
+
+    Their `members` stand in one list, each with its place in `order` and the first position of its group, its head.
+    Most groups are tiny, and loops of their own would end in mispredicted branches.
+    """
+    count, depth = len(order), 0
+    while count:
+        heads[count], top = count, 0
+        for at in range(count):
+            prefetch(starts, ahead(members, at, 32))
+            prefetch(data, starts[np.uint32(ahead(members, at, 16))] + depth)
+            string = np.uint32(members[at])
+            keys[at] = _sort_key(data, starts[string] + depth, ends[string])
+            if (heads[at + 1] != heads[at]) & (at - heads[at] >= _SMALL):
+                pending[top, 0], pending[top, 1] = heads[at], at + 1
+                top += 1
+        _distribute(pending, top, members, keys, spare_members, spare_keys, buckets)
+        _insertion_sort(count, members, heads, keys)
+        for at in range(count):
+            order[np.uint32(places[at])] = members[at]
+        count, depth = _keep_ties(count, places, members, heads, keys), depth + _STRIDE
 
 
 @lean_kernel

@@ -12,6 +12,7 @@ import numpy as np
 from termspace.counts.counting import VocabularyCounter
 from termspace.engine.scan.rows import Rows, renumber
 from termspace.engine.sparse.counting import Block
+from termspace.engine.sparse.features import count_strings
 from termspace.engine.sparse.row_order import sorted_rows
 from termspace.engine.strings import Strings
 from termspace.engine.strings.table import StringTable
@@ -21,7 +22,6 @@ from termspace.text.scikit.rules import (
     Analyze,
     Rules,
     compiled_rules,
-    each,
     feature_batches,
     is_column_of_texts,
 )
@@ -86,18 +86,13 @@ class ColumnCounter:
 
     def count(self, analyze: Analyze, documents: Iterable[Any], *, are_texts: bool) -> list[Block]:
         """Blocks with sorted rows. `are_texts` says that a string is a text, and not the name of a file."""
-        width, few = len(self.vocabulary), False
-        terms = self.vocabulary if isinstance(self.vocabulary, Terms) else None
+        terms, few = self.vocabulary if isinstance(self.vocabulary, Terms) else None, False
         if are_texts:
-            documents, few = _peek(
-                documents, _FEW_CHARACTERS + (0 if terms else width // _TERMS_PER_CHARACTER)
-            )
+            checking = len(self.vocabulary) // _TERMS_PER_CHARACTER if terms is None else 0
+            documents, few = _peek(documents, _FEW_CHARACTERS + checking)
         if not few and (rules := compiled_rules(analyze)) and (terms := terms or self._terms_of_dict()):
             return self._scan(rules, terms, documents)
-        return [
-            sorted_rows(*self._look_up(terms, features, offsets), np.ones(len(features), np.int32), width)
-            for features, offsets in feature_batches(each(analyze, documents))
-        ]
+        return [self._count_features(terms, *batch) for batch in feature_batches(documents, analyze)]
 
     @cached_property
     def _dict(self) -> Mapping[Any, Any]:
@@ -119,19 +114,16 @@ class ColumnCounter:
             kept = self._counter = rules.recipe, terms, VocabularyCounter(rules.recipe, terms.table)
         return list(kept[2].map(finish, rules.batches(documents), None))
 
-    def _look_up(self, terms: Terms | None, features: list[Any], offsets: Offsets) -> Rows:
-        if terms:
-            try:
-                return terms.columns(Rows(offsets, terms.table.find(Strings.of(features))))
-            except TypeError:  # Not all are strings.
-                pass
+    def _count_features(self, terms: Terms | None, features: list[Any], offsets: Offsets) -> Block:
+        if terms is not None and (block := count_strings(features, offsets, terms.table, terms.order)):
+            return block
         ids = np.fromiter(map(self._dict.get, features, repeat(-1)), np.int32, len(features))
         if len(ids) and ids[last := ids.argmax()] >= len(self._dict):
             raise ValueError(
                 f"vocabulary_ has {len(self._dict):,} terms, but gives {features[last]!r} the column "
                 f"{ids[last]:,}. After removing a term, number the others from 0 again."
             )
-        return Rows(offsets, ids)
+        return sorted_rows(offsets, ids, np.ones(len(ids), np.int32), len(self._dict))
 
 
 def _peek(documents: Iterable[Any], room: int) -> tuple[Iterable[Any], bool]:

@@ -15,12 +15,12 @@ from termspace.engine.scan.rows import Rows
 from termspace.engine.sparse.counting import RowCounter, add_totals
 from termspace.engine.strings import Strings
 from termspace.support.arrays import Int64s
-from termspace.text.scikit.rules import feature_batches, recipe_of_features
+from termspace.text.scikit.rules import Analyze, feature_batches, recipe_of_features
 
 
-def count_features(documents: Iterable[Iterable[Any]]) -> tuple[CountedBatches, list[Any] | None]:
+def count_features(documents: Iterable[Any], analyze: Analyze) -> tuple[CountedBatches, list[Any] | None]:
     """The counts; and if some features are not strings, a list of all the features, in place of the terms."""
-    batches, stray = feature_batches(documents), []
+    batches, stray = feature_batches(documents, analyze), []
 
     def while_strings() -> Iterator[Batch]:
         for features, offsets in batches:

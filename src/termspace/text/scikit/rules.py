@@ -174,12 +174,12 @@ def each(function: Callable[[Any], Any], documents: Iterable[Any]) -> Iterator[A
     return (function(document) for document in documents)
 
 
-def feature_batches(documents: Iterable[Iterable[Any]]) -> Iterator[tuple[list[Any], Int64s]]:
+def feature_batches(documents: Iterable[Any], analyze: Analyze = iter) -> Iterator[tuple[list[Any], Int64s]]:
     """The features of several documents in one list, and where each document's start."""
     features: list[Any] = []
     offsets = [0]
     for document in documents:
-        features.extend(document)
+        features.extend(analyze(document))
         offsets.append(len(features))
         if len(features) > _FEATURES_AT_A_TIME:
             yield features, np.array(offsets, np.int64)
