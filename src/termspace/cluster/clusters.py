@@ -1,47 +1,34 @@
 """The themes of short texts."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import nullcontext, suppress
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from termspace.cluster.inputs import read_embeddings, rows_of, split_input
-from termspace.cluster.partition import Learned, choose_number, find_clusters
-from termspace.cluster.sample import MOST_TEXTS, Auto, Sample
-from termspace.cluster.space import Projection, joined, learn_axes, term_weights, weighed
-from termspace.cluster.state import Clustering, Space
-from termspace.cluster.wording import Wording
+from termspace.cluster.fitting import Fitting
+from termspace.cluster.inputs import read_embeddings, split_input
+from termspace.cluster.placing import best_clusters, map_scores
+from termspace.cluster.sample import Auto
+from termspace.cluster.state import Clustering
 from termspace.counts.pruning import Pruning
-from termspace.counts.totals import Totals
-from termspace.engine.runtime.threads import one_blas_thread, stream_threads
-from termspace.engine.sparse.vectors import copies, unit_rows
-from termspace.engine.strings import Strings
 from termspace.models.base.estimator import takes_x_and_y
 from termspace.models.base.model import Model
-from termspace.models.base.reading import Input, TermCounter
-from termspace.models.base.vocabulary import Vocabulary
-from termspace.models.topics.naming import Naming
-from termspace.models.topics.themes import Assignment, Thematic, crossed, in_memory, is_weak
+from termspace.models.base.reading import Input
+from termspace.models.topics.themes import Assignment, Thematic, in_memory, is_weak
 from termspace.models.topics.topical import TopicalModel
 from termspace.support.arrays import Array, Doubles, Flags, Floats, Int64s
 from termspace.support.checks import check_seed, check_whole
 from termspace.support.errors import Option, OptionError, OptionTypeError
-from termspace.support.progress import report_progress
 from termspace.text.analyzer import Analyzer
 from termspace.text.languages.detect import detect_language
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Result = TypeVar("Result")
-
 MOST_CLUSTERS = 1000
-_ROWS_PER_BLOCK = 2048
-#: Other models' vectors are learned on, and held for, at most so many texts.
-_MOST_TEXTS_WITH_MODELS = 20_000
 
 
 class Clusters(Thematic, Model[Floats, Clustering]):
@@ -173,7 +160,7 @@ class Clusters(Thematic, Model[Floats, Clustering]):
     def predict(self, texts: Input | Array) -> Int64s:
         """The cluster of each text, or -1 as in `labels_`. After a fit on embeddings, it takes embeddings."""
         state = self.state_
-        return self._best(state, *self._read(state, texts))[0]
+        return best_clusters(state, *self._read(state, texts), self.n_jobs)[0]
 
     def describe(
         self, texts: Input, n_terms: int = 10, n_texts: int = 3, *, embeddings: Array | None = None
@@ -189,10 +176,10 @@ class Clusters(Thematic, Model[Floats, Clustering]):
             texts = split_input(texts, embeddings)[0]
             model._state = state = replace(state, labels=model.predict(embeddings))
         if state.space.needs_embeddings and not state.wording:
-            texts = in_memory(texts)
-            sample = self._sample(texts, np.random.default_rng(0))
+            texts, fitting = in_memory(texts), self._fitting()
+            sample = fitting.sample(texts, np.random.default_rng(0))
             self._check_same_texts(state, len(texts))  # type: ignore[arg-type]
-            model._state = self._worded(replace(state, vocabulary=sample.vocabulary), texts, sample)
+            model._state = fitting.worded(replace(state, vocabulary=sample.vocabulary), texts, sample)
         return Thematic.describe(model, texts, n_terms, n_texts)
 
     @property
@@ -237,13 +224,13 @@ class Clusters(Thematic, Model[Floats, Clustering]):
         return self._learn(*split_input(texts, None))
 
     def vectorize(self, state: Clustering, texts: Input) -> Floats:
-        blocks = self._scores(state, *self._read(state, texts), lambda scores, _: scores)
+        blocks = map_scores(state, *self._read(state, texts), lambda scores, _: scores, self.n_jobs)
         return np.vstack([np.zeros((0, state.width), np.float32), *blocks])
 
     def assign(self, state: Clustering, texts: Input) -> Assignment:
         if not state.space.needs_embeddings:
             counts, source = self._read(state, texts)
-            return Assignment(counts, *self._best(state, counts, source))
+            return Assignment(counts, *best_clusters(state, counts, source, self.n_jobs))
         counts = state.vocabulary.matrix(texts, None, self.n_jobs)
         self._check_same_texts(state, counts.shape[0])
         return Assignment(counts, state.labels, np.ones(len(state.labels), np.float32))
@@ -253,76 +240,16 @@ class Clusters(Thematic, Model[Floats, Clustering]):
     ) -> tuple[list[str], list[list[str]], Doubles]:
         return state.theme_names, [[term for term, _ in top] for top in state.top_terms(n)], state.stability
 
-    def _learn(self, texts: Any, embeddings: Floats | None) -> Clustering:
-        rng = np.random.default_rng(check_seed(self.random_state))
-        if embeddings is not None and self.models:
-            raise OptionError("Embeddings are clustered alone, so ", Option("models"), " would be ignored.")
-        if texts is None:
-            assert embeddings is not None
-            vocabulary = Vocabulary(Analyzer(), Totals.unseen(Strings.of([]), len(embeddings)))
-        else:
-            sample = self._sample(texts, rng)
-            vocabulary, counts = sample.vocabulary, sample.counts
-        report_progress("Finding clusters")
-        if embeddings is None:
-            space, learned = self._learn_space(sample, texts, rng)
-        else:
-            space, learned = _space_of(embeddings, rng, self.n_jobs)
-            counts = csr_array((len(embeddings), 0), dtype=np.int32)
-        with one_blas_thread():
-            n_clusters = self.n_clusters or choose_number(learned.vectors, rng, self.n_jobs)
-            self._check_enough(len(learned.rows))
-            centres, reruns = find_clusters(learned, n_clusters, rng, self.n_jobs)
-        width = len(centres.directions)
-        self._check_enough(width)
-        nothing = np.zeros(0, np.int64)
-        state = Clustering(
-            vocabulary, space, centres, np.arange(width), nothing, nothing, None, Naming.untouched(width)
-        )
-        labels = self._best(state, counts, texts if embeddings is None else embeddings)[0]
-        crossings = np.array([crossed(labels[rows], own, width, n_clusters) for rows, own in reruns])
-        by_size = np.argsort(-np.bincount(labels[labels >= 0], minlength=width), kind="stable")
-        state = replace(state, labels=labels, crossings=crossings).merged(np.argsort(by_size))
-        return state if texts is None else self._worded(state, texts, sample)
+    def _pruning(self) -> Pruning:
+        min_df, max_df = 1 if self.min_df == "auto" else self.min_df, self.max_df
+        return Pruning(min_df, 1.0 if max_df == "auto" else max_df, self.max_features, self.vocabulary)
 
-    def _sample(self, texts: Any, rng: np.random.Generator) -> Sample:
-        analyzer = self.analyzer_for(texts)
-        if not analyzer.words or analyzer.words[0] > 1 or analyzer.recipe:
-            raise OptionError(
-                "Clusters are named by words, so ", Option("analyzer"), " must give single words."
-            )
-        counter = TermCounter(analyzer, self.n_jobs)
-        counts = counter.counts(texts)
-        counter.check_has_terms(counts.totals)
+    def _fitting(self) -> Fitting:
         auto = Auto(self.min_df == "auto", self.max_df == "auto")
-        return Sample.of(counts, self._pruning(), auto, rng, self.n_jobs)
+        return Fitting(self.analyzer_for, self.n_clusters, self.models, self._pruning(), auto, self.n_jobs)
 
-    def _learn_space(self, chosen: Sample, texts: Any, rng: np.random.Generator) -> tuple[Space, Learned]:
-        counts, rows, is_function = chosen.counts, chosen.rows, chosen.is_function
-        rows = rows[counts[rows] @ ~is_function > 0]
-        rows = np.sort(rng.permutation(rows)[:_MOST_TEXTS_WITH_MODELS]) if self.models else rows
-        weights = term_weights(chosen.vocabulary.totals, chosen.is_slight)
-        terms, sample = weighed(counts[rows], weights), rows_of(texts, rows) if self.models else []
-        models = [(m if m.is_fitted else m.snapshot().fit(sample)).snapshot() for m in self.models]
-
-        def fit_terms(terms: csr_array) -> tuple[Projection, Floats]:
-            axes = learn_axes(terms, chosen.is_slight, int(rng.integers(2**31)), self.n_jobs)
-            return Projection.fit(terms, axes)
-
-        def again(some: Int64s) -> tuple[Floats, csr_array]:
-            own = terms[some]
-            return joined([fit_terms(own)[1], *(vectors[some] for _, vectors in fits[1:])]), own
-
-        with one_blas_thread():
-            fits = [fit_terms(terms)]
-            fits += [Projection.of_any(model.transform(sample), rng, self.n_jobs) for model in models]
-        space = Space(weights, is_function, models, [projection for projection, _ in fits])
-        return space, Learned(rows, joined([vectors for _, vectors in fits]), terms, again)
-
-    def _worded(self, state: Clustering, texts: Any, sample: Sample) -> Clustering:
-        rows = sample.rows[state.labels[sample.rows] >= 0]
-        wording = Wording.learn(rows_of(texts, rows), state.labels[rows], state.width, sample, self.n_jobs)
-        return replace(state, wording=wording)
+    def _learn(self, texts: Any, embeddings: Floats | None) -> Clustering:
+        return self._fitting().learn(texts, embeddings, np.random.default_rng(check_seed(self.random_state)))
 
     def _read(self, state: Clustering, texts: Any) -> tuple[csr_array, Any]:
         """The texts' counts, and what their other vectors come from."""
@@ -331,41 +258,6 @@ class Clusters(Thematic, Model[Floats, Clustering]):
             return csr_array((len(matrix), 0), dtype=np.int32), matrix
         texts = in_memory(texts) if state.space.models else texts
         return state.vocabulary.matrix(texts, None, self.n_jobs), texts
-
-    def _scores(
-        self, state: Clustering, counts: csr_array, source: Any, then: Callable[[Floats, Flags], Result]
-    ) -> list[Result]:
-        """`then` of the scores of each block of texts, and of which of them are known."""
-        space, height = state.space, counts.shape[0]
-
-        def blocks() -> Iterator[tuple[csr_array, list[Any]]]:
-            for first in range(0, height, _ROWS_PER_BLOCK):
-                report_progress(f"Placing texts in clusters: {first / height:.0%}")
-                rows = np.arange(first, min(first + _ROWS_PER_BLOCK, height))
-                others = [model.transform(rows_of(source, rows)) for model in space.models]
-                yield counts[first : rows[-1] + 1], [source[rows]] if space.needs_embeddings else others
-
-        with one_blas_thread() if height > _ROWS_PER_BLOCK else nullcontext():
-            return list(stream_threads(lambda block: then(*state.scores(*block)), blocks(), self.n_jobs))
-
-    def _best(self, state: Clustering, counts: csr_array, source: Any) -> tuple[Int64s, Floats]:
-        def best(scores: Floats, is_known: Flags) -> tuple[Int64s, Floats]:
-            return np.where(is_known, scores.argmax(axis=1), -1), scores.max(axis=1)
-
-        parts = [(np.zeros(0, np.int64), np.zeros(0, np.float32)), *self._scores(state, counts, source, best)]
-        labels, scores = map(np.concatenate, zip(*parts, strict=True))
-        return labels, scores
-
-    def _pruning(self) -> Pruning:
-        min_df, max_df = 1 if self.min_df == "auto" else self.min_df, self.max_df
-        return Pruning(min_df, 1.0 if max_df == "auto" else max_df, self.max_features, self.vocabulary)
-
-    def _check_enough(self, most: int) -> None:
-        if self.n_clusters and self.n_clusters > most:
-            raise OptionError(
-                Option("n_clusters", self.n_clusters),
-                f" is more than the data has: these texts fall into at most {most:,}. Lower it.",
-            )
 
     @staticmethod
     def _check_same_texts(state: Clustering, n_texts: int) -> None:
@@ -406,16 +298,3 @@ class Clusters(Thematic, Model[Floats, Clustering]):
             for number, top in enumerate(state.top_terms(8)[:20])
         ]
         return [("size", f"{len(state.labels):,} texts, {state.width:,} clusters"), *rows]
-
-
-def _space_of(embeddings: Floats, rng: np.random.Generator, n_jobs: int | None) -> tuple[Space, Learned]:
-    """As `Clusters._learn_space`, for embeddings."""
-    rows = np.sort(rng.permutation(np.flatnonzero(embeddings.any(axis=1)))[:MOST_TEXTS])
-    if not len(rows):
-        raise ValueError("The embeddings are all zero, so there is nothing to cluster.")
-    rows = rows[copies(unit_rows(embeddings[rows]))[1]]
-    with one_blas_thread():
-        projection, vectors = Projection.of_any(embeddings[rows], rng, n_jobs)
-    space = Space(np.zeros(0, np.float32), np.zeros(0, np.bool_), [], [projection])
-    no_terms = csr_array((len(rows), 0), dtype=np.float32)
-    return space, Learned(rows, vectors, no_terms, lambda some: (vectors[some], no_terms[some]))

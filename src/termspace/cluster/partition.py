@@ -8,12 +8,14 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from termspace.engine.clustering.kmeans import MergeTree, group_sums, kmeans
+from termspace.engine.clustering.term_bonuses import term_bonuses
 from termspace.engine.linalg.products import sparse_times_dense
 from termspace.engine.runtime.threads import map_threads
 from termspace.engine.sparse.vectors import unit_rows
 from termspace.support.arrays import Floats, Int64s
 
 _PASSES = 20
+_ROWS_PER_BLOCK = 4096
 _MOST_LEAVES, _TEXTS_PER_LEAF = 320, 4
 _ROWS_TO_CHOOSE = 10_000
 _RERUNS, _RERUN_SHARE = 3, 0.8
@@ -90,22 +92,21 @@ def _refined(vectors: Floats, terms: csr_array, labels: Int64s) -> tuple[Centres
     a text is being placed, its own part in m is left out, or it would never move.
     """
     (n_texts, n_terms), width = terms.shape, int(labels.max()) + 1
-    owners, columns = np.arange(n_texts).repeat(np.diff(terms.indptr)), terms.indices.astype(np.int64)
-    overall = np.bincount(columns, terms.data, n_terms) / n_texts + _SMOOTHING
+    overall = np.bincount(terms.indices, terms.data, n_terms) / n_texts + _SMOOTHING
+    spans = (slice(first, first + _ROWS_PER_BLOCK) for first in range(0, n_texts, _ROWS_PER_BLOCK))
+    blocks = [(rows, terms[rows]) for rows in spans]
     for passes_left in range(_TERM_PASSES if n_terms else 0, -1, -1):
-        sizes, cells = np.bincount(labels), columns * width + labels[owners]
-        scale = 1 / (sizes[labels[owners]] * overall[columns])
-        sums = np.bincount(cells, terms.data, n_terms * width)[cells]
-        bonuses = np.zeros((n_terms, width), np.float32)
-        bonuses.ravel()[cells] = _TERM_SHARE * np.log1p(sums * scale)
+        bonuses, without_own = term_bonuses(terms, labels, overall)
+        bonuses *= _TERM_SHARE
         centres = Centres(unit_rows(group_sums(vectors, labels)), bonuses)
         if not passes_left:
             break
-        scores = sparse_times_dense(terms, bonuses, 1)
-        without_own = _TERM_SHARE * terms.data * np.log1p((sums - terms.data).clip(0) * scale)
-        scores[np.arange(n_texts), labels] = np.bincount(owners, without_own, n_texts)
-        scores += vectors @ centres.directions.T
-        moved = scores.argmax(axis=1)
+        moved = np.empty_like(labels)
+        for rows, own_terms in blocks:
+            scores = sparse_times_dense(own_terms, bonuses, 1)
+            scores[np.arange(len(scores)), labels[rows]] = _TERM_SHARE * without_own[rows]
+            scores += vectors[rows] @ centres.directions.T
+            moved[rows] = scores.argmax(axis=1)
         # A cluster that would be emptied keeps its texts.
         while (is_emptied := np.bincount(moved, minlength=width) == 0).any():
             moved = np.where(is_emptied[labels], labels, moved)

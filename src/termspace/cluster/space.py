@@ -111,9 +111,10 @@ def joined(parts: list[Floats]) -> Floats:
 
 
 def _along(rows: Any, axes: Floats | None) -> tuple[Floats, Flags]:
-    if issparse(rows):
-        along = rows.toarray() if axes is None else sparse_times_dense(rows, axes, 1)
+    if axes is None:
+        along = unit_rows(rows.toarray() if issparse(rows) else rows)
+    elif issparse(rows):
+        normalize_rows(along := sparse_times_dense(rows, axes, 1))
     else:
-        along = rows if axes is None else unit_rows(rows) @ axes
-    along = unit_rows(along)
+        along = unit_rows(unit_rows(rows) @ axes)
     return along, ~along.any(axis=1)

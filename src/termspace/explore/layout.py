@@ -1,12 +1,13 @@
 """Places in a plane for texts, so that each lies near those that resemble it.
 
 Each text is pulled to its nearest others and pushed from random ones, with the forces of UMAP (McInnes, Healy
-and Melville, 2018). Points are complex numbers, and all move at once.
+and Melville, 2018). All points move at once.
 """
 
 import numpy as np
 
-from termspace.support.arrays import Doubles, Floats, Offsets
+from termspace.engine.clustering.forces import add_forces
+from termspace.support.arrays import Doubles, Floats
 
 #: More dots than this hide each other. Their cosines take 36 MB.
 MOST_POINTS = 3000
@@ -23,27 +24,17 @@ def lay_out(similarity: Floats, rng: np.random.Generator) -> Doubles:
         return np.array([(0.3, 0.5), (0.7, 0.5)])[:size]
     np.fill_diagonal(similarity, -np.inf)
     k = int(np.clip(np.sqrt(size) / 2, 2, _NEIGHBORS))
-    neighbors = np.argpartition(similarity, -k, axis=1)[:, -k:]
+    neighbors = np.argpartition(similarity, -k, axis=1)[:, -k:].copy()
     closeness = np.take_along_axis(similarity, neighbors, axis=1).clip(0)
     closeness /= closeness.max(axis=1, keepdims=True) + 1e-9
-    heads, tails, pulls = np.arange(size).repeat(k), neighbors.ravel(), closeness.ravel() ** 2
-
-    def summed(forces: np.ndarray, ends: Offsets) -> np.ndarray:
-        return np.bincount(ends, forces.real, size) + 1j * np.bincount(ends, forces.imag, size)
-
-    points = (rng.normal(size=size) + 1j * rng.normal(size=size)).astype(np.complex64)
+    pulls = np.square(closeness, dtype=np.float32)
+    points = np.ascontiguousarray(rng.normal(size=(2, size)).T, np.float32)
     for progress in np.linspace(0, 1, _STEPS, endpoint=False).tolist():
-        gaps = points[tails] - points[heads]
-        pull = gaps * (pulls / (1 + np.abs(gaps) ** 2))
-        gaps = points - points[rng.integers(size, size=(_PUSHES, size))]
-        squares = np.abs(gaps) ** 2
-        push = (gaps * (1 / ((0.05 + squares) * (1 + squares)))).sum(axis=0)
         # The pushes start weak, so that groups can pass through each other to their places.
-        force = (
-            summed(pull, heads) - summed(pull, tails) + push * (k / _NEIGHBORS) * min(1, 0.1 + 3 * progress)
-        )
-        points += (force - 0.004 * points) * (1 - progress) * 0.8
-    return _in_unit_square(points)
+        push, forces = (k / _NEIGHBORS) * min(1, 0.1 + 3 * progress), -0.004 * points
+        add_forces(points, neighbors, pulls, rng.integers(size, size=(size, _PUSHES)), push, forces)
+        points += forces * ((1 - progress) * 0.8)
+    return _in_unit_square(points.view(np.complex64).ravel())
 
 
 def place_among(points: Doubles, similarity: Floats) -> Doubles:

@@ -7,6 +7,7 @@ import pandas as pd
 from scipy.sparse import issparse
 
 from termspace.counts.counts import Counts
+from termspace.engine.runtime.threads import one_blas_thread
 from termspace.engine.sparse.vectors import copies, unit_rows
 from termspace.explore.inputs import analyzer_for, ids_at
 from termspace.explore.layout import MOST_POINTS, lay_out, place_among
@@ -112,5 +113,6 @@ def _not_blank(texts: Any) -> tuple[Any, Int64s]:
 
 
 def _cosines(left: Any, right: Any) -> Floats:
-    product = left @ right.T
+    with one_blas_thread():  # The layout magnifies rounding, which differs with the number of threads.
+        product = left @ right.T
     return np.asarray(product.toarray() if issparse(product) else product)

@@ -43,8 +43,9 @@ def unspaced_terms(words: Words, grams: Grams) -> UnspacedTerms:
     if not words.is_character.any():
         return UnspacedTerms({}, [])
     names = words.names.to_list()
+    pairs = list(zip(names, words.is_character.tolist(), strict=True))
     is_katakana, is_hiragana, is_han = (
-        np.array([bool(script.match(name)) for name in names]) & words.is_character
+        np.array([is_one and bool(script.match(name)) for name, is_one in pairs])
         for script in (_KATAKANA, _HIRAGANA, _HAN)
     )
     is_japanese = words.counts[is_hiragana | is_katakana].sum() > words.counts[is_han].sum() / 10

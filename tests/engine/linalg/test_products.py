@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from termspace.engine.linalg.products import sparse_times_dense
+from termspace.engine.linalg.products import chained_product, sparse_times_dense
 
 
 def shuffled_matrix(rows, columns, density, index_type=np.int32):
@@ -39,3 +39,10 @@ def test_no_rows_give_no_rows():
 def test_shapes_that_do_not_match_are_refused():
     with pytest.raises(ValueError, match="a row for each of its columns"):
         sparse_times_dense(sparse.csr_array((2, 3)), np.ones((4, 2)))
+
+
+@pytest.mark.parametrize("width", [1, 16, 40])
+def test_a_chained_product_equals_scipys(width):
+    outer, inner = shuffled_matrix(30, 200, 0.1), shuffled_matrix(200, 50, 0.06)
+    dense = np.random.default_rng(0).standard_normal((50, width), np.float32)
+    np.testing.assert_allclose(chained_product(outer, inner, dense, 2), outer @ inner @ dense, atol=1e-5)

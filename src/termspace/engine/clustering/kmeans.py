@@ -19,6 +19,9 @@ from termspace.support.arrays import Doubles, Floats, Int64s
 _ROWS_PER_BLOCK = 2048
 _SEEDING_ROUNDS = 8
 _ROUGH_PASSES = 4
+#: Of many rows, all the rough passes but the last see only so many, and the seeds, so that none is dropped.
+_ROUGH_ROWS = 12_000
+_FEW_CENTRES = 64
 #: k-means stops when a pass moves less than this share of the rows.
 _SETTLED = 0.005
 
@@ -40,7 +43,11 @@ class MergeTree(NamedTuple):
     @classmethod
     def of(cls, vectors: Floats, n_leaves: int, rng: np.random.Generator, n_jobs: int | None) -> "MergeTree":
         """It has fewer leaves if the rows have fewer directions."""
-        sums = kmeans(vectors, _spread_seeds(vectors, n_leaves, rng), _ROUGH_PASSES, n_jobs).sums
+        sums, passes = _spread_seeds(vectors, n_leaves, rng), _ROUGH_PASSES
+        if len(vectors) > 2 * _ROUGH_ROWS:
+            some = vectors[np.sort(rng.permutation(len(vectors))[:_ROUGH_ROWS])]
+            sums, passes = kmeans(np.vstack([some, sums]), sums, passes - 1, n_jobs).sums, 1
+        sums = kmeans(vectors, sums, passes, n_jobs).sums
         merges = np.empty((len(sums) - 1, 2), np.int64)
         precise = sums.astype(np.float64)
         _merge_cheapest(precise @ precise.T, np.empty((len(sums), len(sums))), np.empty(len(sums)), merges)
@@ -72,7 +79,12 @@ def nearest(vectors: Floats, centres: Floats, n_jobs: int | None) -> tuple[Int64
 
     def place(first: int) -> None:
         rows = slice(first, first + _ROWS_PER_BLOCK)
-        _two_best(centres @ vectors[rows].T, labels[rows], silhouettes[rows])
+        if len(centres) > _FEW_CENTRES:
+            cosines = centres @ vectors[rows].T
+        else:
+            cosines = np.empty((len(centres), len(labels[rows])), np.float32)
+            _dot_products(centres, vectors[rows], cosines)
+        _two_best(cosines, labels[rows], silhouettes[rows])
 
     map_threads(place, range(0, len(vectors), _ROWS_PER_BLOCK), n_jobs)
     return labels, silhouettes
@@ -100,6 +112,24 @@ def _spread_seeds(vectors: Floats, count: int, rng: np.random.Generator) -> Floa
         np.minimum(distances, 1 - cosines.max(axis=0), out=distances)
         distances[drawn] = 0
     return np.asarray(rows[seeds])
+
+
+@vector_kernel
+def _dot_products(centres: Floats, vectors: Floats, out: Floats) -> None:
+    """`centres @ vectors.T`, in tiles that stay in registers. With few centres, BLAS mostly copies."""
+    last_row, last_centre = len(vectors) - 1, len(centres) - 1
+    for a in range(0, len(vectors), 4):
+        b, c, d = min(a + 1, last_row), min(a + 2, last_row), min(a + 3, last_row)
+        for p in range(0, len(centres), 2):
+            q = min(p + 1, last_centre)
+            pa = pb = pc = pd = qa = qb = qc = qd = np.float32(0)
+            for axis in range(vectors.shape[1]):
+                w, x, y, z = vectors[a, axis], vectors[b, axis], vectors[c, axis], vectors[d, axis]
+                u, v = centres[p, axis], centres[q, axis]
+                pa, pb, pc, pd = pa + u * w, pb + u * x, pc + u * y, pd + u * z
+                qa, qb, qc, qd = qa + v * w, qb + v * x, qc + v * y, qd + v * z
+            out[p, a], out[p, b], out[p, c], out[p, d] = pa, pb, pc, pd
+            out[q, a], out[q, b], out[q, c], out[q, d] = qa, qb, qc, qd
 
 
 @vector_kernel

@@ -70,3 +70,19 @@ def sparse_times_dense(matrix: Any, dense: Array, n_jobs: int | None = None) -> 
 
     map_threads(multiply, row_blocks(indptr, 1 + _PRODUCTS_PER_BLOCK // max(LANES, dense.shape[1])), n_jobs)
     return out
+
+
+def chained_product(outer: Any, inner: Any, dense: Floats, n_jobs: int | None) -> Floats:
+    """`outer @ inner @ dense` for two CSR matrices, a few columns at a time, so that those stay in the cache."""
+    out = np.empty((outer.shape[0], dense.shape[1]), np.float32)
+
+    def multiply(first: int) -> None:
+        columns = dense[:, first : first + LANES]
+        panel, width = aligned_zeros(len(dense), LANES), columns.shape[1]
+        panel[:, :width] = columns
+        product = sparse_times_dense(outer, sparse_times_dense(inner, panel, 1), 1)
+        out[:, first : first + LANES] = product[:, :width]
+
+    is_small = (outer.nnz + inner.nnz) * dense.shape[1] < _PRODUCTS_PER_BLOCK
+    map_threads(multiply, range(0, dense.shape[1], LANES), 1 if is_small else n_jobs)
+    return out

@@ -13,7 +13,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from termspace.engine.linalg.keyword_rows import measure_rows, product_entries, subtract_product
-from termspace.engine.linalg.products import sparse_times_dense
+from termspace.engine.linalg.products import chained_product, sparse_times_dense
 from termspace.engine.runtime.threads import one_blas_thread
 from termspace.engine.sparse.vectors import unit_rows
 from termspace.models.base.overlaps import giveaways
@@ -105,21 +105,13 @@ def find_axes(
     # The profiles, to_unit · (shares · texts − centre − hidden), are only ever multiplied by.
     def to_terms(basis: Floats) -> Floats:
         basis = basis * to_unit
-        terms = factors.total(
-            lambda part: sparse_times_dense(
-                part.texts_t, sparse_times_dense(part.shares_t, basis, n_jobs), n_jobs
-            )
-        )
+        terms = factors.total(lambda part: chained_product(part.texts_t, part.shares_t, basis, n_jobs))
         terms -= sparse_times_dense(hidden_t, basis, n_jobs)
         terms -= np.outer(centre, basis.sum(axis=0))
         return terms
 
     def to_keywords(terms: Floats) -> Floats:
-        means = factors.total(
-            lambda part: sparse_times_dense(
-                part.shares, sparse_times_dense(part.texts, terms, n_jobs), n_jobs
-            )
-        )
+        means = factors.total(lambda part: chained_product(part.shares, part.texts, terms, n_jobs))
         return (means - centre @ terms - sparse_times_dense(hidden, terms, n_jobs)) * to_unit
 
     with one_blas_thread():
@@ -127,12 +119,20 @@ def find_axes(
         if len(lengths) > n_axes:
             basis = chance.standard_normal(basis.shape, np.float32)
             for _ in range(_ROUNDS):
-                basis = np.linalg.qr(to_keywords(to_terms(basis)))[0]
+                basis = _orthonormal(to_keywords(to_terms(basis)))
         terms = to_terms(basis)
     squares, turn = np.linalg.eigh((terms.T @ terms).astype(np.float64))
     real = squares > max(_TINY, squares[-1] * 1e-5)
     values, turn = np.sqrt(squares[real]).astype(np.float32), turn[:, real].astype(np.float32)
     return Axes(basis @ turn, values, terms @ (turn / values))
+
+
+def _orthonormal(columns: Floats) -> Floats:
+    """A basis of their span, in a fifth of the time of QR. Directions that are only rounding error become zeros."""
+    precise = columns.astype(np.float64)
+    squares, turn = np.linalg.eigh(precise.T @ precise)
+    real = squares > squares[-1] * _TINY**2
+    return np.asarray(precise @ (turn * real / np.sqrt(np.where(real, squares, 1))), np.float32)
 
 
 def _factors(

@@ -35,7 +35,8 @@ def typical_rows(counts: csr_array, labels: Int64s, scores: Floats, width: int, 
 
 def _choose(counts: csr_array, scores: Floats, everywhere: np.ndarray, n: int) -> list[int]:
     here = np.bincount(counts.indices, minlength=len(everywhere)) / counts.shape[0]
-    worth = np.sqrt(here * np.log((here + 1e-9) / (everywhere + 1e-9)).clip(0.01))
+    worth, held = np.zeros(len(here)), np.flatnonzero(here)
+    worth[held] = np.sqrt(here[held] * np.log((here[held] + 1e-9) / (everywhere[held] + 1e-9)).clip(0.01))
     holds, lengths, tokens = (counts > 0).astype(np.float64), np.diff(counts.indptr), counts.sum(axis=1)
     variety = lengths / tokens
     short, long = np.quantile(lengths, [0.3, 0.85])
