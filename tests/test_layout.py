@@ -49,7 +49,8 @@ def test_the_commands_the_report_and_the_plots_use_only_the_public_api():
     not_yet_moved = {
         "models.classes.scores.evaluate",
     }
-    assert reached - public - not_yet_moved == set()
+    plumbing = {"engine.runtime.threads.background"}  # Only the engine starts threads.
+    assert reached - public - not_yet_moved - plumbing == set()
 
 
 def dotted(module):

@@ -12,9 +12,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from termspace import explore
+from termspace import Analyzer, explore
 from termspace.files import formulas
+from termspace.report.source import ReportTexts
 from termspace.report.study import Study
 from termspace.report.tables import tables
 from termspace.report.terms import search_analyzer
@@ -50,7 +52,14 @@ class _Choice:
     n_groups: int
 
 
-def pack(study: Study, n_jobs: int | None) -> Payload:
+def split_whole(source: ReportTexts, analyzer: Analyzer, terms: pd.DataFrame, n_jobs: int | None) -> Any:
+    """All the texts as words, or None if they will not fit. It needs no other finding, and so can be done early."""
+    fits = (source.lengths + _OVERHEAD).sum() <= _room(source)
+    return _split(source.texts, analyzer, terms, n_jobs) if fits else None
+
+
+def pack(study: Study, whole: Any, n_jobs: int | None) -> Payload:
+    """`whole` is what `split_whole` gave."""
     guard = {
         "formula": f"{formulas.CELL_START[',']}({formulas.SIGN})",
         "harmless": f"^(?:{formulas.SIGNED_NUMBER})$",
@@ -58,17 +67,27 @@ def pack(study: Study, n_jobs: int | None) -> Payload:
     always = {"tables": tables(study), "guard": guard}
     if not study.has_texts:
         return Payload(_encoded(always))
-    source = study.source
-    probe = "".join(text[:1000] for text in source.take(source.sample(1000, 1_000_000)))
-    room = MOST_BYTES * _BEST_RATIO * len(probe) / len(probe.encode(errors="replace"))
+    source, room = study.source, _room(study.source)
     while True:
         choice = _choose(study, room)
-        content, streams = _content(study, choice, n_jobs)
+        content, streams = _content(study, choice, whole, n_jobs)
         encoded = _encoded(always | content, streams)
         if len(encoded) <= 1.05 * MOST_BYTES or len(choice.counted) == 1:
             return Payload(encoded, len(choice.rows), len(content["cut"]), choice.n_groups)
         used = (source.lengths[choice.rows].clip(max=choice.longest) + _OVERHEAD).sum()
-        room = min(room, used) * 0.95 * MOST_BYTES / len(encoded)
+        room, whole = min(room, used) * 0.95 * MOST_BYTES / len(encoded), None
+
+
+def _room(source: ReportTexts) -> float:
+    """The most characters that could fit."""
+    probe = "".join(text[:1000] for text in source.take(source.sample(1000, 1_000_000)))
+    return MOST_BYTES * _BEST_RATIO * len(probe) / len(probe.encode(errors="replace"))
+
+
+def _split(texts: list[str], analyzer: Analyzer, terms: pd.DataFrame, n_jobs: int | None) -> Any:
+    return explore.split_words(
+        texts, terms["term"].tolist(), analyzer=search_analyzer(analyzer), n_jobs=n_jobs
+    )
 
 
 def _choose(study: Study, room: float) -> _Choice:
@@ -96,15 +115,16 @@ def _choose(study: Study, room: float) -> _Choice:
     return _Choice(np.union1d(counted, needed), counted, SHORTEST_CUT, n_groups)
 
 
-def _content(study: Study, choice: _Choice, n_jobs: int | None) -> tuple[dict[str, Any], list[Ids]]:
+def _content(
+    study: Study, choice: _Choice, whole: Any, n_jobs: int | None
+) -> tuple[dict[str, Any], list[Ids]]:
     """The script knows a text by its position among the chosen rows."""
     source, labels, rows, who = study.source, study.labels, choice.rows, study.identities
     listed, texts, cut = rows.tolist(), source.take(rows), {}
     for at in np.flatnonzero(source.lengths[rows] + source.unread[rows] > choice.longest).tolist():
         texts[at] = _beginning(texts[at], choice.longest)
         cut[at] = int(source.lengths[rows[at]] + source.unread[rows[at]]) - len(texts[at])
-    analyzer = search_analyzer(study.analyzer)
-    split = explore.split_words(texts, study.terms["term"].tolist(), analyzer=analyzer, n_jobs=n_jobs)
+    split = whole or _split(texts, study.analyzer, study.terms, n_jobs)
     positions = np.full(len(source), -1)
     positions[rows] = np.arange(len(rows))
     days = study.dates.days if study.dates else None
@@ -141,7 +161,7 @@ def _content(study: Study, choice: _Choice, n_jobs: int | None) -> tuple[dict[st
         "formIds": split.form_ids.tolist(),
         "forms": split.forms,
         **({} if split.words == split.forms else {"wordIds": split.word_ids.tolist(), "words": split.words}),
-        "keepsCase": not analyzer.lowercase,
+        "keepsCase": not study.analyzer.lowercase,
         "terms": [
             [row.term, {"words": split.terms[row.term], "texts": row.texts, "share": row.share}]
             for row in study.terms.itertuples()

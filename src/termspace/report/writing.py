@@ -2,18 +2,20 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from termspace import Corpus, detect_language
+from termspace import Analyzer, Corpus, detect_language
+from termspace.engine.runtime.threads import background
 from termspace.files.dates import Period
 from termspace.files.writing import check_output, write_bytes
 from termspace.report import columns, findings
 from termspace.report.page import render
-from termspace.report.payload import pack
+from termspace.report.payload import pack, split_whole
 from termspace.report.source import read_source
 from termspace.report.study import Study
 from termspace.report.terms import Questions, report_analyzer
@@ -173,19 +175,32 @@ def write_report(
     groups, who = columns.label_groups(source, labels), columns.identities(source, corpus, ids)
     days, weight = columns.dates_of(source, dates, period), columns.weights_of(source, weights)
 
-    announce("Counting terms")
-    questions = Questions(source.texts, lang or detect_language(source.texts), options, weight, n_jobs)
-    code = questions.analyzer.lang
-    words, phrases = questions.commonest(_TOP_TERMS)
-    comparison = findings.compare_labels(source, questions, groups, n_jobs)
-    shown = [*words["term"], *phrases["term"], *(comparison.keyness["term"] if comparison else ())]
-    announce("Finding topics")
-    topics = find_topics(source, code, options, weight, n_topics, random_state=random_state, n_jobs=n_jobs)
+    def study_terms(analyzer: Analyzer) -> tuple[Any, ...]:
+        questions = Questions(source.texts, analyzer.lang, options, weight, n_jobs)
+        words, phrases = questions.commonest(_TOP_TERMS)
+        comparison = findings.compare_labels(source, questions, groups, n_jobs)
+        shown = [*words["term"], *phrases["term"], *(comparison.keyness["term"] if comparison else ())]
+        terms = questions.count(dict.fromkeys(shown)) if shown else words
+        split = split_whole(source, analyzer, terms, n_jobs) if include_texts else None
+        return questions, words, phrases, comparison, terms, split
+
+    # The topics take longest, and all else is found meanwhile. A user's tokenizer need not be safe on threads.
+    with background(1 if options.get("tokenizer") else n_jobs) as start:
+        found_map = start(partial(findings.map_texts, source, lang, random_state, n_jobs))
+        found_repeats = start(partial(findings.find_repeats, source, lang, n_jobs))
+        announce("Counting terms")
+        analyzer = report_analyzer(lang or detect_language(source.texts), options)
+        code, found_terms = analyzer.lang, start(partial(study_terms, analyzer))
+        announce("Finding topics")
+        topics = find_topics(
+            source, code, options, weight, n_topics, random_state=random_state, n_jobs=n_jobs
+        )
+        announce("Drawing the map")
+        chart = found_map()
+        announce("Finding near-duplicates")
+        repeats = found_repeats()
+        questions, words, phrases, comparison, terms, split = found_terms()
     trends = find_trends(days, weight, questions, words, groups, topics) if days else None
-    announce("Drawing the map")
-    chart = findings.map_texts(source, lang, random_state, n_jobs)
-    announce("Finding near-duplicates")
-    repeats = findings.find_repeats(source, lang, n_jobs)
 
     say = Wording(page_lang or (code if code in LANGUAGES else None) or "en")
     study = Study(
@@ -195,7 +210,7 @@ def write_report(
         column_names={kind: name for kind, name in named.items() if isinstance(name, str)},
         lang_detected=lang is None and code is not None,
         hides_function_words=questions.hides_function_words,
-        analyzer=questions.analyzer,
+        analyzer=analyzer,
         source=source,
         identities=who,
         labels=groups,
@@ -203,7 +218,7 @@ def write_report(
         weights=weight,
         words=words,
         phrases=phrases,
-        terms=questions.count(dict.fromkeys(shown)) if shown else words,
+        terms=terms,
         comparison=comparison,
         topics=topics,
         trends=trends,
@@ -211,7 +226,7 @@ def write_report(
         repeats=repeats,
     )
     announce("Packing the texts")
-    page = render(study, pack(study, n_jobs))
+    page = render(study, pack(study, split, n_jobs))
     announce(LAST_STEP)
     write_bytes(path, page.encode())
     return Summary(

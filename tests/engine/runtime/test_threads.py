@@ -3,7 +3,8 @@ import time
 
 import pytest
 
-from termspace.engine.runtime.threads import map_threads, stream_threads
+from termspace.engine.runtime.threads import background, map_threads, stream_threads
+from termspace.support.progress import report_progress
 
 
 def test_the_caller_is_one_of_the_threads():
@@ -45,3 +46,42 @@ def test_ctrl_c_in_the_callers_own_work_does_not_wait_for_its_turn():
     with pytest.raises(KeyboardInterrupt):
         next(results)
     assert len(begun) < 8
+
+
+def test_background_work_runs_meanwhile_and_what_has_not_begun_runs_on_the_thread_that_waits():
+    begun, released = threading.Event(), threading.Event()
+
+    def first():
+        begun.set()
+        released.wait(60)
+        return threading.get_ident()
+
+    with background(2) as start:
+        elsewhere, here = start(first), start(threading.get_ident)
+        assert begun.wait(60)
+        assert here() == threading.get_ident()
+        released.set()
+        assert elsewhere() != threading.get_ident()
+        with pytest.raises(ZeroDivisionError):
+            start(lambda: 1 // 0)()
+
+
+def test_ctrl_c_ends_background_work_at_its_next_report_of_progress():
+    begun, finished = threading.Event(), []
+
+    def long_work():
+        for _ in range(6000):
+            begun.set()
+            report_progress("Working")
+            time.sleep(0.01)
+        finished.append("first")
+
+    def interrupted():
+        with background(2) as start:
+            start(long_work), start(lambda: finished.append("second"))
+            begun.wait(60)
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        interrupted()
+    assert not finished

@@ -7,20 +7,25 @@ because Ctrl-C waits for the pieces that have started.
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import cache
 from itertools import chain, islice, pairwise
 from numbers import Integral
 from threading import Event
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
 from termspace.support.arrays import Array
 from termspace.support.errors import Option, OptionError
+from termspace.support.progress import report_progress, show_progress
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+#: Has an entry while `background` holds BLAS to one thread.
+_BACKGROUNDS: list[object] = []
 
 
 def thread_count(n_jobs: int | None) -> int:
@@ -111,8 +116,57 @@ def repeating(work: Callable[[], object], pause: float) -> Iterator[None]:
     repeated.result()
 
 
+@contextmanager
+def background(n_jobs: int | None) -> Iterator[Callable[[Callable[[], Any]], Callable[[], Any]]]:
+    """Gives `start(work)`, which queues long work for one other thread, and returns what waits for its result.
+
+    Work that has not begun when it is waited for runs on the waiting thread, as all does with one job. Work that is
+    no longer wanted, as after Ctrl-C, ends when it next reports its progress.
+    """
+    if thread_count(n_jobs) == 1:
+        yield cache
+        return
+    pool, stop = ThreadPoolExecutor(1, thread_name_prefix="termspace"), Event()
+    messages: deque[str] = deque(maxlen=1)
+
+    def listen(message: str) -> None:
+        if stop.is_set():
+            raise CancelledError
+        messages.append(message)
+
+    def watched(work: Callable[[], Result]) -> Result:
+        with show_progress(listen):
+            return work()
+
+    def start(work: Callable[[], Result]) -> Callable[[], Result]:
+        future = pool.submit(watched, work)
+
+        def result() -> Result:
+            if future.cancel():
+                return work()
+            while wait([future], 0.1).not_done:
+                if messages:
+                    report_progress(messages.pop())
+            return future.result()
+
+        return cache(result)
+
+    with one_blas_thread():
+        _BACKGROUNDS.append(pool)
+        try:
+            yield start
+        finally:
+            stop.set()
+            try:
+                pool.shutdown(cancel_futures=True)
+            finally:
+                _BACKGROUNDS.remove(pool)
+
+
 def one_blas_thread() -> AbstractContextManager[object]:
     """For work that takes turns between BLAS and our threads: idle BLAS threads spin on the cores."""
+    if _BACKGROUNDS:  # Listing the libraries can deadlock with a thread that is importing one.
+        return nullcontext()
     from threadpoolctl import ThreadpoolController
 
     blas = ThreadpoolController().select(user_api="blas")
