@@ -55,7 +55,7 @@ def test_weights_suspects_and_the_least_probability(run, error, write_csv):
     printed = run(f"{line} --weight w --id key --suspects check.csv -o model --json").json
     assert sum(row["texts"] for row in printed["classes"]) == 100.5
     assert ts.read("check.csv", "text", id="id").ids == ["7"]
-    assert 'Row 1 has "envío" in the column "topic"' in error(f"{line} --weight topic")
+    assert "--weight must be numbers from 0 up, but text 1 of" in error(f"{line} --weight topic")
     write_csv("new.csv", text=["de la", "rocket moon orbit"])
     rows = run("predict model new.csv --text text --min-probability 0.7 --json").json
     assert [row["label"] for row in rows] == [None, "space"]

@@ -16,7 +16,7 @@ from termspace.classify.validation import CrossValidation
 from termspace.models.base.estimator import Estimator, takes_x_and_y
 from termspace.models.base.model import Model
 from termspace.models.base.reading import Input, is_analyzed, one_text
-from termspace.models.classes.labels import Label, Labels, LabelSets, read_weights
+from termspace.models.classes.labels import Label, Labels, LabelSets
 from termspace.models.classes.scores import Scores, evaluate
 from termspace.models.sparse.tfidf import TfIdf
 from termspace.support.arrays import Array, Doubles, Floats, unwritable
@@ -99,7 +99,7 @@ class Classifier(Estimator[Learned]):
         """
         sets = LabelSets.read(labels, texts)
         _warn_of_joined_labels(sets)
-        self._state = self._train(texts, sets, read_weights(sample_weight, len(sets)))
+        self._state = self._train(texts, sets, sets.weights(sample_weight))
         return self
 
     @takes_x_and_y
@@ -297,7 +297,7 @@ class Classifier(Estimator[Learned]):
         if is_analyzed(texts):
             raise TypeError(f"Each fold finds its terms anew. Give texts, not {type(texts).__name__}.")
         sets, analyzer = LabelSets.read(labels, texts), self._as_analyzer("lang", self.lang)
-        weights, progress = read_weights(sample_weight, len(sets)), progress or report_progress
+        weights, progress = sets.weights(sample_weight), progress or report_progress
         return CrossValidation(
             sets, weights, self._train, analyzer, folds, self._seed(), self.n_jobs, progress
         )

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from termspace.files.dates import PERIODS, period_starts, read_days, suitable_period
-from termspace.files.weights import check_length
 from termspace.models.classes.labels import label_column
 from termspace.support.arrays import Flags, Int64s
 from termspace.support.checks import check_choice
+from termspace.support.columns import check_length
 from termspace.support.errors import Option, OptionError
 
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?")

@@ -15,11 +15,11 @@ from termspace.explore.groups import read_groups
 from termspace.explore.index_terms import TermIndex, index_terms
 from termspace.explore.significance import p_values, q_values
 from termspace.explore.term_table import TermTable
-from termspace.files.weights import read_weights
 from termspace.models.classes.labels import label_column
 from termspace.support.arrays import Doubles, Flags, Int64s
 from termspace.support.checks import check_number, check_whole
 from termspace.support.errors import Option, OptionError
+from termspace.support.weights import read_weights
 from termspace.text.analyzer import Analyzer
 from termspace.text.inputs import Texts
 from termspace.text.tokens import Tokens

@@ -12,10 +12,10 @@ from termspace.counts.counts import Counts
 from termspace.explore.groups import Groups, read_groups
 from termspace.explore.index_terms import TermIndex, index_terms
 from termspace.files.dates import Period
-from termspace.files.weights import read_weights
 from termspace.support.arrays import Array, Doubles
 from termspace.support.checks import check_whole
 from termspace.support.errors import Option, OptionError
+from termspace.support.weights import read_weights
 from termspace.text.analyzer import Analyzer
 from termspace.text.inputs import Texts
 from termspace.text.tokens import Tokens

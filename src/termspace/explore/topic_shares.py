@@ -8,8 +8,8 @@ import pandas as pd
 
 from termspace.explore.groups import Groups, read_groups
 from termspace.files.dates import Period
-from termspace.files.weights import read_weights
 from termspace.support.errors import Option, OptionError
+from termspace.support.weights import read_weights
 
 
 def topic_shares(

@@ -13,13 +13,13 @@ import regex
 from termspace import Corpus
 from termspace.files.columns import fold
 from termspace.files.dates import PERIODS, Period, read_days, suitable_period
-from termspace.files.weights import read_weights
 from termspace.report.source import ReportTexts
 from termspace.support.arrays import Doubles, Ids, Int64s
 from termspace.support.checks import check_choice
 from termspace.support.columns import one_for_each
 from termspace.support.errors import Option, OptionError
 from termspace.support.label_cells import as_text
+from termspace.support.weights import read_weights
 
 _NUMBER = regex.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 #: "id", "tweet_id", "ResponseId" and "id_encuesta", but not "paid" or "idioma".

@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from termspace.support.errors import Option, OptionError
+
 
 def column_values(column: Any, name: str) -> Iterable[Any]:
     """A list, array, column or one-column table as a list. Any other iterable comes back unread."""
@@ -34,4 +36,15 @@ def one_for_each(column: Any, name: str, n_texts: int) -> list[Any]:
     values = list(column_values(column, name))
     if len(values) != n_texts:
         raise ValueError(f"There are {n_texts:,} texts but {len(values):,} {name}. Give one for each text.")
+    return values
+
+
+def check_length(name: str, column: Any, n_texts: int) -> list[Any]:
+    values = list(column)
+    if len(values) != n_texts:
+        raise OptionError(
+            f"There are {n_texts:,} texts, but ",
+            Option(name),
+            f" has {len(values):,} values. Give one for each text.",
+        )
     return values

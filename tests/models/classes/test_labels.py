@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from contract import CONTAINERS
 
-from termspace.models.classes.labels import LabelSets, as_array, as_lists, read_labels, read_weights
+from termspace.models.classes.labels import LabelSets, as_array, as_lists, read_labels
 
 
 @pytest.mark.parametrize("container", CONTAINERS)
@@ -57,9 +57,17 @@ def test_an_empty_list_is_a_label_and_a_missing_one_is_not():
 
 @pytest.mark.parametrize(
     ("weights", "message"),
-    [([1], "2 labels but 1 weights"), ([0, 0], "Every weight is 0")]
-    + [([1, bad], "weight of row 1") for bad in (-1, np.nan, np.inf, None, "2")],
+    [([1], "2 texts, but sample_weight has 1"), ([0, 0], "must not all be 0")]
+    + [([1, bad], "from 0 up, but text 2 of 2 has") for bad in (-1, np.nan, np.inf, None, "two", [2])],
 )
 def test_bad_weights_are_named(weights, message):
     with pytest.raises(ValueError, match=message):
-        read_weights(weights, 2)
+        LabelSets.read(["a", "b"], None).weights(weights)
+
+
+def test_weights_may_be_a_files_cells_and_a_text_with_no_label_needs_none():
+    sets = LabelSets.read(["a", "b", None], None)
+    assert sets.weights(["2", "0,5", None]).tolist() == [2, 0.5, 1]
+    assert sets.weights([True, 3, np.nan]).tolist() == [1, 3, 1]
+    with pytest.raises(ValueError, match="text 3 of 3 has -1"):
+        sets.weights([1, 1, -1])

@@ -24,6 +24,7 @@ from termspace.cli.terminal import counted, note
 from termspace.support.progress import report_progress
 
 USAGE = "FILE --label COLUMN [-o MODEL] [options]"
+FLAGS = {"sample_weight": "--weight"}
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -53,7 +54,7 @@ def run(args: Namespace) -> None:
     if args.suspects and args.output and Path(args.suspects).resolve() == Path(args.output).resolve():
         raise ValueError("--suspects and -o name the same file. Give each its own.")
     examples, known = texts.Watched(corpus), labels.read(corpus, args)
-    weights = None if args.weight is None else read_weights(corpus, args.weight, known)
+    weights = None if args.weight is None else corpus.column(args.weight)
     classifier = models.new(ts.Classifier, models.analyzer(args, corpus, ts.Classifier.default_options), args)
     given = [label for label in known if label is not None]
     classes = {item for label in given for item in (label if type(label) is list else [label])}
@@ -84,23 +85,6 @@ def run(args: Namespace) -> None:
         )
         print(f"\n{summary(scores)}")
     note(f"Wrote the classifier to {args.output}" if args.output else "-o saves the classifier.")
-
-
-def read_weights(corpus: ts.Corpus, column: str, known: list[Any]) -> list[float]:
-    """A text with no label needs no weight."""
-    from termspace.files.weights import written_weights
-
-    cells = corpus.column(column)
-    weights: list[float] = written_weights(cells).tolist()
-    for row, (cell, label) in enumerate(zip(cells, known, strict=True)):
-        if cell is None and label is None:
-            weights[row] = 1.0
-        elif not 0 <= weights[row] < float("inf"):
-            held = "nothing" if cell is None else f'"{cell!s:.40}"'
-            raise ValueError(
-                f'Row {row + 1} has {held} in the column "{column}". A weight is a number, 0 or more.'
-            )
-    return weights
 
 
 def by_class(scores: Any) -> output.ResultTable:

@@ -13,6 +13,7 @@ from scipy.sparse import csr_array
 from termspace.support.arrays import Array, Doubles, Flags, Ids, Int64s
 from termspace.support.columns import column_values
 from termspace.support.errors import Option, OptionError
+from termspace.support.weights import read_weights
 from termspace.text.inputs import is_missing
 
 Label = str | int
@@ -101,6 +102,13 @@ class LabelSets:
         members = csr_array(entries, shape=(len(cells), len(classes)))
         return cls(classes, members.astype(np.float32), labelled, several)
 
+    def weights(self, sample_weight: Any) -> Doubles:
+        """A weight for each text. One with no label needs none."""
+        blank = np.zeros(len(self), np.bool_)
+        return read_weights(
+            sample_weight, blank, relative=False, may_lack=~self.labelled, option="sample_weight"
+        )
+
     def __len__(self) -> int:
         return len(self.labelled)
 
@@ -124,23 +132,6 @@ def as_lists(chosen: Any, classes: Sequence[Label]) -> Array:
     labels = [classes[at] for at in chosen.indices.tolist()]
     lists = (labels[start:end] for start, end in pairwise(chosen.indptr.tolist()))
     return np.fromiter(lists, object, chosen.shape[0])
-
-
-def read_weights(sample_weight: Any, n_texts: int) -> Doubles:
-    """A weight for each text. None gives each 1."""
-    if sample_weight is None:
-        return np.ones(n_texts)
-    values = list(column_values(sample_weight, "weights"))
-    if len(values) != n_texts:
-        raise ValueError(f"There are {n_texts:,} labels but {len(values):,} weights. Give one for each text.")
-    for row, value in enumerate(values):
-        if not (isinstance(value, Real | np.bool_) and 0 <= float(value) < np.inf):
-            raise ValueError(
-                f"The weight of row {row} is {value!r:.60}, but a weight is a number, 0 or more."
-            )
-    if values and not any(values):
-        raise ValueError("Every weight is 0. Give some texts a weight above that.")
-    return np.array(values, np.float64)
 
 
 def check_lengths(n_texts: int, n_labels: int) -> None:

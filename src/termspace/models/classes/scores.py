@@ -14,7 +14,6 @@ from termspace.models.classes.labels import (
     as_lists,
     check_lengths,
     in_order,
-    read_weights,
 )
 from termspace.support.arrays import Array, Doubles
 
@@ -122,7 +121,7 @@ def evaluate(
     """Compare predictions with labels. None takes the labels of a Corpus."""
     true, guessed = LabelSets.read(labels, texts), LabelSets.read(predictions)
     check_lengths(len(guessed), len(true))
-    weights: Array = read_weights(sample_weight, len(true)) * true.labelled
+    weights: Array = true.weights(sample_weight) * true.labelled
     rows = (weights > 0) & guessed.labelled
     if not rows.any():
         raise ValueError("There are no texts to score. Give at least one, with a label and a prediction.")

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from termspace.files.weights import read_weights
+from termspace.support.weights import read_weights
 
 
 @pytest.mark.parametrize(
