@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import termspace as ts
 from termspace.files import read
 from termspace.files.writing import check_output, write_table
 
@@ -125,3 +126,36 @@ def test_an_input_inside_a_folder_that_would_be_replaced_is_noticed(tmp_path):
     check_output(tmp_path, [tmp_path / "parts/0.parquet"], inside=["other"])
     with pytest.raises(ValueError, match="would replace the input"):
         check_output(tmp_path, [tmp_path / "parts/0.parquet"], inside=["parts"])
+
+
+@pytest.mark.parametrize(
+    ("source", "refused", "allowed"),
+    [
+        ("tables", ["new.csv", "old/new.XLSX"], ["new.html", ".new.csv", "_drafts/new.csv", "../new.csv"]),
+        ("tables/wave*.csv", ["wave2.csv"], ["new.csv", "wave2.xlsx", "waves/2.csv"]),
+        ("tables/**/*.csv", ["new.csv", "old/new.csv"], ["new.xlsx"]),
+        ("tables/wave1.csv", [], ["wave2.csv"]),
+        ("texts", ["report.html", "old/terms.txt"], ["terms.csv", "model.termspace"]),
+    ],
+)
+def test_an_output_that_would_be_read_with_the_input_next_time_is_refused(tmp_path, source, refused, allowed):
+    folder = tmp_path / source.partition("/")[0]
+    for name in ("old", "_drafts", "waves"):
+        (folder / name).mkdir(parents=True)
+    (folder / ("a.txt" if source == "texts" else "wave1.csv")).write_text("id,text\n1,all was well\n")
+    corpus = read(tmp_path / source)
+    for name in allowed:
+        check_output(folder / name, [corpus])
+    for name in refused:
+        with pytest.raises(ValueError, match="would be read as one of the"):
+            check_output(folder / name, [corpus])
+
+
+def test_pythons_writers_refuse_to_write_among_their_inputs(saved, tmp_path):
+    saved("all was well", "a.txt")
+    with pytest.raises(ValueError, match="one of the texts"):
+        ts.report.write_report(read(tmp_path), tmp_path / "report.html")
+    saved("id,text\n1,all was well\n")
+    corpus = read(tmp_path, id="id")
+    with pytest.raises(ValueError, match="one of the tables"):
+        ts.dask.write(ts.TfIdf().fit(corpus), corpus, tmp_path / "out")

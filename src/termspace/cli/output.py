@@ -33,6 +33,7 @@ def check(
     *,
     table: bool = False,
     inside: Iterable[str] = (),
+    stale: Iterable[str] = (),
     option: str = "output",
 ) -> None:
     """Find out before the work whether the path of an `option` can be written."""
@@ -41,7 +42,7 @@ def check(
     if (path := getattr(args, option)) == "":
         raise ValueError(f"--{option} is empty. Give it a name.")
     if path is not None:
-        check_output(path, [*inputs, *given(args, ("stop_list", "vocabulary")).values()], inside)
+        check_output(path, [*inputs, *given(args, ("stop_list", "vocabulary")).values()], inside, stale)
         if table:
             table_writer(path)
 

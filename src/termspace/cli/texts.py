@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from argparse import Namespace
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import termspace as ts
@@ -21,8 +20,6 @@ NAMED_AT_MOST = 5
 def read(args: Namespace) -> ts.Corpus:
     """Open the input, and say what was guessed and what is left out."""
     corpus = ts.read(args.files, args.text, args.label, args.id, **given(args, FILE_OPTIONS))
-    if corpus.has_columns:
-        _check_written_elsewhere(args)
     if args.encoding is None and corpus.encoding and not corpus.encoding.startswith("utf"):
         note(f"Reading {corpus.name} as {corpus.encoding}. --encoding chooses another.")
     if corpus.text_column_guessed and len(corpus.columns) == 1 and args.header is None:
@@ -43,18 +40,6 @@ def read(args: Namespace) -> ts.Corpus:
     corpus.on_skip(note_skipped)
     note_merged(corpus.merged_labels)
     return corpus
-
-
-def _check_written_elsewhere(args: Namespace) -> None:
-    """A table written into a folder of tables would be read with them next time, and each text counted twice."""
-    from termspace.files.folders import TABLE_SUFFIXES
-
-    for written in map(Path, given(args, ("output", "unique", "summary", "assign")).values()):
-        for folder in map(Path, [args.files] if isinstance(args.files, str) else args.files):
-            if written.suffix.lower() in TABLE_SUFFIXES and folder.resolve() in written.resolve().parents:
-                raise ValueError(
-                    f"Cannot write {written}: it would be read as one of the tables of {folder}. Write elsewhere."
-                )
 
 
 def unified(labels: list[Any]) -> list[Any]:
@@ -137,11 +122,11 @@ def ids(corpus: ts.Corpus) -> list[Any]:
 
 
 def typed_or_read(args: Namespace, what: str) -> tuple[list[str], list[Any] | None, list[Any]]:
-    """The one text that was typed, or those of --file; their ids if they are a file's; the files read."""
+    """The one text that was typed, or those of --file; their ids if they are a file's; the inputs."""
     if bool(args.typed) == bool(args.files):
         raise ValueError(f"Give either a {what} or --file.")
     if args.typed:
         refuse(args, ("text", "id", *FILE_OPTIONS), "that is for --file")
         return [" ".join(args.typed)], None, []
     corpus = read(args)
-    return list(Watched(corpus)), ids(corpus), corpus.paths
+    return list(Watched(corpus)), ids(corpus), [corpus]

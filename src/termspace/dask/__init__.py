@@ -139,7 +139,7 @@ def write(model: Model[Any, Any], texts: Any, folder: PathLike) -> int:
     """
     model, is_corpus = _for_workers(model), isinstance(texts, Corpus)
     no_rows, has_ids = model.transform([]), is_corpus and texts.has_ids
-    check_output(folder, texts.paths if is_corpus else [], inside=[PARTS])
+    check_output(folder, [texts] if is_corpus else [], inside=[PARTS])
     parts = as_parts(texts, None, 1)[0]
     with replacing_together(folder) as draft:
         if not (isinstance(parts, DaskParts) and workers_agree(Path.is_dir, draft)):

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from termspace.files.columns import find_column
+from termspace.files.folders import Folder
 from termspace.files.labels import unify_labels
 from termspace.files.streams import BLOCK_BYTES, InputFile
 from termspace.files.table import Column, Table, is_text, strings, to_list, without_blanks
@@ -53,6 +54,7 @@ class Corpus:
     is_html: bool = False
     has_columns: bool = True
     skipped_files: list[Path] = field(default_factory=list)
+    _folder: Folder | None = None
     _length: int | None = field(default=None, init=False)
 
     @cached_property

@@ -99,7 +99,7 @@ def read(
         corpus = Corpus(found.name, [found], open_table(found, hints, sheet, mark))
     else:
         table = open_folder(found, hints, sheet, mark)
-        corpus = Corpus(os.fspath(given[0]), found.files, table, skipped_files=found.skipped)
+        corpus = Corpus(os.fspath(given[0]), found.files, table, skipped_files=found.skipped, _folder=found)
     name, table = corpus.name, corpus._table
     for option, setting in {"sheet": sheet, "separator": separator, "header": header}.items():
         if setting is not None and option not in table.options:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from termspace.files.corpus import Corpus
 from termspace.files.table import Rows
 from termspace.files.writers.parquet import write_parquet
 from termspace.files.writers.text import write_delimited, write_json
@@ -26,24 +27,34 @@ WRITERS = {
 }
 
 
-def check_output(path: PathLike, inputs: Iterable[PathLike], inside: Iterable[str] = ()) -> None:
-    """Refuse, before the work, an output that cannot be written or that would replace an input.
+def check_output(
+    path: PathLike, inputs: Iterable[PathLike | Corpus], inside: Iterable[str] = (), stale: Iterable[str] = ()
+) -> None:
+    """Refuse, before the work, an output that cannot be written, or that would replace an input or become one.
 
-    If `path` is a folder, `inside` names the entries that will be replaced.
+    If `path` is a folder, `inside` names the entries that will be written, and `stale` those that will only go.
     """
     target = Path(os.path.realpath(Path(path).expanduser()))
+    entries = [target / name for name in inside]
     if not target.exists():
         check_writable(path, target.parent, target)
-        return
-    entries = [target / name for name in inside]
-    if target.is_file() if entries else target.is_dir():
+    elif target.is_file() if entries else target.is_dir():
         found, wanted = ("file", "folder") if entries else ("folder", "file")
         raise ValueError(f"Cannot write {path}: it is a {found}. Give the name of a {wanted}.")
-    doomed = [entry for entry in entries or [target] if entry.exists()]
+    written = entries or [target]
+    doomed = [entry for entry in (*written, *map(target.joinpath, stale)) if entry.exists()]
     for given in inputs:
-        source = Path(given).expanduser().resolve()
-        if source.exists() and any(entry in source.parents or entry.samefile(source) for entry in doomed):
-            raise ValueError(f"Cannot write {path}: that would replace the input {given}. Write elsewhere.")
+        for file in (given.paths if isinstance(given, Corpus) else [given]) if doomed else ():
+            source = Path(file).expanduser().resolve()
+            if source.exists() and any(entry in source.parents or entry.samefile(source) for entry in doomed):
+                raise ValueError(
+                    f"Cannot write {path}: that would replace the input {file}. Write elsewhere."
+                )
+        if isinstance(given, Corpus) and given._folder and any(map(given._folder.would_take, written)):
+            kind = "tables" if given.has_columns else "texts"
+            raise ValueError(
+                f"Cannot write {path}: it would be read as one of the {kind} of {given.name}. Write elsewhere."
+            )
 
 
 def write_lines(path: Path, values: Iterable[Any]) -> None:

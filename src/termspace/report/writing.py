@@ -144,7 +144,7 @@ def write_report(
     (2, True)
     """
     corpus = texts if isinstance(texts, Corpus) else None
-    check_output(path, corpus.paths if corpus is not None else ())
+    check_output(path, [] if corpus is None else [corpus])
     if n_topics is not None and check_whole("n_topics", n_topics) > MOST_TOPICS:
         raise OptionError(f"A report shows at most {MOST_TOPICS} topics. Lower ", Option("n_topics"), ".")
     check_choice("page_lang", page_lang, (None, *LANGUAGES))

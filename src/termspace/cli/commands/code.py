@@ -39,7 +39,7 @@ def add_options(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     options.refuse(args, ("words", "chars"), "entries are matched word by word")
     corpus = texts.read(args)
-    output.check(args, [*corpus.paths, args.dictionary], table=True)
+    output.check(args, [corpus, args.dictionary], table=True)
     dictionary = ts.Dictionary(args.dictionary, models.matching_analyzer(args, corpus), n_jobs=args.n_jobs)
     if args.matches:
         options.refuse(args, ("id",), "--matches lists entries, and not texts")

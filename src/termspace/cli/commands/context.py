@@ -33,7 +33,7 @@ def add_options(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     options.refuse(args, ("words", "chars"), "a query is matched word by word")
     corpus = texts.read(args)
-    output.check(args, corpus.paths, table=True)
+    output.check(args, [corpus], table=True)
     settings = options.given(args, ("window", "n_jobs")) | {
         "analyzer": models.matching_analyzer(args, corpus)
     }

@@ -43,7 +43,7 @@ def add_options(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     corpus = texts.read(args)
     others = texts.read(Namespace(**vars(args) | {"files": [args.others]})) if args.others else None
-    output.check_tables(args, [*corpus.paths, *(() if others is None else others.paths)], "unique")
+    output.check_tables(args, [corpus, *(() if others is None else [others])], "unique")
     settings = options.given(args, ("threshold", "n_jobs")) | {"analyzer": models.analyzer(args, corpus, {})}
     # As lists they have no ids, so the result holds positions. Ids may repeat.
     whole = list(texts.Watched(corpus))

@@ -32,7 +32,7 @@ def add_options(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     corpus = texts.read(args)
-    output.check(args, [*corpus.paths, *filter(None, [args.model])])
+    output.check(args, [corpus, *filter(None, [args.model])])
     if corpus.ids and None in corpus.ids:
         raise ValueError(
             f'Row {corpus.ids.index(None) + 1} of {corpus.name} has no "{args.id}". Fill it in, or leave --id out.'

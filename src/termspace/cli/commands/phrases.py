@@ -28,7 +28,7 @@ def add_options(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     corpus = texts.read(args)
-    output.check(args, corpus.paths, table=True)
+    output.check(args, [corpus], table=True)
     settings = options.given(args, ("words", "min_count"))
     found = ts.explore.collocations(
         index_of(corpus, args), args.top, function_words=args.stop_words is False, **settings

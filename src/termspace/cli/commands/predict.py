@@ -38,7 +38,7 @@ def add_options(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     classifier = models.load(args.classifier, args, "predict_proba", "train")
     corpus = texts.read(args)
-    output.check(args, [args.classifier, *corpus.paths], table=True)
+    output.check(args, [args.classifier, corpus], table=True)
     true = None if corpus.labels is None else labels.read(corpus, args)
     tally = Tally(keeps_labels=true is not None)
     pieces: Iterable[output.ResultTable] = map(tally.add, answers(classifier, corpus, args))

@@ -59,7 +59,7 @@ def run(args: Namespace) -> None:
     if Path(args.output).suffix.lower() not in ("", ".html", ".htm"):
         raise ValueError(f"A report is a web page, so {args.output} is no name for it. End it with .html.")
     corpus = texts.read(args)
-    output.check(args, corpus.paths)
+    output.check(args, [corpus])
     settings = options.given(args, _SETTINGS)
     settings |= models.typed_options(args, corpus)
     writing = ExitStack()

@@ -52,7 +52,7 @@ def add_options(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     corpus = texts.read(args)
-    output.check(args, corpus.paths, table=True)
+    output.check(args, [corpus], table=True)
     compares = corpus.labels is not None and args.by is None
     if args.by is not None:
         options.refuse(args, ["label"], "--by lists the commonest terms, and --label the distinctive ones")

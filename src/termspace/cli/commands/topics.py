@@ -47,7 +47,7 @@ def run(args: Namespace) -> None:
     if not args.by:
         options.refuse(args, ["period"], "that is for the dates of --by")
     corpus = texts.read(Namespace(**vars(args) | {"label": args.by}))
-    output.check_tables(args, corpus.paths, "summary", "assign")
+    output.check_tables(args, [corpus], "summary", "assign")
     whole, ids = list(texts.Watched(corpus)), texts.ids(corpus)
     model = fit(whole, corpus, args)
     table = model.describe(whole, args.top, args.examples)

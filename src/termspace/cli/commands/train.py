@@ -49,8 +49,8 @@ def run(args: Namespace) -> None:
     if not (args.folds or args.output or args.suspects):
         raise ValueError("With --folds 0 and no -o there is nothing to do. Give -o, to save the classifier.")
     corpus = texts.read(args)
-    output.check(args, corpus.paths)
-    output.check(args, corpus.paths, table=True, option="suspects")
+    output.check(args, [corpus])
+    output.check(args, [corpus], table=True, option="suspects")
     if args.suspects and args.output and Path(args.suspects).resolve() == Path(args.output).resolve():
         raise ValueError("--suspects and -o name the same file. Give each its own.")
     examples, known = texts.Watched(corpus), labels.read(corpus, args)

@@ -65,15 +65,15 @@ def cluster(address: str) -> Any:
 
 
 def vectorize(args: Namespace) -> None:
-    from termspace.files.matrices import MATRIX_NAMES, replacing_vectors, write_matrix, write_parts
+    from termspace.files.matrices import MATRIX_NAMES, PARTS, replacing_vectors, write_matrix, write_parts
     from termspace.files.writing import write_lines
 
     corpus, folder = texts.read(args), Path(args.output).expanduser()
     model = models.chosen(args, corpus)
     keeps_model = args.model and (folder / MODEL).exists() and (folder / MODEL).samefile(args.model)
-    inputs = [*corpus.paths, *([args.model] if args.model and not keeps_model else [])]
-    output.check(args, inputs, inside=(*MATRIX_NAMES, MODEL, TERMS, IDS))
+    inputs = [corpus, *([args.model] if args.model and not keeps_model else [])]
     in_parts = args.format == "parquet"
+    output.check(args, inputs, inside=(MODEL, TERMS, IDS, *[PARTS] * in_parts), stale=MATRIX_NAMES)
     blocks = fit(model, corpus, args, transform=not in_parts)
     parts = started(blocks_of(model, corpus)) if in_parts and not args.scheduler else ()
     names = model.get_feature_names_out()
