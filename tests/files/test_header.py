@@ -148,6 +148,11 @@ def test_stray_separators_among_numbers_do_not_make_a_header_of_a_late_row(saved
         "客服太差",
         "@ana what now?",
         "Top 10",
+        "Why would I come back?",
+        "¿Dónde está mi pedido?",
+        "—¿Y el postre?",
+        "But who checks the orders?",
+        "wow, you have an app now?",
     ],
 )
 def test_a_lone_column_keeps_a_short_first_text(saved, first):
@@ -168,3 +173,8 @@ def test_a_word_is_a_name_over_many_texts_of_which_none_is_one_word(saved):
     assert list(read(saved("\n".join(["Queja", *texts])))) == texts
     assert len(read(saved("\n".join(["Excelente", *texts, "Bueno"])))) == 32
     assert list(read(saved("\n".join(["Queja", *texts, "Bueno"])), "queja")) == [*texts, "Bueno"]
+
+
+def test_a_question_is_a_text_among_texts_that_also_ask(saved):
+    texts = ["Is there a bus on Sundays?", A, "It was late. Again? Really", B]
+    assert list(read(saved("\n".join(texts)))) == texts

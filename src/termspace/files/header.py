@@ -26,6 +26,10 @@ EXPORT_MARK = re.compile(r"\{.ImportId.:.*|Open-Ended Response")
 MANY_ROWS = 20
 IDENTIFIER = re.compile(r"[A-Z]{1,3}\d{1,3}[a-z]?([.:)_-].*)?|[^\W_]+(_[^\W_]+)+|[A-Z]?[a-z]+([A-Z][a-z]+)+")
 ONE_QUESTION = re.compile(r"(\d+[.)] ?)?[^.!?@#。！？]*([?？؟]( ?\(.*\))?|[:：])")
+#: A questionnaire does not open with a dash or a "but", and does not speak of itself in the singular.
+CHATS = re.compile(
+    r"^[—–-]|^¿?(?i:but|pero|но|isn.t|aren.t|don.t)\b|\b(I|(?i:me|my|mis?|yo|я|мне|меня|мо[йяиёе]))\b|我(?!们)"
+)
 FEW_WORDS = re.compile(r"[\w'’()/-]{1,20}( [\w'’()/-]+){0,4}")
 NAMES_TEXTS = re.compile(
     r"\b((text[oe]?|te[kx]st|[ck]omm?ent(a(r|ri[oi]?|ire)|ário|[oi])?|review|answer|response|feedback|message"
@@ -183,7 +187,9 @@ def is_lone_name(cell: str, below: list[str]) -> bool:
     if not texts or may_be_title(cell, below[:5]) or is_marked(texts[:1]) or IDENTIFIER.fullmatch(cell):
         return True
     if ONE_QUESTION.fullmatch(cell):
-        return 100 * sum(bool(ONE_QUESTION.fullmatch(text)) for text in texts) <= len(texts)
+        asked = sum(bool(ONE_QUESTION.fullmatch(text)) for text in texts)
+        asking = sum(bool(ASKS.search(text)) for text in texts)
+        return not (cell[0].islower() or CHATS.search(cell)) and max(100 * asked, 20 * asking) <= len(texts)
     if FEW_WORDS.fullmatch(cell) and NAMES_TEXTS.search(cell) and not DECLINES.match(cell):
         return True
     # One word, of a kind that no row below is. Only many rows can show that of a word such as "Excellent".
