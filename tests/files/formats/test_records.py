@@ -4,6 +4,7 @@ import json
 import pytest
 
 from termspace.files import read
+from termspace.files.rows import write_rows
 
 TEXTS = ["The soup was cold again", "", "N/A", "Très bon\u2028service, merci à tous"]
 RECORDS = [{"n": n, "text": text or None, "shop": "007"} for n, text in enumerate(TEXTS)]
@@ -80,3 +81,21 @@ def test_labels_may_be_lists_but_ids_and_their_items_may_not(tmp_path):
         _ = read(path, "t", id="k").ids
     with pytest.raises(ValueError, match=r'Row 2 of .* several values in the column "deep"'):
         _ = read(path, "t", "deep").labels
+
+
+@pytest.mark.parametrize("name", ["a.json", "a.jsonl"])
+@pytest.mark.parametrize("order", [1, -1])
+def test_an_object_that_is_sometimes_something_else_is_written_once(saved, tmp_path, name, order):
+    records = [
+        {"text": "a", "user": None, "place": "Lima"},
+        {"text": "b", "user": {"name": "Ana", "home": None}, "place": {"city": "Quito"}},
+        {"text": "c", "user": {"name": "Bo", "home": {"zip": 7}}, "place": {}},
+    ][::order]
+    content = json.dumps(records) if name == "a.json" else "\n".join(map(json.dumps, records))
+    write_rows(tmp_path / "out.json", read(saved(content, name), "text"))
+    blank = dict.fromkeys(["place", "place.city", "user.name", "user.home.zip"])
+    assert json.loads((tmp_path / "out.json").read_text())[::order] == [
+        blank | {"text": "a", "place": "Lima"},
+        blank | {"text": "b", "user.name": "Ana", "place.city": "Quito"},
+        blank | {"text": "c", "user.name": "Bo", "user.home.zip": 7},
+    ]

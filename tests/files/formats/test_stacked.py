@@ -50,3 +50,30 @@ def test_a_file_that_changes_under_the_writer_is_an_error(saved, tmp_path):
     with pytest.raises(ValueError, match="changed while it was being read"):
         write_rows(tmp_path / "out.csv", read(saved("text\na\nb\n")), [{"new": [1]}])
     assert not (tmp_path / "out.csv").exists()
+
+
+def test_csv_files_are_typed_as_one_table(saved, tmp_path):
+    saved("text,code,score,n\na,1,1,1\nb,0.00001,2,2\n", "a.csv")
+    saved("n,text,score,code\n3,c,2.5,n/a\n", "b.csv")
+    write_rows(tmp_path / "out.parquet", read(tmp_path / "*.csv", "text"))
+    table = pd.read_parquet(tmp_path / "out.parquet")
+    assert table["code"].tolist() == ["1", "0.00001", "n/a"]
+    assert (str(table["score"].tolist()), str(table["n"].tolist())) == ("[1.0, 2.0, 2.5]", "[1, 2, 3]")
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "written"),
+    [
+        (2**53 + 1, 0.5, ["9007199254740993", "0.5"]),
+        (0.5, -(2**53) - 1, ["0.5", "-9007199254740993"]),
+        ([2**53 + 1], [0.5], ["9007199254740993", "0.5"]),
+        (2**63, -1, ["9223372036854775808", "-1"]),
+        (3, 0.5, [3, 0.5]),
+    ],
+)
+def test_numbers_that_no_one_type_holds_are_written_as_text(tmp_path, first, second, written):
+    paths = [tmp_path / "a.parquet", tmp_path / "b.parquet"]
+    for path, value in zip(paths, (first, second), strict=True):
+        pd.DataFrame({"text": ["a"], "n": [value]}).to_parquet(path)
+    write_rows(tmp_path / "out.parquet", read(paths, "text"))
+    assert pd.read_parquet(tmp_path / "out.parquet")["n"].tolist() == written

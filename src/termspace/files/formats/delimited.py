@@ -60,7 +60,11 @@ class Delimited(Table):
             yield [unescaped(column, separator) for column in columns] if self.is_guarded else columns
 
     def rows(self, *, typed: bool) -> Rows:
-        types = self.number_types() if typed else {}
+        return self.rows_as(self.number_types() if typed else [])
+
+    def rows_as(self, fitting: list[list[Any]]) -> Rows:
+        """The rows, in which each column has the first of its `fitting` types, or else is text."""
+        types = {place: kinds[0] for place, kinds in enumerate(fitting) if kinds}
         batches = (
             [without_blanks(c).cast(types[p]) if p in types else c for p, c in enumerate(batch)]
             for batch in self.batches(range(len(self.names)))
@@ -80,8 +84,8 @@ class Delimited(Table):
         filled = [filled_rows(batch).to_numpy(zero_copy_only=False) for batch in batches]
         return first + np.flatnonzero(np.concatenate(filled) | self.has_one_column)
 
-    def number_types(self) -> dict[int, Any]:
-        """The columns in which every cell is a number that reads as it was written, unlike 007 or 1.10."""
+    def number_types(self) -> list[list[Any]]:
+        """For each column, the types in which every cell reads as it was written, unlike 007 or 1.10."""
         patterns = {pa.int64(): WHOLE_NUMBER, pa.float64(): DECIMAL}
         if self.layout.dialect.separator == ";":  # there 1.234 is likely a thousand and more
             del patterns[pa.float64()]
@@ -94,7 +98,7 @@ class Delimited(Table):
                     for kind in fitting[place]
                     if not pc.match_substring_regex(column, f"^({patterns[kind]})?$").false_count
                 ]
-        return {place: kinds[0] for place, kinds in fitting.items() if kinds}
+        return [fitting.get(place, []) for place in range(len(self.names))]
 
     def parse(self, block: bytes, is_last: bool) -> tuple[list[Column], int]:
         dialect = self.layout.dialect

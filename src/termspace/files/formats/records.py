@@ -1,10 +1,11 @@
 """JSON and JSON Lines. A nested field is a column with a dotted name, such as "user.name"."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
+from types import NoneType
 from typing import Any
 
 import pyarrow as pa
@@ -36,6 +37,9 @@ class JsonDocument(Table):
         for start in range(0, len(self.records), BATCH_RECORDS):
             yield [values(self.records[start : start + BATCH_RECORDS], self.names[p]) for p in places]
 
+    def rows(self, *, typed: bool) -> Rows:
+        return Rows(self.names, map(without_objects, self.batches(range(len(self.names)))))
+
 
 class JsonLines(Table):
     def __init__(self, file: InputFile) -> None:
@@ -47,9 +51,8 @@ class JsonLines(Table):
 
     def rows(self, *, typed: bool) -> Rows:
         """A field may first appear far down, so finding them all takes a pass."""
-        shapes = {tuple(record): record for batch in self.file.parse(parse_records) for record in batch}
-        names = field_names([dict.fromkeys(self.names), *shapes.values()])
-        return Rows(names, self.file.parse(partial(parse_fields, names)))
+        names = field_names(chain.from_iterable(self.file.parse(parse_records)))
+        return Rows(names, map(without_objects, self.file.parse(partial(parse_fields, names))))
 
 
 def open_json(file: InputFile) -> Table:
@@ -144,15 +147,25 @@ def flatten(item: Any, prefix: str = "") -> Record:
     return record
 
 
-def field_names(records: list[Record]) -> list[str]:
-    """Every field, once: spellings that never share a record are one field."""
-    names: dict[str, None] = {}
-    seen: set[str] = set()
-    for record in {tuple(record): record for record in records}.values():
-        keys = [key for key, value in record.items() if not isinstance(value, dict)]
-        names.update((key, None) for key in keys if fold(key) not in seen)
+def field_names(records: Iterable[Record]) -> list[str]:
+    """Every field, once: spellings that never share a record are one field. An object is only its own fields."""
+    shapes: dict[tuple[str, ...], None] = {}
+    kinds: set[tuple[str, type]] = set()
+    for record in records:
+        shapes[tuple(record)] = None
+        kinds.update(zip(record, map(type, record.values()), strict=True))
+    valued = {fold(key) for key, kind in kinds if kind not in (dict, NoneType)}
+    seen = {fold(key) for key, kind in kinds if kind is dict} - valued
+    names: list[str] = []
+    for keys in shapes:
+        names += [key for key in keys if fold(key) not in seen]
         seen.update(map(fold, keys))
-    return list(names)
+    return names
+
+
+def without_objects(batch: list[Column]) -> list[Column]:
+    """Where a field is an object in only some records, the columns of its own fields hold those."""
+    return [[None if type(v) is dict else v for v in c] if isinstance(c, list) else c for c in batch]
 
 
 def values(records: list[Record], name: str) -> list[Any]:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from termspace.files.columns import fold, listing
+from termspace.files.formats.delimited import Delimited
 from termspace.files.streams import InputFile
 from termspace.files.table import Column, Rows, Table
 
@@ -80,7 +81,11 @@ class Stacked(Table):
                 yield part.arranged(batch, held, wanted)
 
     def rows(self, *, typed: bool) -> Rows:
-        rows = [part.table.rows(typed=typed) for part in self.parts]
+        types = self.number_types() if typed else {}
+        rows = [
+            table.rows_as(types[table]) if isinstance(table, Delimited) and typed else table.rows(typed=typed)
+            for _, table, _ in self.parts
+        ]
         keys = [part.keys(own.names) for part, own in zip(self.parts, rows, strict=True)]
         columns = union(keys)
         batches = (
@@ -89,6 +94,19 @@ class Stacked(Table):
             for batch in own.batches
         )
         return Rows(list(columns.values()), batches, rows[0].metadata)
+
+    def number_types(self) -> dict[Table, list[list[Any]]]:
+        """Those of each CSV file that fit its columns in all the others too."""
+        keys = {
+            part.table: list(part.keys(part.table.names))[: len(part.table.names)]
+            for part in self.parts
+            if isinstance(part.table, Delimited)
+        }
+        common: dict[Key, list[Any]] = {}
+        for table, own in keys.items():
+            for key, kinds in zip(own, table.number_types(), strict=True):
+                common[key] = [kind for kind in common.get(key, kinds) if kind in kinds]
+        return {table: [common[key] for key in own] for table, own in keys.items()}
 
 
 def union(keys: Iterable[dict[Key, str]]) -> dict[Key, str]:

@@ -30,11 +30,19 @@ def write_parquet(path: Path, rows: Rows) -> None:
             for seen, kind in zip(types, table.schema.types, strict=True):
                 seen.add(kind)
             n_batches += 1
-        waiting.seek(0)
-        schema = pa.schema(zip(names, map(common_type, types), strict=True), rows.metadata)
-        tables = (pa.ipc.open_stream(waiting).read_all() for _ in range(n_batches))
+
+        def tables() -> Iterator[Any]:
+            waiting.seek(0)
+            return (pa.ipc.open_stream(waiting).read_all() for _ in range(n_batches))
+
+        common = list(map(common_type, types))
+        mixed = [place for place, seen in enumerate(types) if len(seen - {pa.null()}) > 1]
+        for table in tables() if mixed else ():
+            for place in mixed:
+                common[place] = holding(table.column(place), common[place])
+        schema = pa.schema(zip(names, common, strict=True), rows.metadata)
         with pq.ParquetWriter(path, schema) as writer:
-            for group in row_groups(conformed(table, schema) for table in tables):
+            for group in row_groups(conformed(table, schema) for table in tables()):
                 writer.write_table(group)
 
 
@@ -54,6 +62,13 @@ def common_type(types: set[Any]) -> Any:
     schemas = [pa.schema({"column": kind}) for kind in types]
     with suppress(pa.ArrowException, ValueError):
         return pa.unify_schemas(schemas, promote_options="permissive").types[0]
+    return pa.large_string()
+
+
+def holding(column: Any, kind: Any) -> Any:
+    """`kind`, or text if that would change a value, as a float does an integer over 2**53."""
+    with suppress(pa.ArrowException):
+        return column.cast(kind).type
     return pa.large_string()
 
 
