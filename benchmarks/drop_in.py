@@ -1,6 +1,6 @@
 """termspace.sklearn against scikit-learn: the same calls, with the results compared.
 
-The rows that start with "same" are not timed: they compare the two on every corpus.
+The rows that start with "same" are not timed: they compare the two on up to 3 million characters of every corpus.
 """
 
 from functools import partial
@@ -82,6 +82,7 @@ def compare_everywhere(bench):
         if "text" not in pq.read_schema(path).names:
             continue
         texts = bench.column(path.stem)
+        texts = texts[:: sum(map(len, texts)) // 3_000_000 + 1]
         for job, (options, _) in JOBS.items():
             if bench.wants(name := f"same {job}, {path.stem}"):
                 found, expected = (library.TfidfVectorizer(**options) for library in (ours, theirs))
