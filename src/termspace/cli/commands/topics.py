@@ -90,9 +90,7 @@ def note_findings(table: Any, n_texts: int) -> None:
     if left_out := n_texts - int(table["size"].sum()):
         note(f"No topic for {counted(left_out, 'text')}: blank, or with only rare or function words.")
     if n_weak := int(table["weak"].sum()):
-        note(
-            f"{counted(n_weak, 'topic')} marked weak: another seed or sample groups their texts differently."
-        )
+        note(f"{counted(n_weak, 'topic')} marked weak: another seed or sample groups the texts differently.")
 
 
 def main_topics(

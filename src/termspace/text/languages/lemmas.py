@@ -240,4 +240,4 @@ def _ends_with(strings: Strings, endings: tuple[str, ...]) -> Flags:
 def _start_apart(left: Strings, right: Strings) -> Flags:
     """Whether they differ in the first two bytes, which are one Cyrillic letter."""
     first, second = (left.data[left.starts + at] != right.data[right.starts + at] for at in (0, 1))
-    return np.logical_or(first, second)
+    return np.asarray(first | second)
