@@ -40,6 +40,14 @@ def test_code_gives_totals_a_row_for_each_text_or_the_matches(run):
     assert run(f"{line} --matches --json").json == expected.to_dict("records")
 
 
+def test_code_leaves_blank_texts_out_of_its_shares_as_terms_does(run):
+    Path("a.csv").write_text("n,text\nv,\nw,\u00a0\nx,A high price\ny,Kind waiters\n", "utf-8")
+    coded = run("code a.csv --text text --dictionary c.csv")
+    assert coded.out.splitlines()[1].split() == ["price", "1", "50.0%", "1"]
+    assert "Coded 2 texts of 2, not counting 2 blank ones." in coded.err
+    assert run("terms a.csv --text text --terms price --json").json[0]["share"] == 0.5
+
+
 def test_code_overwrites_neither_its_codebook_nor_a_column(error):
     before = Path("c.csv").read_text()
     error("code a.csv --text text --dictionary c.csv -o c.csv")

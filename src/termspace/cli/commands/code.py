@@ -14,7 +14,7 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
 
@@ -49,8 +49,8 @@ def run(args: Namespace) -> None:
     names = dictionary.get_feature_names_out().tolist()
     if args.json and (taken := {"id", "text"}.intersection(names)):
         raise ValueError(f'--json has a field "{min(taken)}" of its own. Give that category another name.')
-    totals = Totals(names)
-    blocks = map(totals.add, dictionary.transform_blocks(texts.Watched(corpus)))
+    totals, answers = Totals(names), Answers(corpus)
+    blocks = map(totals.add, dictionary.transform_blocks(answers))
     counts: Iterable[output.ResultTable] = (
         dict(zip(names, block.T.toarray().tolist(), strict=True)) for block in blocks
     )
@@ -60,11 +60,26 @@ def run(args: Namespace) -> None:
         output.write_rows(args.output, corpus, chain([{name: [] for name in names}], counts))
     deque(blocks, maxlen=0)  # those that nothing has asked for yet
     coded = counted(totals.n_coded, "text")
-    note(f"Coded {coded} of {totals.n_texts:,}. --matches shows by which words.")
+    blank = f", not counting {counted(answers.n_blank, 'blank one')}" if answers.n_blank else ""
+    n_answers = totals.n_texts - answers.n_blank
+    note(f"Coded {coded} of {n_answers:,}{blank}. --matches shows by which words.")
     if args.json:
         output.show(args, {"id": texts.ids(corpus), "text": list(corpus)} | output.stacked(counts))
     else:
-        output.print_table(totals.table())
+        output.print_table(totals.table(n_answers))
+
+
+class Answers(texts.Watched):
+    """Counts the blank texts as they pass by. As in `terms` and the report, they are in no share."""
+
+    n_blank = 0
+
+    def arrow_batches(self) -> Iterator[Any]:
+        import pyarrow.compute as pc
+
+        for batch in super().arrow_batches():
+            self.n_blank += len(batch) - pc.match_substring_regex(batch, r"[^\s\pZ]").true_count
+            yield batch
 
 
 class Totals:
@@ -84,10 +99,10 @@ class Totals:
         self.uses += counts.sum(axis=0)
         return counts
 
-    def table(self) -> output.ResultTable:
+    def table(self, n_answers: int) -> output.ResultTable:
         return {
             "category": self.names,
             "texts": self.holders.tolist(),
-            "share": (self.holders / max(self.n_texts, 1)).tolist(),
+            "share": (self.holders / max(n_answers, 1)).tolist(),
             "count": self.uses.tolist(),
         }
