@@ -9,6 +9,17 @@ hooks: [docs/pages.py]
 exclude_docs: |
   pages.py
   __pycache__/
+nav:
+  - README.md
+  - Tutorial: tutorial.md
+  - Work with no Python: [report.md, command-line.md, files.md]
+  - See what texts say: [explore.md, plots.md, themes.md, topics.md]
+  - Code and search: [dictionary.md, classes.md, search.md]
+  - Choose what a term is: [terms.md, languages.md]
+  - Make vectors: [models.md, dense.md, word-vectors.md, pretrained.md, own-models.md]
+  - Move existing code: [scikit-learn.md, evomsa.md, CHANGELOG.md]
+  - Run it large: [scale.md, serving.md, limits.md, model-file.md]
+  - Check or contribute: [benchmarks.md, ARCHITECTURE.md]
 validation:
   anchors: warn
   unrecognized_links: warn

@@ -18,6 +18,7 @@ def on_files(files, config):
         entries = (entry(module, name, level=2) for name in public_names(module))
         parts = [f"# {module.__name__}", module.__doc__, *entries]
         pages[f"reference/{module.__name__}.md"] = "\n\n".join(parts)
+    config.nav.append({"Reference": sorted(pages, key=str.lower)})
     for name in ("README.md", "ARCHITECTURE.md", "CHANGELOG.md", "LICENSE"):
         pages[name] = (ROOT / name).read_text("utf-8").replace("](docs/", "](")
     for name, content in pages.items():

@@ -44,6 +44,17 @@ def test_the_manual_s_commands_run(run):
         run("", *words)
 
 
+@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md"])
+def test_the_commands_of_a_page_print_what_it_shows(run, page):
+    Path("examples").symlink_to(MANUAL.parents[1] / "examples")
+    text = (MANUAL.parents[1] / page).read_text("utf-8")
+    sessions = "".join(re.findall(r"(?s)```console\n(.*?)```", text)).split("$ termspace ")[1:]
+    assert sessions
+    for command, *shown in map(str.splitlines, sessions):
+        printed = run("", *shlex.split(command)).out.splitlines()
+        assert [line for line in shown if line not in (*printed, "...", "")] == [], command
+
+
 def test_every_option_of_the_analyzer_that_is_no_function_has_a_flag():
     assert {option.name for option in fields(ts.Analyzer)} - set(ANALYZER_OPTIONS) == {"tokenizer"}
 
