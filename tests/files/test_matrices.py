@@ -10,7 +10,7 @@ def test_a_failed_sync_during_writing_keeps_the_earlier_vectors(tmp_path, monkey
     """The system reports a failed write once, so the last sync would not."""
     synced = Event()
 
-    def fail(path):
+    def fail(path, uncache):
         synced.set()
         raise OSError(errno.ENOSPC, "full")
 

@@ -30,7 +30,7 @@ def replacing_vectors(folder: Path, others: Iterable[str]) -> Iterator[Path]:
     def sync_so_far() -> None:
         """The disk works while the matrix is written, so the last sync has little to wait for."""
         for matrix in filter(Path.is_file, map(draft.joinpath, MATRIX_NAMES)):
-            sync(matrix)
+            sync(matrix, uncache=True)
 
     with (
         replacing_together(folder, stale=(*MATRIX_NAMES, *others)) as draft,

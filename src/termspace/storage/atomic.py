@@ -107,13 +107,18 @@ def inherit_permissions(new: Path, old: Path) -> None:
             shutil.copymode(old, new)
 
 
-def sync(path: Path) -> None:
-    """Wait until `path` is on the disk. Folders are synced only where the system can."""
+def sync(path: Path, *, uncache: bool = False) -> None:
+    """Wait until `path` is on the disk. Folders are synced only where the system can.
+
+    `uncache` frees the pages that held it, for the next writes: the system is slower to find new ones.
+    """
     is_folder = path.is_dir()
     with suppress(*([OSError] if is_folder else [])):
         descriptor = os.open(path, os.O_RDWR if os.name == "nt" else os.O_RDONLY)
         try:
             os.fsync(descriptor)
+            if uncache and hasattr(os, "posix_fadvise"):
+                os.posix_fadvise(descriptor, 0, 0, os.POSIX_FADV_DONTNEED)
         finally:
             os.close(descriptor)
 
