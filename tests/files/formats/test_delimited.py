@@ -239,3 +239,8 @@ def test_utf8_with_a_bad_byte_past_its_start_is_an_error_and_not_a_code_page(sav
 def test_utf8_whose_first_accent_ends_a_block_is_utf8(saved, before_the_end):
     text = "a" * (streams.HEAD_BYTES - len("text\n") - before_the_end) + "é"
     assert list(read(saved(f"text\n{text}\n"), "text")) == [text]
+
+
+def test_one_column_may_have_a_separator_after_each_text(saved):
+    path = saved('respuesta,\nTodo estuvo muy bien,\n"Caro, lento y frío",\nNo pienso volver nunca,\n')
+    assert list(read(path)) == ["Todo estuvo muy bien", "Caro, lento y frío", "No pienso volver nunca"]

@@ -100,7 +100,7 @@ def find_layout(file: InputFile, hints: HeaderHints, separator: str | None) -> L
 
 def choose_dialect(lines: list[str], separator: str) -> Dialect:
     trimmed = (line.rstrip(f"{separator} \r\n") for line in lines[:SAMPLE_ROWS])
-    split = [line for line in trimmed if separator in line]
+    split = [line for line in trimmed if separator in line and not QUOTED_FIELD.fullmatch(line)]
     spaced = bool(split) and all(
         line.count(separator) == line.count(f"{separator} ") for line in (split[0], split[-1])
     )
