@@ -193,5 +193,6 @@ def test_russian_words_count_as_one_with_or_without_the_dots_of_yo():
     assert dict(zip(found["term"], found["texts"], strict=True)) == {"днем": 5, "рождения": 5}
     assert ts.explore.top_terms(texts, analyzer="ru", terms=["днём рождения"])["texts"].tolist() == [5]
     assert ts.explore.collocations(texts, analyzer="ru")["phrase"].tolist() == ["днем рождения"]
+    assert ts.explore.top_terms(["ещё раз", "еще раз"], analyzer="ru", terms=["ещё"])["texts"].tolist() == [2]
     apart = ts.explore.top_terms(texts, analyzer=ts.Analyzer("ru", unify=False))
     assert {"днем", "днём"} < set(apart["term"])

@@ -163,7 +163,8 @@ def read_words(texts: Any, analyzer: Analyzer, n_jobs: int | None) -> Words:
         if analyzer.reduce == "lemma":  # A rare form of "to have" names no subject either.
             weak = set(forms[is_function].to_list())
             is_function |= np.array([roots.get(form) in weak for form in listed], np.bool_) & ~is_modifier
-        word_of_form, commonest = _join_forms(listed, roots, counts, is_function | is_modifier | is_removed)
+        apart = is_function | is_modifier | is_removed if joins_forms(analyzer) else is_removed
+        word_of_form, commonest = _join_forms(listed, roots, counts, apart)
         stream, names = np.append(word_of_form, np.int32(BREAK))[written], forms[commonest]
         counts = np.bincount(word_of_form, counts, len(commonest)).astype(np.int64)
         if analyzer.reduce == "lemma":
