@@ -4,6 +4,7 @@ import math
 import random
 import threading
 from collections import Counter
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,7 @@ from hypothesis import strategies as st
 
 import termspace as ts
 from termspace.counts.lexicon import Lexicon
+from termspace.engine.search import signatures
 from termspace.search import bm25_search, segments
 from termspace.search.queries import QueryReader
 from termspace.search.scanning import count_with_words
@@ -273,3 +275,39 @@ def test_common_words_are_learned_at_once_and_find_the_same_texts(lang, monkeypa
         assert found(index, f'"{words[row]}"') == [row, row + 1000]
     assert found(index, words[7]) == [7]
     assert list(map(len, lessons)) == [1, 999, 1]
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: ts.Index("en"),
+        lambda: ts.Index("en", positions=False),
+        lambda: ts.Index(ts.Analyzer("en", words=(1, 2), stop_words=True)),
+    ],
+)
+@pytest.mark.parametrize("n_texts", [3, 700])
+def test_one_query_finds_what_it_does_in_a_batch(make, n_texts):
+    chance, odd = random.Random(0), ["Wi-Fi", "wifi", "Cats,", "of"]
+    texts = [" ".join(chance.choices([*STEMS, *odd], k=chance.randint(0, 9))) for _ in range(n_texts)]
+    queries = [" ".join(chance.choices([*STEMS, *odd, f"new{n}"], k=n % 5)) for n in range(150)]
+    queries += ["cat " * 249, "a b " * 200, "dog " * 300]
+    index = make().add(texts)
+    for k, options in ((1, {}), (10, {}), (40, {"ids": range(0, n_texts, 3)}), (10, {})):
+        assert [index.search(query, k, **options) for query in queries] == index.search(queries, k, **options)
+        index = index.add(texts[::-1])  # It has other numbers for its terms, and the same scanners.
+
+
+def test_signatures_rule_out_no_text_that_has_the_phrase(monkeypatch):
+    chance = random.Random(0)
+    words = [*list(STEMS)[:16], "wi-fi", "wi", "fi", "wifi", "the,", "dog.", "月亮", "cat-dog", "@", "of"]
+    texts = [" ".join(chance.choices(words, k=chance.randint(0, 12))) for _ in range(1500)]
+    phrases = [f'"{" ".join(chance.choices([*words, "cat*"], k=chance.randint(2, 3)))}"' for _ in range(400)]
+    queries = [*phrases, *(f"{a} {chance.choice(['owl ', '-', ''])}{b}" for a, b in pairwise(phrases[:150]))]
+    for model in ("en", ts.Index.default_analyzer("en", stop_words=True)):
+        read_whole = ts.Index(model).add(texts).search(queries, 1500, syntax=True)
+        with monkeypatch.context() as patch:
+            patch.setattr(signatures, "FEWEST_WORDS", 0)
+            index = ts.Index(model).add(texts)
+            assert index.search(queries, 1500, syntax=True) == read_whole
+            assert index._state.words.segments[0].signatures(1).size
+        assert sum(map(bool, read_whole)) > 200

@@ -62,7 +62,9 @@ def search() -> None:
             index.duplicates(),
             index.snippet("tac*", 0, syntax=True),
         )
+        index.search("moon")
         index.upsert(TEXTS[:1], [0]).search('"the moon" tac*', syntax=True)
+    ts.Index().add(TEXTS * 40).search('"the moon"', syntax=True)
 
 
 def classifiers() -> None:

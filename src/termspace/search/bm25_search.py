@@ -15,13 +15,14 @@ from termspace.engine.search.clauses import Clauses, Trail, search_with_clauses
 from termspace.engine.search.postings import QueryTerms
 from termspace.engine.search.ranking import ScoreKeys, unbounded
 from termspace.engine.search.rescoring import Spellings, Weights, rescore
+from termspace.engine.search.signatures import NO_SIGNATURES
 from termspace.engine.sparse.weighting import Weighting
 from termspace.models.sparse.bm25 import BM25
 from termspace.search.clauses import Conditions, with_completions
 from termspace.search.count_segments import CountSegment
 from termspace.search.queries import Queries
 from termspace.search.words import WordSegment
-from termspace.support.arrays import Doubles, Flags, Ids, Int64s
+from termspace.support.arrays import Doubles, Flags, Ids, Int64s, Keys
 
 #: Scoring so many rows takes less time than making their postings.
 _FEW_ROWS = 256
@@ -31,14 +32,15 @@ _SPARE_ROWS = 22
 _MOST_BOUNDS = 1 << 21
 #: More than float32 moves a bound, as a share of it.
 _SLACK = 1e-6
-_NO_IDS = np.zeros(0, np.int32)
-_NO_ROWS = Rows(np.zeros(1, np.int64), _NO_IDS)
-_NO_WORDS = Rows(read_only(_NO_ROWS.offsets, np.int64), read_only(_NO_IDS, np.int32))
+NO_IDS = np.zeros(0, np.int32)
+NO_ROWS = Rows(np.zeros(1, np.int64), NO_IDS)
+NO_WORDS = Rows(read_only(NO_ROWS.offsets, np.int64), read_only(NO_IDS, np.int32))
 
 
 @dataclass(frozen=True, eq=False)
 class _Restriction:
     words: WordSegment
+    signatures: Keys
     clauses: Clauses
     applies: Flags
     needed: Flags
@@ -71,7 +73,7 @@ class ScoredSegment:
         bounding = self._bounding()
         if self.weights.is_current and self.words is None:
             return self._highest(bounding, which, k, allowed)
-        return self._best_of(bounding, which, k, min(k + max(_SPARE_ROWS, k // 2), height), allowed)
+        return self._best_of(bounding, which, k, min(first_width(k), height), allowed)
 
     def _best_of(self, bounding: QueryTerms, which: Int64s, k: int, width: int, allowed: Flags) -> ScoreKeys:
         """Score the `width` rows with the highest bounds, and more for the queries that need it."""
@@ -110,7 +112,7 @@ class ScoredSegment:
         applies, cells = rule.applies[which], rule.words.borrow()
         some = which[applies]
         found = np.zeros((len(some), k), np.int64)
-        reading = rule.words.rows, rule.clauses, Trail.of(rule.clauses, cells)
+        reading = rule.words.rows, rule.signatures, rule.clauses, Trail.of(rule.clauses, cells, len(allowed))
         postings.run(
             search_with_clauses, queries, rule.needed, self.may_lack_terms, *reading, some, allowed, found
         )
@@ -125,7 +127,7 @@ class ScoredSegment:
         self, which: Int64s, bounds: ScoreKeys, k: int, weights: Weights
     ) -> tuple[ScoreKeys, Doubles]:
         heaps, size = np.zeros((len(which), k), np.int64), len(self.queries.terms)
-        by_term, by_word = self.segment.borrow(), _NO_IDS if self.words is None else self.words.borrow()
+        by_term, by_word = self.segment.borrow(), NO_IDS if self.words is None else self.words.borrow()
         room = by_term, by_word, np.empty(size, np.uint8), (shares := np.empty(size))
         rescore(self.queries, weights, self.spellings, self.may_lack_terms, which, bounds, *room, heaps)
         self.segment.give_back(by_term)
@@ -159,15 +161,16 @@ def scored_segments(
     needed, may_lack_terms = (
         conditions.needed(queries) if conditions else (None, np.zeros(len(queries), np.bool_))
     )
-    constants = idf, now.k1 * (1.0 - now.b), now.k1 * now.b / now.mean_length
+    constants = idf, *weight_constants(now)
     reads_words = any(loose < 1 for loose in queries.loose.data)
     parts = []
     for number, (segment, found) in enumerate(zip(segments, columns, strict=True)):
         own = words[number] if reads_words else None
         restriction = None
         if conditions and needed is not None and conditions.restricts.any():
+            signatures = words[number].signatures(model.n_jobs) if conditions.has_pairs else NO_SIGNATURES
             restriction = _Restriction(
-                words[number], conditions.clauses(number), conditions.restricts, needed
+                words[number], signatures, conditions.clauses(number), conditions.restricts, needed
             )
         terms = QueryTerms(queries.offsets, found, queries.factors)
         weights, spellings = Weights(*segment.arrays, *constants, is_current), _spellings(own, queries, found)
@@ -177,6 +180,16 @@ def scored_segments(
             )
         )
     return queries, parts
+
+
+def first_width(k: int) -> int:
+    """How many rows are scored at first."""
+    return k + max(_SPARE_ROWS, k // 2)
+
+
+def weight_constants(weighting: Weighting) -> tuple[float, float]:
+    """The `saturation` and `per_length` of `Weights`."""
+    return weighting.k1 * (1.0 - weighting.b), weighting.k1 * weighting.b / weighting.mean_length
 
 
 def _weighting(model: BM25, segments: Sequence[CountSegment], columns: list[Ids]) -> Weighting:
@@ -191,7 +204,7 @@ def _weighting(model: BM25, segments: Sequence[CountSegment], columns: list[Ids]
 
 def _spellings(words: WordSegment | None, queries: Queries, columns: Ids) -> Spellings:
     if words is None:
-        return Spellings(_NO_WORDS, columns, _NO_ROWS, _NO_ROWS, queries.manners, queries.loose)
+        return Spellings(NO_WORDS, columns, NO_ROWS, NO_ROWS, queries.manners, queries.loose)
     table, variants = words.variants
     typed = Rows(queries.word_offsets, words.table.find(queries.words))
     return Spellings(words.rows, table.find(queries.terms), variants, typed, queries.manners, queries.loose)

@@ -35,11 +35,14 @@ class Conditions:
         ]
         self._slots: list[Slot] = []
         required: list[bool] = []
+        is_certain: list[bool] = []
         links, completes, clause_ends, slot_ends = [], [], [0], [0]
         for clauses in self.parsed:
             for clause in (clause for clause in clauses if clause.sign):
                 for phrase in clause.phrases:
                     self._slots += phrase
+                    is_sole = clause.sign == "+" and len(clause.phrases) == 1 < len(phrase)
+                    is_certain += [is_sole and bool(slot.term) for slot in phrase]
                     links += [FIRST, *(slot.link for slot in phrase[1:])]
                     completes += [*[-1] * (len(phrase) - 1), len(required)]
                 required.append(clause.sign == "+")
@@ -52,6 +55,9 @@ class Conditions:
             np.array(links, np.int32),
             np.array(completes, np.int32),
         )
+        self._is_certain = np.array(is_certain, np.bool_)
+        #: Whether some query needs one word to follow another.
+        self.has_pairs = any(is_certain)
         #: Whether each query has a clause that a text can fail.
         self.restricts: Flags = self._arrays[0][1:] > self._arrays[0][:-1]
 
@@ -68,7 +74,10 @@ class Conditions:
         ends = [0, *accumulate(sizes)]
         pair_offsets = np.array([ends[end] for end in self._slot_ends], np.int64)
         slots = np.arange(len(words), dtype=np.int32).repeat(sizes)
-        return Clauses(*self._arrays, pair_offsets, np.concatenate([_DROPPED[:0], *words]), slots)
+        pairs, certain = np.concatenate([_DROPPED[:0], *words]), np.where(self._is_certain, groups, -1)
+        return Clauses(
+            *self._arrays, pair_offsets, pairs, slots, np.array(self._slot_ends, np.int64), certain
+        )
 
     def qualifying(self, allowed: Flags) -> Iterator[Flags]:
         """For each query, the allowed rows that meet its clauses. It reads them all."""
@@ -77,7 +86,7 @@ class Conditions:
             flags, first = allowed.copy() if restricts else allowed, 0
             for segment, own in zip(self._segments, clauses, strict=True) if restricts else ():
                 cells, part = segment.borrow(), flags[first : (first := first + len(segment))]
-                keep_qualifying(segment.rows, own, query, Trail.of(own, cells), part)
+                keep_qualifying(segment.rows, own, query, Trail.of(own, cells, 0), part)
                 segment.give_back(cells)
             yield flags
 

@@ -9,8 +9,9 @@ import numpy as np
 from termspace.search.hits import KeptTexts
 from termspace.search.id_map import Id, IdMap
 from termspace.search.metadata import Metadata, MetadataSegment, with_rows
+from termspace.search.one_query import OneQuery
 from termspace.search.segments import Segments, TextSegment
-from termspace.search.stores import Store
+from termspace.search.stores import BM25Store, Store
 from termspace.search.words import WordSegment
 from termspace.support.arrays import Int64s
 from termspace.support.sharing import cached_property
@@ -40,6 +41,15 @@ class Contents:
     @cached_property
     def kept_texts(self) -> KeptTexts | None:
         return None if self.texts is None else KeptTexts(self.lineage, self.ids, self.texts)
+
+    @cached_property
+    def one_query(self) -> OneQuery | None:
+        store = self.store
+        if not isinstance(store, BM25Store) or len(store.counts.segments) != 1 or self.ids.n_removed:
+            return None
+        return (
+            None if store.reader.analyzer.recipe else OneQuery(store, self.words and self.words.segments[0])
+        )
 
     def takes(self, part: Segments[Any] | None) -> bool:
         """Whether a part can take new rows: it has all the earlier ones."""

@@ -180,8 +180,11 @@ class Index(Estimator[Contents]):
             allowed[rows[rows >= 0]] = True
         if where is not None:
             keep_matching(contents.metadata, where, allowed := allowed.copy())
-        hits = partial(as_hits, contents.ids, contents.kept_texts if self.keep_texts else None)
-        found = best_hits(contents, queries, clauses, k, allowed, hits)
+        kept = contents.kept_texts if self.keep_texts else None
+        short_way = contents.one_query if type(query) is str and not clauses else None
+        if short_way and (ranking := short_way(queries[0], int(k), allowed)):  # type: ignore[arg-type, index]
+            return as_hits(contents.ids, kept, ranking)[0]
+        found = best_hits(contents, queries, clauses, k, allowed, partial(as_hits, contents.ids, kept))
         return found[0] if single else found
 
     def explain(self, query: str, hit: Hit | Id, n: int = 10, *, syntax: bool = False) -> Explanation:

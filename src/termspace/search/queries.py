@@ -1,9 +1,10 @@
 """Reading queries: their terms, their words as typed, and their clauses."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -25,7 +26,7 @@ from termspace.text.analyzer import Analyzer
 from termspace.text.inputs import batches
 from termspace.text.languages.stop_words import function_words
 from termspace.text.matching import each_word, with_all_words
-from termspace.text.patterns import WILDCARD, ReadWords, parse, with_single_wildcards
+from termspace.text.patterns import WILDCARD, ReadWords, Word, parse, with_single_wildcards
 
 #: In natural ranking: the weight of a term that a text has only in another form, and of a function word.
 LOOSE_WEIGHT, FUNCTION_WORD_WEIGHT = 0.85, 0.1
@@ -80,7 +81,7 @@ class QueryReader:
 
     def __init__(self, analyzer: Analyzer, lexicon: Lexicon, *, is_natural: bool) -> None:
         self.analyzer, self.lexicon, self.is_natural = analyzer, lexicon, is_natural
-        self._idle: list[_Scanners] = []
+        self._idle: list[QueryScanners] = []
 
     @cached_property
     def written(self) -> Analyzer:
@@ -130,73 +131,79 @@ class QueryReader:
         """Each query's clauses, less those that have no word."""
         written = self.for_queries[1]
         assert written is not None
-        scanners = take_idle(self._idle) or _Scanners(self)
+        scanners = self.borrow(None)
         parsed = parse([clause.text for clause in chain(*clauses)], written, scanners.words)
         known = scanners.known
         words = (word.text for phrases in parsed for phrase in phrases for word in phrase)
         if new := list(dict.fromkeys(word for word in words if word and word not in known)):
             spellings = each_word(Strings.of(new), self.folding).to_list()
             known |= {word: ("", spelling) for word, spelling in zip(new, spellings, strict=True)}
-        slots = iter(
-            [[[Slot(*known[text], link) for text, link in p] for p in phrases] for phrases in parsed]
-        )
-        self._keep(scanners)
+        slots = iter([[list(map(scanners.slot, p)) for p in phrases] for phrases in parsed])
+        self.give_back(scanners)
         return [
             [ParsedClause(clause.sign, phrases) for clause in some if (phrases := next(slots))]
             for some in clauses
         ]
 
     def _scan(self, texts: Strings, with_words: bool, held: WordSegment | None) -> Queries:
-        scanners = take_idle(self._idle) or _Scanners(self)
-        if held is not None:
-            scanners.anticipate(held)
+        scanners = self.borrow(held)
         queries = scanners.scan(texts, with_words, LOOSE_WEIGHT if self.is_natural and with_words else 1)
-        self._keep(scanners)
+        self.give_back(scanners)
         return queries
 
-    def _keep(self, scanners: "_Scanners") -> None:
+    def borrow(self, held: WordSegment | None) -> "QueryScanners":
+        scanners = take_idle(self._idle) or QueryScanners(self)
+        if held is not None:
+            scanners.anticipate(held)
+        return scanners
+
+    def give_back(self, scanners: "QueryScanners") -> None:
         if scanners.nbytes < 4 * KEPT_BYTES and len(scanners.known) < _MOST_KNOWN_WORDS:
             self._idle.append(scanners)
 
 
-class _Scanners:
+class QueryScanners:
     """One thread's tables."""
 
     def __init__(self, reader: QueryReader) -> None:
         lookup, (terms, self._written) = StemLookup(reader.lexicon, learns=False), reader.for_queries
         #: The term and the pattern of each word that a clause has had.
         self.known: dict[str | None, tuple[str, str]] = {None: ("", "")}
+        known = self.known
+        self.slot: Callable[[Word], Slot] = cache(lambda word: Slot(*known[word.text], word.link))
         self._spelled: dict[int, str] = {}
         # A lemmatizer or a speller is too slow for words that nobody may ask for.
         self._most_common = (
             _COMMON_WORDS if self._written and terms.reduce in (None, "stem") and not terms.spelling else 0
         )
         self._n_common = 0
-        self._places: Ids = np.zeros(0, np.int32)
-        self._light_terms: Ids = np.zeros(0, np.int32)
+        #: What `OneQuery` remembers.
+        self.numbered: tuple[Any, ...] = None, 0, 0, 0, None
+        self.places: Ids = np.zeros(0, np.int32)
+        self.light_terms: Ids = np.zeros(0, np.int32)
         if self._written is None:
             self._terms = terms.rules.new_scanner(None, lookup)
             return
-        self._twin = TwinScanner(terms.rules, self._written.rules_in_order, lookup)
-        self._terms = self._twin.terms
+        self.twin = TwinScanner(terms.rules, self._written.rules_in_order, lookup)
+        self._terms = self.twin.terms
         if len(reader.function_words):  # They get the first numbers, by which the kernel knows them.
-            self._twin.words.intern_words(reader.function_words)
-            light = each_word(self._twin.words.table.strings(), reader.of_words, reader.lexicon)
-            self._light_terms = self._terms.intern_words(light)
+            self.twin.words.intern_words(reader.function_words)
+            light = each_word(self.twin.words.table.strings(), reader.of_words, reader.lexicon)
+            self.light_terms = self._terms.intern_words(light)
 
     @property
     def nbytes(self) -> int:
-        return (self._twin if self._written else self._terms).nbytes
+        return (self.twin if self._written else self._terms).nbytes
 
     def anticipate(self, held: WordSegment) -> None:
         """A new word takes longer than a search. Once such words have cost as much, learn the common ones at once."""
         count = min(len(held.words), self._most_common)
-        if 2 * self._n_common < count <= _WORDS_PER_MISS * self._twin.n_misses:
-            self._twin.scan_words(Batch(held.commonest(count), np.array([0, count], np.int64)))
+        if 2 * self._n_common < count <= _WORDS_PER_MISS * self.twin.n_misses:
+            self.twin.scan_words(Batch(held.commonest(count), np.array([0, count], np.int64)))
             self._n_common = count
 
     def words(self, texts: list[str]) -> ReadWords:
-        twin = self._twin
+        twin = self.twin
         rows = twin.scan_words(twin.words.recipe.prepare(Strings.of(texts)))
         ids = rows.ids.tolist()
         if new := [number for number in set(ids).difference(self._spelled) if number >= 0]:
@@ -207,12 +214,18 @@ class _Scanners:
             self.known |= {word: (term, "") for word, term in pairs if term and WILDCARD not in word}
         return rows.offsets.tolist(), ids, self._spelled
 
-    def scan(self, texts: Strings, with_words: bool, loose: float) -> Queries:
+    def read(self, texts: Strings) -> tuple[Rows, Rows]:
+        """The ids of each text's terms, and of its words."""
         batch = self._terms.recipe.prepare(texts)
-        terms, words = self._twin.scan(batch) if self._written else [self._terms.scan(batch)] * 2
-        most, self._places = len(terms.ids), grown(self._places, len(self._terms.table))
+        terms, words = self.twin.scan(batch) if self._written else [self._terms.scan(batch)] * 2
+        self.places = grown(self.places, len(self._terms.table))
+        return terms, words
+
+    def scan(self, texts: Strings, with_words: bool, loose: float) -> Queries:
+        terms, words = self.read(texts)
+        most = len(terms.ids)
         found = QueryTerms(np.empty_like(terms.offsets), np.empty(most, np.int32), np.empty(most, np.float32))
-        size = weigh_queries(terms, words, self._light_terms, 1 - FUNCTION_WORD_WEIGHT, self._places, found)
+        size = weigh_queries(terms, words, self.light_terms, 1 - FUNCTION_WORD_WEIGHT, self.places, found)
         names, factors = self._terms.table.strings()[found.terms[:size].astype(np.intp)], found.factors[:size]
         if not with_words:
             return _without_words(found.offsets, names, factors)
@@ -223,7 +236,7 @@ class _Scanners:
             offsets, ids, manners = at.searchsorted(offsets), ids[at], _MANNERS.take(ids[at - 1] == ALSO)
             if READING in manners.data:
                 self._halve_compounds(words, found)
-        typed = self._twin.words.table.strings()[ids.astype(np.intp)]
+        typed = self.twin.words.table.strings()[ids.astype(np.intp)]
         return Queries(
             found.offsets, names, factors, _filled(size, loose, np.float32), offsets, typed, manners
         )
@@ -232,7 +245,7 @@ class _Scanners:
         """A compound and its first reading, as "wi-fi" and "wifi", share one word's weight."""
         marks = np.flatnonzero(words.ids == ALSO)
         marks = marks[(marks < 2) | (words.ids[marks - 2] != ALSO)]
-        pairs = self._twin.term_of[words.ids[np.column_stack([marks - 1, marks + 1])]].tolist()
+        pairs = self.twin.term_of[words.ids[np.column_stack([marks - 1, marks + 1])]].tolist()
         for query, (whole, reading) in zip(words.offsets.searchsorted(marks, "right"), pairs, strict=True):
             for entry in range(*queries.offsets[query - 1 : query + 1]) if whole != reading else ():
                 if queries.terms[entry] in (whole, reading) and queries.factors[entry] >= 1:

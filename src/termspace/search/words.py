@@ -10,10 +10,11 @@ from termspace.counts.lexicon import Lexicon
 from termspace.engine.linalg.products import read_only
 from termspace.engine.scan.matches import MARKS
 from termspace.engine.scan.rows import ALSO, GAP, Rows, renumber, without
+from termspace.engine.search.signatures import signatures_of
 from termspace.engine.strings import Strings, offsets_of
 from termspace.engine.strings.ordering import union
 from termspace.engine.strings.table import StringTable
-from termspace.support.arrays import Flags, Ids, Int64s, Offsets
+from termspace.support.arrays import Flags, Ids, Int64s, Keys, Offsets
 from termspace.support.sharing import cached_property
 from termspace.text.analyzer import Analyzer
 from termspace.text.matching import SlotLookup, each_word
@@ -30,6 +31,7 @@ class WordSegment:
         self.rows = Rows(read_only(rows.offsets, np.int64), read_only(rows.ids, np.int32))
         self._idle: list[Ids] = []
         self._folded: Strings | None = None
+        self._signatures: Keys | None = None
 
     @classmethod
     def of_terms(cls, terms: Strings, matrix: csr_array) -> Self:
@@ -69,6 +71,12 @@ class WordSegment:
         numbers = table.intern(self.terms)
         order = numbers.argsort(kind="stable").astype(np.int32)
         return table, Rows(offsets_of(np.bincount(numbers)), order)
+
+    def signatures(self, n_jobs: int | None) -> Keys:
+        """They are made for the first phrase."""
+        if self._signatures is None:
+            self._signatures = signatures_of(self.rows, self.variants[0].find(self.terms), n_jobs)
+        return self._signatures
 
     def commonest(self, count: int) -> Strings:
         """At most so many words, by their frequency in an even sample of the rows' ids."""

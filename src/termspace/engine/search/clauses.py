@@ -1,6 +1,6 @@
 """The best rows among those that hold some phrases and lack others.
 
-The postings say which rows could qualify, and what they would score. Only a row that would enter the best k is
+The postings and signatures say which rows could qualify. Only a row that would enter the best k is
 read, word by word. So a phrase of common words costs little more than the words alone.
 """
 
@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from termspace.engine.runtime.compiler import lean_kernel, step
-from termspace.engine.runtime.intrinsics import BLOCK, prefetch, trailing_zeros
+from termspace.engine.runtime.intrinsics import BLOCK, count_ones, prefetch, trailing_zeros
 from termspace.engine.scan.matches import JOINED, MARKS
 from termspace.engine.scan.rows import ALSO, GAP, GLUE, Rows
 from termspace.engine.search.postings import (
@@ -23,12 +23,15 @@ from termspace.engine.search.postings import (
     list_common,
 )
 from termspace.engine.search.ranking import ScoreKeys, offer, score_to_reach
-from termspace.support.arrays import Doubles, Flags, Floats, Ids, Int64s, Offsets
+from termspace.engine.search.signatures import slices_of
+from termspace.support.arrays import Doubles, Flags, Floats, Ids, Int64s, Keys, Offsets
 
 #: The link of a phrase's first slot.
 FIRST = -1
 #: The score of a row that meets the clauses with no word that scores.
 LEAST_SCORE = 1e-6
+#: Where fewer than one row in so many is likely, listing them is quicker than a sweep over all.
+_SPARSE = 24
 
 
 class Clauses(NamedTuple):
@@ -44,6 +47,9 @@ class Clauses(NamedTuple):
     pair_offsets: Offsets
     pair_words: Ids
     pair_slots: Ids
+    #: Where each query's slots start; and the number of a slot's term if every match has its phrase, or else -1.
+    slot_offsets: Offsets
+    groups: Ids
 
 
 class Trail(NamedTuple):
@@ -55,11 +61,14 @@ class Trail(NamedTuple):
     #: By slot, where a phrase last reached it; by clause, the last row that had it.
     reached: Int64s
     met: Int64s
+    #: A bit for each row that the signatures do not rule out.
+    likely: Keys
 
     @classmethod
-    def of(cls, clauses: Clauses, by_word: Ids) -> "Trail":
+    def of(cls, clauses: Clauses, by_word: Ids, height: int) -> "Trail":
         reached, met = np.empty(len(clauses.links), np.int64), np.empty(len(clauses.is_required), np.int64)
-        return cls(by_word, np.empty(len(clauses.pair_words), np.int32), reached, met)
+        likely = np.empty(-(-height // BLOCK), np.uint64)
+        return cls(by_word, np.empty(len(clauses.pair_words), np.int32), reached, met, likely)
 
 
 @step
@@ -148,20 +157,44 @@ def _seek(rows: Ids, at: int, end: int, row: int) -> int:
 
 
 @step
+def _mark_likely(signatures: Keys, clauses: Clauses, query: int, likely: Keys) -> int:
+    """Return how many bits are set, which may be a few more than there are rows."""
+    likely[:] = ~np.uint64(0)
+    for slot in range(clauses.slot_offsets[query], clauses.slot_offsets[query + 1] if len(signatures) else 0):
+        if clauses.links[slot] != FIRST and min(clauses.groups[slot - 1], clauses.groups[slot]) >= 0:
+            one, other = slices_of(clauses.groups[slot - 1], clauses.groups[slot], len(signatures))
+            for block in range(len(likely)):
+                likely[block] &= signatures[one, block] & signatures[other, block]
+    count = 0
+    for block in range(len(likely)):
+        count += count_ones(likely[block])
+    return count
+
+
+@step
 def _candidates(
-    index: PostingArrays,
-    terms: Ids,
-    factors: Floats,
-    needed: Flags,
-    rarest: int,
-    allowed: Flags,
+    index: PostingArrays, terms: Ids, factors: Floats, needed: Flags, rarest: int, likely: Keys, allowed: Flags,
     found: Doubles,
-) -> int:
-    """List the allowed rows that hold each needed term, with what their rare terms score. Return how many."""
+) -> int:  # fmt: skip
+    """List the likely, allowed rows that hold each needed term, with what their rare terms score. Return how many."""
     starts, rows, count = index.starts, index.rows, 0
-    for at in range(starts[terms[rarest]], starts[terms[rarest] + 1]):
-        found[count, 0], found[count, 1] = rows[at], np.float64(factors[rarest]) * index.weights[at]
-        count += allowed[rows[at]]
+    if rarest >= 0:
+        for at in range(starts[terms[rarest]], starts[terms[rarest] + 1]):
+            holder = np.uint64(rows[at])
+            if (
+                likely[holder // np.uint64(BLOCK)] >> holder % np.uint64(BLOCK) & np.uint64(1)
+                and allowed[holder]
+            ):
+                found[count, 0], found[count, 1] = holder, np.float64(factors[rarest]) * index.weights[at]
+                count += 1
+    for block in range(len(likely) if rarest < 0 else 0):
+        bits = likely[block]
+        while bits:
+            listed = block * BLOCK + trailing_zeros(bits)
+            bits &= bits - np.uint64(1)
+            if listed < len(allowed) and allowed[listed]:
+                found[count, 0], found[count, 1] = listed, 0
+                count += 1
     for is_needed in (True, False):
         for i in range(len(terms)):
             if i == rarest or terms[i] < 0 or needed[i] != is_needed:
@@ -185,7 +218,7 @@ def _candidates(
 @lean_kernel
 def search_with_clauses(
     index: PostingArrays, room: Scratch, queries: QueryTerms, needed: Flags, may_lack_terms: Flags,
-    words: Rows, clauses: Clauses, trail: Trail, which: Int64s, allowed: Flags, heaps: ScoreKeys,
+    words: Rows, signatures: Keys, clauses: Clauses, trail: Trail, which: Int64s, allowed: Flags, heaps: ScoreKeys,
 ) -> None:  # fmt: skip
     """Every row that qualifies holds the `needed` entries, and some entry unless its query `may_lack_terms`."""
     starts, levels, height = index.starts, index.levels, len(index.table)
@@ -205,17 +238,20 @@ def search_with_clauses(
         count, _ = list_common(index, terms, factors, room)
         required, excludes = _begin(clauses, query, trail)
         bar = -1.0 if may_lack_terms[query] else 0.0
-        if rarest < 0:
+        n_likely = _mark_likely(signatures, clauses, query, trail.likely)
+        sweeps = rarest < 0 and n_likely * _SPARSE > height
+        if sweeps:
             add_postings(terms, factors, starts, index.rows, index.weights, sums)
 
-        for first in range(0, height if rarest < 0 else 1, STRIP):
-            if rarest >= 0:
-                listed = _candidates(index, terms, factors, needs, rarest, allowed, found)
+        for first in range(0, height if sweeps else 1, STRIP):
+            if not sweeps:
+                listed = _candidates(index, terms, factors, needs, rarest, trail.likely, allowed, found)
             else:
                 listed, size, rares = 0, min(STRIP, height - first), sums[first : first + STRIP]
                 add_levels(common[:count], steps, levels, first, bounds[:size])
                 for base in range(0, size, BLOCK):
                     hopeful = hopeful_rows(rares, bounds, base, bar, allowed[first:])
+                    hopeful &= trail.likely[(first + base) // BLOCK]
                     while hopeful:
                         j = base + trailing_zeros(hopeful)
                         hopeful &= hopeful - np.uint64(1)
