@@ -9,6 +9,7 @@ import pyarrow as pa
 import pytest
 
 import termspace as ts
+from termspace.files.dates import read_days
 
 COLUMNS = {
     "store": ["Norte", "Sur", None, "Norte"],
@@ -45,8 +46,7 @@ def found(index, where):
 
 
 def typed(columns):
-    frame = pd.DataFrame(columns).astype({"store": "category", "grade": "Int8", "price": "float32"})
-    return frame.assign(day=frame["day"].dt.tz_localize("UTC").dt.tz_convert("Asia/Tokyo"))
+    return pd.DataFrame(columns).astype({"store": "category", "grade": "Int8", "price": "float32"})
 
 
 @pytest.mark.parametrize("table", [dict, pd.DataFrame, pl.DataFrame, pa.table, typed])
@@ -55,6 +55,34 @@ def test_filters_take_values_sets_and_ranges(table):
     for one in (index, pickle.loads(pickle.dumps(index))):
         assert [found(one, where) for where, _ in FILTERS] == [expected for _, expected in FILTERS]
         assert one.metadata(2) == {name: values[2] for name, values in COLUMNS.items()}
+
+
+MADRID = pd.Series(pd.to_datetime(["2024-01-01 00:30", "2024-07-01 01:30", None])).dt.tz_localize(
+    "Europe/Madrid"
+)
+MIXED = [
+    datetime.fromisoformat("2024-01-01T00:30+01:00"),
+    datetime.fromisoformat("2024-07-01T01:30+02:00"),
+    None,
+]
+
+
+@pytest.mark.parametrize(
+    "times", [MADRID, pa.array(MADRID), pl.Series(MADRID), MIXED, pd.Series(MIXED, dtype=object)]
+)
+def test_a_zoned_time_has_its_local_day_as_in_explore_and_equals_the_same_moment_anywhere(times):
+    index = ts.Index().add(["tea"] * 3, metadata={"at": times, "n": [1, 2, 3]})
+    days = read_days("at", MIXED, required=True)
+    for one in (index, pickle.loads(pickle.dumps(index))):
+        assert [found(one, {"at": day}) for day in days] == [[0], [1], [2]]
+        assert (found(one, {"at": "2023"}), found(one, {"at": "2024-07"})) == ([], [1])
+        assert found(one, {"at": ["2023-12-31T23:30Z", datetime(2024, 6, 30, 23, 30, tzinfo=UTC)]}) == [0, 1]
+        assert found(one, {"at": slice("2024", "2024-06-30T18:30-05:00")}) == [0]
+        assert found(one, {"at": slice("2024-06-30T18:30-05:00", None)}) == [1]
+        assert one.metadata(1) == {"at": MIXED[1], "n": 2}
+        assert one.metadata(1)["at"].hour == 1
+    index.upsert(["tea"], [0], {"n": [7]}).upsert(["tea"], [1], {"at": [datetime(2025, 1, 1)]})
+    assert [index.metadata(id)["at"] for id in range(3)] == [MIXED[0], datetime(2025, 1, 1), None]
 
 
 def test_filters_equal_a_loop_after_any_changes():

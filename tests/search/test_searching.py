@@ -209,10 +209,36 @@ def test_a_file_of_format_1_needs_its_texts_for_a_phrase(tmp_path):
     assert found(ts.load(tmp_path / "index").add(["a long wait"]).remove([4]), '"long wait"') == [5, 0]
 
 
-def test_a_saved_index_keeps_its_ranking_and_its_positions(tmp_path):
-    index, queries = ts.Index("en").add(SHOP), ["the refund", '"long wait"', "refun*"]
+@pytest.mark.parametrize("options", [{"keep_texts": True}, {"positions": True}])
+def test_a_saved_index_keeps_its_ranking_and_its_positions(options, tmp_path):
+    index, queries = ts.Index("en", **options).add(SHOP), ["the refund", '"long wait"', "refun*"]
     index.save(tmp_path / "index")
     assert ts.load(tmp_path / "index").search(queries, syntax=True) == index.search(queries, syntax=True)
+
+
+@pytest.mark.parametrize("positions", [None, False])
+@pytest.mark.parametrize("model", ["en", ts.TfIdf(), ts.TfIdf().fit(SHOP)])
+def test_a_file_without_the_texts_is_the_same_whatever_the_order_of_their_words(model, positions, tmp_path):
+    texts = [*SHOP, "the Wi-Fi of my neighbour, the nurse, fails"]
+    for name, step in (("forwards", 1), ("backwards", -1)):
+        own = [" ".join(text.split()[::step]) for text in texts]
+        ts.Index(model, positions=positions).add(own).save(tmp_path / name)
+    assert (tmp_path / "forwards").read_bytes() == (tmp_path / "backwards").read_bytes()
+
+
+def test_a_file_without_the_texts_ranks_as_before_and_refuses_only_phrases(tmp_path):
+    texts = [*SHOP, "Wi-Fi refunds", "wifi, wi", "", "Refunds: Wi-Fi"]
+    queries = ["the refund", "refunds", "refun*", "wifi", "wi-fi", "wi", "+wi-fi -wait", "+the long"]
+    index = ts.Index("en").add(texts)
+    index.save(tmp_path / "index")
+    loaded = ts.load(tmp_path / "index")
+    for _ in range(2):
+        assert loaded.search(queries, syntax=True) == index.search(queries, syntax=True)
+        assert loaded.duplicates() == index.duplicates() != []
+        with pytest.raises(ValueError, match="positions=True"):
+            found(loaded, '"long wait"')
+        assert found(index, '"long wait"')
+        loaded.add(texts), index.add(texts)
 
 
 def test_tokens_give_positions_and_counts_do_not():

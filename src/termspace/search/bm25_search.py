@@ -148,7 +148,7 @@ def scored_segments(
     """The queries with the terms of their prefixes, and the segments. `words` are cut at the same rows."""
     prefixes: list[Int64s] = []
     if conditions and any(completions := conditions.completions(present)):
-        queries, prefixes = with_completions(queries, completions, has_words=words[0].in_order)
+        queries, prefixes = with_completions(queries, completions, has_words=words[0].is_written)
     columns = [segment.table.find(queries.terms) for segment in segments]
     is_current = len(segments) == 1 and segments[0].present.n_texts == len(present)
     now = segments[0].weighting(model) if is_current else _weighting(model, segments, columns)

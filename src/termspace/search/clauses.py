@@ -25,7 +25,9 @@ class Conditions:
         self, parsed: list[list[ParsedClause]], segments: Sequence[WordSegment], reader: QueryReader
     ) -> None:
         self._segments, self._has_words = segments, 1 in _sizes(reader.analyzer.words)
-        self.parsed = parsed if all(s.in_order for s in segments) else list(map(_without_positions, parsed))
+        if not all(segment.in_order for segment in segments):
+            parsed = [_without_positions(clauses, segments[0].is_written) for clauses in parsed]
+        self.parsed = parsed
         slots = (slot for clause in chain(*self.parsed) for phrase in clause.phrases for slot in phrase)
         patterns = list(dict.fromkeys(slot.pattern for slot in slots if slot.pattern))
         #: By segment, the words that fit each pattern.
@@ -151,7 +153,7 @@ def no_positions_error(wanted: str) -> OptionError:
     return OptionError(
         f"This index has no positions, so it cannot find {wanted}. It must be rebuilt from its texts, with ",
         Option("positions", True),
-        ", which is the default.",
+        ". Without that, a file has them only if it keeps the texts too.",
     )
 
 
@@ -164,14 +166,16 @@ def _sizes(span: tuple[int, int] | None) -> range:
     return range(span[0], span[1] + 1) if span else range(0)
 
 
-def _without_positions(clauses: list[ParsedClause]) -> list[ParsedClause]:
-    """Only single terms can be told, so a word that the analyzer removes asks for nothing."""
+def _without_positions(clauses: list[ParsedClause], has_words: bool) -> list[ParsedClause]:
+    """Only single words can be told; and if it has only terms, one that the analyzer removes asks for nothing."""
     kept = []
     for sign, phrases in clauses:
         if sign and len(phrases[0]) > 1:
             raise no_positions_error("a phrase")
         if phrases := [
-            p for p in phrases if not sign or (len(p) == 1 and (p[0].term or WILDCARD in p[0].pattern))
+            p
+            for p in phrases
+            if not sign or (len(p) == 1 and (has_words or p[0].term or WILDCARD in p[0].pattern))
         ]:
             kept.append(ParsedClause(sign, phrases))
     return kept

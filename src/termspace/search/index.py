@@ -49,8 +49,9 @@ class Index(Estimator[Contents]):
         copy is always the model of the texts that are in the index.
     keep_texts : bool
         Keep the texts too, for `text` and `snippet`. They are then in the saved file.
-    positions : bool
-        Keep each text's words in order, for phrases and to tell exact matches. They are then in the saved file.
+    positions : bool or None
+        Keep each text's words in order, for phrases and to tell exact matches. A text can be read from those, so
+        with None a saved file has their order only if it keeps the texts. True saves it always.
     ranking : {"natural", "plain"} or None
         "plain" is the model's own score. "natural" is BM25 in which a word that matches only in another form, and
         a query's function words, weigh less. None is "natural" if `model` is a language code or None.
@@ -81,7 +82,7 @@ class Index(Estimator[Contents]):
         model: Model[Any, Any] | Analyzer | str | None = None,
         *,
         keep_texts: bool = False,
-        positions: bool = True,
+        positions: bool | None = None,
         ranking: Literal["natural", "plain"] | None = None,
         n_jobs: int | None = None,
     ) -> None:
@@ -272,7 +273,9 @@ class Index(Estimator[Contents]):
                 raise TypeError(f"{reason} needs the texts, and {type(texts).__name__} do not hold them.")
             texts = Batches(read := list(batches(texts)))  # type: ignore[arg-type]
             kept = [TextSegment(*batch.to_bytes()) for batch in read]
-        with_words = check_flag("positions", self.positions) and start.takes(start.words)
+        with_words = (self.positions is None or check_flag("positions", self.positions)) and start.takes(
+            start.words
+        )
         segments, words = start.store.read(texts, kept, with_words=with_words)
         count = sum(map(len, segments))
         if columns is None or not columns.columns:
@@ -287,7 +290,7 @@ class Index(Estimator[Contents]):
         )
 
     def _searchable(self, clauses: AllClauses) -> Contents:
-        if clauses and self.positions:
+        if clauses and self.positions is not False:
             return self._view(lambda contents: contents.with_words().searchable())
         return self._view(Contents.searchable)
 
@@ -350,12 +353,11 @@ class Index(Estimator[Contents]):
             "store": store,
             "texts": vars(segments[0]) if segments else None,
         }
-        for name, part in (
-            ("words", contents.words if self.positions else None),
-            ("metadata", contents.metadata),
-        ):
-            if part and part.segments:
-                tree[name] = part.segments[0].to_tree()
+        if self.positions is not False and contents.words and contents.words.segments:
+            words = contents.words.segments[0]
+            tree["words"] = (words if keeps or self.positions else words.without_order()).to_tree()
+        if contents.metadata and contents.metadata.segments:
+            tree["metadata"] = contents.metadata.segments[0].to_tree()
         ranking = "natural" if contents.store.reader.is_natural else None
         params = self._saved_params() | {"model": model, "keep_texts": keeps, "ranking": ranking}
         return {"params": params, "state": tree, "frozen": False}
@@ -396,7 +398,8 @@ def _compared(contents: Contents) -> tuple[Input, Analyzer]:
         return contents.all_texts(), analyzer
     if isinstance(store, CountingStore) and not (is_default and contents.words):
         return store.counts.segments[0].counts, reader.analyzer
-    if contents.words is None:
+    needs_order = analyzer.words != (1, 1) or analyzer.chars
+    if contents.words is None or (needs_order and not contents.words.segments[0].in_order):
         raise OptionError(
             "This index holds only vectors, and duplicates are found by their words. Rebuild it from its texts with ",
             Option("positions", True),

@@ -1,12 +1,14 @@
 """Columns of values beside the texts, and the filters on them.
 
 A column is its distinct values in order, and the narrowest code for each row. So any range is a range of codes,
-and a filter reads a byte or two of each row.
+and a filter reads a byte or two of each row. Times are kept as the clock showed them, so that a day is the local one,
+as in `explore`. Those with a zone have a second, hidden column of their offsets from UTC, in seconds.
 """
 
 import datetime
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from decimal import Decimal
 from numbers import Integral, Real
 from typing import Any, NamedTuple, Self
@@ -24,6 +26,7 @@ _MOMENT = np.dtype("datetime64[us]")
 _PERIOD = re.compile(r"\d{4}(-\d\d){0,2}")
 #: Comparing with more ranges than this is slower than looking each code up.
 _MOST_RANGES = 12
+_OFFSETS = "\0offsets"
 
 
 class Column(NamedTuple):
@@ -32,8 +35,10 @@ class Column(NamedTuple):
     codes: Array
 
     @classmethod
-    def of(cls, name: str, given: Any) -> "Column":
+    def of(cls, name: str, given: Any) -> dict[str, "Column"]:
+        """The column under its name, and that of its offsets if it has any."""
         import pyarrow as pa
+        import pyarrow.compute as pc
 
         is_column = hasattr(given, "__array__") and getattr(given, "ndim", 1) == 1
         try:
@@ -42,7 +47,8 @@ class Column(NamedTuple):
             elif isinstance(given, pa.Array | pa.ChunkedArray):
                 array = given
             else:
-                array = pa.array(given if is_column else list(column_values(given, name)), from_pandas=True)
+                given = given if is_column else list(column_values(given, name))
+                array = pa.array(given, from_pandas=True)
         except (pa.ArrowException, OverflowError, UnicodeError) as error:
             raise TypeError(
                 f"The metadata {name!r} must be all strings, all numbers or all dates. {error}"
@@ -60,7 +66,13 @@ class Column(NamedTuple):
             raise TypeError(f"The metadata {name!r} holds {kind}. It must be strings, numbers or dates.")
         if kind == pa.float32():  # By its digits, or 4.1 would not be found.
             array = array.cast(pa.string())
-        return cls._encoded(array.cast(plain, safe=plain != pa.timestamp("us")))
+        array, offsets = array.cast(plain, safe=plain != pa.timestamp("us")), None
+        if pa.types.is_timestamp(kind):
+            offsets = _offsets(given, array, kind.tz)
+        if offsets is None:
+            return {name: cls._encoded(array)}
+        local = pc.add(array, offsets.fill_null(0).cast(pa.duration("s")))
+        return {name: cls._encoded(local), name + _OFFSETS: cls._encoded(offsets)}
 
     @classmethod
     def _encoded(cls, array: Any) -> "Column":
@@ -76,10 +88,8 @@ class Column(NamedTuple):
         used[codes := self.codes[rows]] = used[0] = True
         return Column(self.values[used[1:]], (np.cumsum(used) - 1).astype(codes.dtype)[codes])
 
-    def keep(self, name: str, wanted: Any, allowed: Flags) -> None:
-        """Clear the flag of each row that has none of the wanted values."""
-        is_one = isinstance(wanted, str | bytes | Mapping) or not np.iterable(wanted)
-        listed = [wanted] if is_one else column_values(wanted, f"values for {name!r}")
+    def keep(self, name: str, listed: list[Any], allowed: Flags) -> None:
+        """Clear the flag of each row that has none of the listed values."""
         ranges: list[tuple[int, int]] = []
         for start, stop in sorted(self._codes_of(name, one) for one in listed):
             if ranges and start <= ranges[-1][1]:
@@ -130,8 +140,7 @@ class Column(NamedTuple):
             try:
                 if isinstance(value, str) and not _PERIOD.fullmatch(value):
                     value = datetime.datetime.fromisoformat(value)
-                if isinstance(value, datetime.datetime) and value.tzinfo:
-                    value = value.astimezone(datetime.UTC).replace(tzinfo=None)
+                value = _on_clock(value, 0)
                 first = np.datetime64(value)
             except ValueError:
                 raise ValueError(
@@ -159,8 +168,8 @@ class MetadataSegment:
             raise TypeError(
                 f"The columns of metadata need distinct strings for names; got {list(names)!r:.80}."
             )
-        columns = {name: Column.of(name, table[name]) for name in names}
-        heights = {name: len(column.codes) for name, column in columns.items()}
+        columns = {key: column for name in names for key, column in Column.of(name, table[name]).items()}
+        heights = {name: len(columns[name].codes) for name in names}
         if len(set(heights.values())) > 1:
             raise ValueError(f"The columns of metadata differ in length: {heights}.")
         return cls(max(heights.values(), default=0), columns)
@@ -174,16 +183,32 @@ class MetadataSegment:
         return Column(np.empty(0, object), np.zeros(self.height, np.uint8))
 
     def __getitem__(self, row: int) -> dict[str, Any]:
-        return {
+        found = {
             name: values[codes[row] - 1 :].item(0)
             for name, (values, codes) in self.columns.items()
             if codes[row]
         }
+        for name in [name for name in found if name + _OFFSETS in found]:
+            zone = datetime.timezone(datetime.timedelta(seconds=found.pop(name + _OFFSETS)))
+            found[name] = found[name].replace(tzinfo=zone)
+        return found
+
+    def keep(self, name: str, listed: list[Any], allowed: Flags) -> None:
+        """As `Column.keep`. A wanted time that has a zone is set to the clock of each row."""
+        column, offsets = self.column(name), self.column(name + _OFFSETS)
+        if not len(offsets.values) or not any(map(_has_zone, listed)):
+            column.keep(name, listed, allowed)
+            return
+        passing = np.zeros_like(allowed)
+        for code, offset in enumerate([0, *offsets.values.tolist()]):
+            column.keep(name, [_on_clock(one, offset) for one in listed], own := offsets.codes == code)
+            passing |= own
+        allowed &= passing
 
     @classmethod
     def joined(cls, segments: Sequence[Self]) -> Self:
         columns = {}
-        for name in column_names(segments):
+        for name in dict.fromkeys(name for segment in segments for name in segment.columns):
             parts = [segment.column(name) for segment in segments]
             filled = [part.values for part in parts if len(part.values)] or [parts[0].values]
             values, places = np.unique(np.concatenate(filled), return_inverse=True)
@@ -233,7 +258,8 @@ Metadata = Segments[MetadataSegment]
 
 
 def column_names(segments: Iterable[MetadataSegment]) -> list[str]:
-    return list(dict.fromkeys(name for segment in segments for name in segment.columns))
+    names = dict.fromkeys(name for segment in segments for name in segment.columns)
+    return [name for name in names if not name.endswith(_OFFSETS)]
 
 
 def with_rows(
@@ -250,7 +276,9 @@ def with_rows(
                 f"The metadata {name!r} holds {kinds[1]}, and these are {kinds[0]}. Convert them."
             )
     if replaced is not None and not new.columns.keys() >= set(column_names(old.segments)):
-        new = MetadataSegment(len(new), _at(old, replaced).columns | new.columns)
+        earlier_columns = _at(old, replaced).columns.items()
+        kept = {name: own for name, own in earlier_columns if name.removesuffix(_OFFSETS) not in new.columns}
+        new = MetadataSegment(len(new), kept | new.columns)
     return old.plus(new).tidied()
 
 
@@ -263,9 +291,40 @@ def keep_matching(metadata: Metadata | None, where: Mapping[str, Any], allowed: 
         if name not in (names := column_names(segments)):
             known = f"Its columns are: {', '.join(names)}." if names else "Give it to add(metadata=...)."
             raise ValueError(f"This index has no metadata {name!r}. {known}")
-        wanted, first = list(wanted) if hasattr(wanted, "__next__") else wanted, 0
+        is_one = isinstance(wanted, str | bytes | Mapping) or not np.iterable(wanted)
+        listed, first = [wanted] if is_one else list(column_values(wanted, f"values for {name!r}")), 0
         for segment in segments:
-            segment.column(name).keep(name, wanted, allowed[first : (first := first + len(segment))])
+            segment.keep(name, listed, allowed[first : (first := first + len(segment))])
+
+
+def _offsets(given: Any, moments: Any, zone: str | None) -> Any:
+    """The seconds by which each time's clock is ahead of UTC, or None if none has a zone. `moments` are in UTC."""
+    import pyarrow as pa
+
+    if isinstance(given, list) or getattr(given, "dtype", None) == np.dtype(object):  # Each may have its own.
+        ahead = [
+            None if is_missing(one) else getattr(one, "tzinfo", None) and one.utcoffset() for one in given
+        ]
+        offsets = pa.array(ahead, pa.duration("s"))
+    elif zone is None:
+        return None
+    else:
+        local = moments.cast(pa.timestamp("us", zone)).to_pandas().dt.tz_localize(None)
+        offsets = pa.array(local - moments.to_pandas(), from_pandas=True).cast(pa.duration("s"))
+    return offsets.cast(pa.int64()) if offsets.null_count < len(offsets) else None
+
+
+def _on_clock(value: Any, offset: int) -> Any:
+    """A time with a zone, or a range of them, as a clock so many seconds ahead of UTC shows it. All else stays."""
+    if isinstance(value, slice):
+        return slice(_on_clock(value.start, offset), _on_clock(value.stop, offset), value.step)
+    moment = value
+    if isinstance(value, str):
+        with suppress(ValueError):
+            moment = datetime.datetime.fromisoformat(value)
+    if not (isinstance(moment, datetime.datetime) and moment.tzinfo):
+        return value
+    return moment.astimezone(datetime.timezone(datetime.timedelta(seconds=offset))).replace(tzinfo=None)
 
 
 def _at(metadata: Metadata, rows: Int64s) -> MetadataSegment:
@@ -280,3 +339,8 @@ def _at(metadata: Metadata, rows: Int64s) -> MetadataSegment:
 
 def _is_absent(value: Any) -> bool:
     return not isinstance(value, str | int | slice) and is_missing(value)
+
+
+def _has_zone(value: Any) -> bool:
+    ends = (value.start, value.stop) if isinstance(value, slice) else (value,)
+    return any(_on_clock(end, 0) is not end for end in ends)

@@ -189,7 +189,9 @@ class CountingStore(Store):
         counts, model = self.counts.segments[0].counts, self.model if self.vectors.segments else None
         in_model = model is not None and model.vocabulary_.totals is counts.totals
         terms = None if in_model else Vocabulary(counts.analyzer, counts.totals).to_state()
-        tree = super().to_tree(with_texts)[1] | {"model": model, "terms": terms, "counts": counts.matrix}
+        # A row's terms are in the order in which they came, from which its text could be read.
+        matrix = counts.matrix if with_texts else counts.matrix.sorted_indices()
+        tree = super().to_tree(with_texts)[1] | {"model": model, "terms": terms, "counts": matrix}
         return self.model.with_state(None), tree
 
     def restored(self, tree: dict[str, Any], height: int, texts: TextSegment | None) -> Self:

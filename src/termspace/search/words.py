@@ -11,6 +11,7 @@ from termspace.engine.linalg.products import read_only
 from termspace.engine.scan.matches import MARKS
 from termspace.engine.scan.rows import ALSO, GAP, Rows, renumber, without
 from termspace.engine.search.signatures import signatures_of
+from termspace.engine.sparse.row_order import sorted_rows
 from termspace.engine.strings import Strings, offsets_of
 from termspace.engine.strings.ordering import union
 from termspace.engine.strings.table import StringTable
@@ -26,8 +27,10 @@ _SAMPLE_SIZE = 1 << 21
 class WordSegment:
     """Rows of ids into `words`, with the marks of `Tokens`. Word i has the term `terms[i]`, or else ""."""
 
-    def __init__(self, words: Strings, terms: Strings, rows: Rows, *, in_order: bool = True) -> None:
-        self.words, self.terms, self.in_order = words, terms, in_order
+    def __init__(
+        self, words: Strings, terms: Strings, rows: Rows, *, in_order: bool = True, is_written: bool = True
+    ) -> None:
+        self.words, self.terms, self.in_order, self.is_written = words, terms, in_order, is_written
         self.rows = Rows(read_only(rows.offsets, np.int64), read_only(rows.ids, np.int32))
         self._idle: list[Ids] = []
         self._folded: Strings | None = None
@@ -36,7 +39,7 @@ class WordSegment:
     @classmethod
     def of_terms(cls, terms: Strings, matrix: csr_array) -> Self:
         """What stands in for the words where there are no positions."""
-        return cls(terms, terms, Rows(matrix.indptr, matrix.indices), in_order=False)
+        return cls(terms, terms, Rows(matrix.indptr, matrix.indices), in_order=False, is_written=False)
 
     @classmethod
     def of_tokens(cls, tokens: Tokens, analyzer: Analyzer, lexicon: Lexicon) -> Self:
@@ -87,7 +90,7 @@ class WordSegment:
     def fitting(self, patterns: list[str], folding: Analyzer) -> list[Ids]:
         """The words that fit each wildcard or written word, once `folding` has evened out their spelling."""
         if self._folded is None:
-            self._folded = each_word(self.words, folding) if self.in_order else self.words
+            self._folded = each_word(self.words, folding) if self.is_written else self.words
         lookup = SlotLookup({pattern: number for number, pattern in enumerate(patterns)})
         pairs = [(np.zeros(0, np.int64), np.zeros(0, np.int32)), *lookup(self._folded)]
         words, numbers = (np.concatenate(column) for column in zip(*pairs, strict=True))
@@ -120,17 +123,29 @@ class WordSegment:
         start = 0
         for segment, numbers in zip(segments, places, strict=True):
             renumber(Rows(offsets, ids[start : (start := start + len(segment.rows.ids))]), numbers)
-        return cls(words, terms, Rows(offsets, ids))
+        return cls(words, terms, Rows(offsets, ids), in_order=all(s.in_order for s in segments))
 
     def only(self, kept: Flags) -> Self:
         sizes = np.diff(self.rows.offsets)
         rows = Rows(offsets_of(sizes[kept]), self.rows.ids[kept.repeat(sizes)])
         used = self._count(rows.ids) > 0
         renumber(rows, np.cumsum(used, dtype=np.int32) - 1)
-        return type(self)(self.words[used].compact(), self.terms[used].compact(), rows)
+        return type(self)(
+            self.words[used].compact(), self.terms[used].compact(), rows, in_order=self.in_order
+        )
+
+    def without_order(self) -> Self:
+        """Each row's distinct words alphabetically, and then its readings: enough to rank by, but not to read."""
+        offsets, ids, size = self.rows.offsets.copy(), self.rows.ids.copy(), len(self.words)
+        ids[1:][(ids[:-1] == ALSO) & (ids[1:] >= 0)] += size
+        rows = sorted_rows(offsets, ids, np.ones(len(ids), np.int32), 2 * size)
+        readings = np.flatnonzero(rows.ids >= size)
+        rows.ids[readings] -= size
+        marked = Rows(rows.offsets + readings.searchsorted(rows.offsets), np.insert(rows.ids, readings, ALSO))
+        return type(self)(self.words, self.terms, marked, in_order=False)
 
     def to_tree(self) -> dict[str, Any]:
-        return {"words": self.words, "terms": self.terms} | self.rows._asdict()
+        return {"words": self.words, "terms": self.terms, "in_order": self.in_order} | self.rows._asdict()
 
     @classmethod
     def from_tree(cls, tree: dict[str, Any], height: int) -> Self:
@@ -144,7 +159,7 @@ class WordSegment:
             and -MARKS <= ids.min(initial=-1) <= ids.max(initial=-1) < len(words)
         ):
             raise ValueError("its positions do not fit its ids and words")
-        return cls(words, terms, Rows(offsets, ids))
+        return cls(words, terms, Rows(offsets, ids), in_order=bool(tree.get("in_order", True)))
 
     @cached_property
     def _occurrences(self) -> Int64s:
