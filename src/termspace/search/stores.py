@@ -181,7 +181,10 @@ class CountingStore(Store):
         return replace(self, counts=self.counts.compacted(kept))
 
     def learned(self) -> Self:
-        return self._fitted_on(next((s.counts for s in self.counts.segments if len(s.counts.totals)), None))
+        for counts in (segment.counts for segment in self.counts.segments if len(segment.counts.totals)):
+            # Sorted as in a file, so that sums round the same once it is saved and loaded.
+            return self._fitted_on(Counts(counts.analyzer, counts.totals, counts.matrix.sorted_indices()))
+        return self._fitted_on(None)
 
     def to_tree(self, with_texts: bool) -> tuple[Model[Any, Any], dict[str, Any]]:
         if not self.counts.segments:
