@@ -18,8 +18,9 @@ COMMANDS = {
 }
 #: Stands still once the new output is written, and before it takes the old one's place.
 PAUSE_AT_SYNC = """
-import os, time
-os.fsync = lambda _: (print("paused", flush=True), time.sleep(60))
+import os, threading, time
+is_main = lambda: threading.current_thread() is threading.main_thread()
+os.fsync = lambda _: is_main() and (print("paused", flush=True), time.sleep(60))
 """
 
 

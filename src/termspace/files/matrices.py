@@ -5,10 +5,11 @@ from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
+from zipfile import ZipFile
 
 import numpy as np
 import pyarrow as pa
-from scipy.sparse import issparse, save_npz
+from scipy.sparse import issparse
 
 from termspace.engine.runtime.threads import repeating
 from termspace.engine.sparse.vectors import stacked
@@ -21,6 +22,7 @@ PARTS = "matrix.parquet"
 MATRIX_NAMES = ("matrix.npz", "matrix.npy", "matrix.mtx", PARTS)
 ROW_GROUPS_IN_A_PART = 8
 SYNC_SECONDS = 0.01
+PIECE_BYTES = 1 << 20
 
 
 @contextmanager
@@ -48,9 +50,22 @@ def write_matrix(folder: Path, blocks: Sequence[Any], *, market: bool) -> None:
         with (folder / "matrix.mtx").open("wb") as file:  # Given a path, mmwrite does not notice a full disk.
             mmwrite(file, matrix, symmetry="general")
     elif issparse(matrix):
-        save_npz(folder / "matrix.npz", matrix, compressed=False)  # compressing takes longer than counting
+        write_npz(folder / "matrix.npz", matrix.tocsr())
     else:
         np.save(folder / "matrix.npy", matrix)
+
+
+def write_npz(path: Path, matrix: Any) -> None:
+    """What `scipy.sparse.load_npz` reads. `save_npz` would copy each array on the way."""
+    members = {name: getattr(matrix, name) for name in ("indices", "indptr", "data", "shape")}
+    with ZipFile(path, "w") as archive:
+        for name, value in (members | {"format": b"csr", "_is_array": True}).items():
+            array = np.asarray(value, order="C")
+            content = array.reshape(-1).view(np.uint8).data
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
+                np.lib.format.write_array_header_1_0(file, np.lib.format.header_data_from_array_1_0(array))
+                for start in range(0, len(content), PIECE_BYTES):  # The checksum leaves a piece in the cache.
+                    file.write(content[start : start + PIECE_BYTES])
 
 
 def write_parts(

@@ -16,7 +16,7 @@ from termspace.storage.atomic import PathLike, check_writable, replacing
 #: A name and the values of each column.
 Columns = dict[str, list[Any]]
 
-LINE_BREAK = re.compile("[\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
+LINE_BREAKS = "\n\v\f\r\x1c\x1d\x1e\x85\u2028\u2029"
 WRITERS = {
     ".csv": write_delimited,
     ".tsv": write_delimited,
@@ -60,8 +60,8 @@ def check_output(
 def write_lines(path: Path, values: Iterable[Any]) -> None:
     """One value a line. A line break inside one becomes a space, so that line n is always value n."""
     lines = ["" if value is None else str(value) for value in values]
-    if LINE_BREAK.search("".join(lines)):
-        lines = [LINE_BREAK.sub(" ", line) for line in lines]
+    if any(map("".join(lines).__contains__, LINE_BREAKS)):
+        lines = [re.sub(f"[{LINE_BREAKS}]", " ", line) for line in lines]
     path.write_bytes("\n".join([*lines, ""]).encode(errors="backslashreplace"))
 
 
