@@ -8,7 +8,7 @@ PIECES = [
     *"\u0301\u0323\u0327\u0307\u0345\xad\u200c\u200d\ufe0f\u20e3\u2029\ud800\udfff",
     *"我猫がかー\u3099ｶﾞก\u0e49\u0e33\u0e38ក\u17d2कि\u094d\u093cகா\u0bc6한\u1112\u1161\u11abب\u064eﻻﷺ\ufe70",
     *"😀❤👩🔬🏽🇪🇸™ℹ\U000e0067ＷﬁǄ𝐀𝚺",
-    *["http://", "HTTPS://", "www.", "a.com", "x@y.es", "3.14", "\n\n", " ", " ", "palabra"],
+    *["http://", "HTTPS://", "www.", "a.com", "t.co/", "x@y.es", "3.14", "\n\n", " ", " ", "palabra"],
     *[
         "wi-fi",
         "c++",

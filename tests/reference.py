@@ -15,11 +15,12 @@ NAME = rf"\d*(?:[{LETTER}_]{PART}*|{UNSPACED}[{UNSPACED}{PART}]*)"
 PICTURE = r"[\p{ExtPict}--[©®™]]\p{Emoji_Modifier}?[\U000e0020-\U000e007f]*"
 IN_URL = rf"[{PART}/=\-'.,@#*:+%!?;$&~]"
 URL_GROUP = rf"\({IN_URL}*\)|[/=]{UNSPACED}[{UNSPACED}{MARK}]*"
+URL_REST = rf"(?:{URL_GROUP}|{IN_URL})*(?:{URL_GROUP}|[{PART}/=\-])"
 PATTERNS = {
     "emoji": rf"{PICTURE}(?:\u200d{PICTURE})*|\p{{RI}}{{1,2}}|[\d#*]\u20e3|\p{{Emoji_Modifier}}",
     "numbers": r"\d+(?:[.,]\d+)*",
     "word": rf"(?:{PART}|(?<=\d)[.,]\d|(?<={LETTER}{MARK}*)['\u200c\u200d\u05f3\u05f4]{LETTER})+",
-    "urls": rf"(?i:(?:https?|ftp)://|www\.)(?:{URL_GROUP}|{IN_URL})*(?:{URL_GROUP}|[{PART}/=\-])",
+    "urls": rf"(?i:(?:https?|ftp)://|www\.){URL_REST}",
     "email": rf"{PART}[{PART}.+%\-]*@(?:[{LETTER}{MARK}\d\-]+\.)+{LETTER}[{LETTER}{MARK}]+",
     "mentions": "@" + NAME,
     "hashtag": "#" + NAME,
@@ -56,6 +57,7 @@ COMPOUNDS = {
     "emoji apart": rf"(?:{FACE}(?:[dD]+|[pPoOvV/|*(])|=[()]|</?3){APART}",
     "emoji cat": rf":3{APART}",
     "word": WORD,
+    "urls without a scheme": rf"(?:[a-zA-Z\d-]+\.)+(?i:com|org|edu|gov|ly|gl|be|me|co|fm|ru)/{URL_REST}",
 }
 WORDS = ("word", "numbers", "acronym")
 NOT_AFTER = {

@@ -97,7 +97,12 @@ _url_end = _word_part | _any(*"/=-")
 _url_part = _url_end | _any(*"'.,@#*:+%;&", "ascii end", "ascii symbol")
 _url_group = _any("(") + many(_url_part) + _any(")") | _any(*"/=") + _unspaced_run
 _url_start = (_text("http") + maybe(_any("s")) | _text("ftp")) + _text("://") | _text("www.")
-_url = _url_start + many(_url_part | _url_group) + (_url_end | _url_group)
+_url_rest = many(_url_part | _url_group) + (_url_end | _url_group)
+# Without a scheme, only a usual ending and a slash tell an address from "node.js/react" or "asp.net/mvc".
+_usual_ending = reduce(
+    or_, map(_text, ["com", "org", "edu", "gov", "ly", "gl", "be", "me", "co", "fm", "ru"])
+)
+_bare_host = some(some(_any(*ascii_lowercase, "-") | _digit) + _any(".")) + _usual_ending + _any("/")
 _label = some(_letter | _mark | _digit | _any("-"))
 _mailbox = _word_part + many(_word_part | _any(*".+%-"))
 _email = _mailbox + _any("@") + some(_label + _any(".")) + _letter + some(_letter | _mark)
@@ -206,7 +211,7 @@ def lexer(
         Rule(_number, Kind.NUMBER),
         *(_compounds(word, endings, elides) + _emoticons() if compounds else []),
         Rule(word, Kind.WORD),
-        Rule(_url | _email, Kind.URL),
+        Rule((_url_start | _bare_host if compounds else _url_start) + _url_rest | _email, Kind.URL),
         Rule(_any("@") + _name, Kind.MENTION, not_after=_WORDS),
         Rule(_any("#") + (_name if unspaced_tags else _spaced_name), Kind.HASHTAG),
     ]
