@@ -298,8 +298,9 @@ class Classifier(Estimator[Learned]):
             raise TypeError(f"Each fold finds its terms anew. Give texts, not {type(texts).__name__}.")
         sets, analyzer = LabelSets.read(labels, texts), self._as_analyzer("lang", self.lang)
         weights, progress = sets.weights(sample_weight), progress or report_progress
+        is_ours = not (self.models or analyzer.tokenizer or callable(analyzer.reduce))
         return CrossValidation(
-            sets, weights, self._train, analyzer, folds, self._seed(), self.n_jobs, progress
+            sets, weights, self._train, analyzer, folds, self._seed(), self.n_jobs, progress, is_ours
         )
 
     def _checked_models(self) -> Sequence[Model[Any, Any]]:

@@ -11,6 +11,7 @@ from termspace.classify.calibration import sigmoid
 from termspace.classify.folds import deal_folds
 from termspace.classify.learned import Block, Learned
 from termspace.classify.training import check_classes, has_contrast, selected
+from termspace.engine.runtime.threads import background
 from termspace.engine.sparse.fingerprints import first_with_same_columns
 from termspace.models.classes.labels import LabelSets, as_array, as_lists, positions
 from termspace.support.arrays import Array, Doubles, Int64s
@@ -22,6 +23,7 @@ from termspace.text.inputs import Texts
 _SUSPECT = 0.5
 #: Texts × classes are held for so many texts at a time.
 _TEXTS_AT_A_TIME = 2_000
+_MOST_CHARACTERS_IN_PAIRS = 12_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +37,8 @@ class CrossValidation:
     seed: int
     n_jobs: int | None
     progress: Callable[[str], object]
+    #: Whether `train` may run on another thread: a user's own function or model need not be safe there.
+    shares_threads: bool
 
     def predictions(self, texts: Texts) -> Array:
         """Each labelled text's prediction, and None for the others."""
@@ -77,12 +81,22 @@ class CrossValidation:
             raise ValueError(
                 "All the texts have the same terms, so none can be held out. Give other texts too."
             )
-        for fold in range(dealt.max() + 1):
-            self.progress(f"Fold {fold + 1} of {dealt.max() + 1}")
+        n_folds = int(dealt.max()) + 1
+
+        def learn(fold: int) -> Learned | None:
             rest = (dealt != fold) & (self.weights > 0)
             known = self.labels[rest]
-            state = self.train(column[rest], known, self.weights[rest]) if has_contrast(known) else None
-            yield np.flatnonzero((dealt == fold) & counted.labelled), state
+            return self.train(column[rest], known, self.weights[rest]) if has_contrast(known) else None
+
+        # One fit leaves cores idle, so two run at a time if they are small enough for the memory not to matter.
+        in_pairs = self.shares_threads and sum(map(len, column)) <= _MOST_CHARACTERS_IN_PAIRS
+        with background(self.n_jobs if in_pairs else 1) as start:
+            for fold in range(n_folds):
+                self.progress(f"Fold {fold + 1} of {n_folds}")
+                if fold % 2 == 0:
+                    following = start(partial(learn, fold + 1)) if fold + 1 < n_folds else None
+                state = following() if fold % 2 and following else learn(fold)
+                yield np.flatnonzero((dealt == fold) & counted.labelled), state
 
     def _predicted(self, state: Learned | None, texts: Array, rows: Int64s) -> Array:
         if state:

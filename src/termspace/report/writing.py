@@ -184,8 +184,8 @@ def write_report(
         split = split_whole(source, analyzer, terms, n_jobs) if include_texts else None
         return questions, words, phrases, comparison, terms, split
 
-    # The topics take longest, and all else is found meanwhile. A user's tokenizer need not be safe on threads.
-    with background(1 if options.get("tokenizer") else n_jobs) as start:
+    # The topics take longest, and all else is found meanwhile. A user's own function need not be safe on threads.
+    with background(1 if any(map(callable, options.values())) else n_jobs) as start:
         found_map = start(partial(findings.map_texts, source, lang, random_state, n_jobs))
         found_repeats = start(partial(findings.find_repeats, source, lang, n_jobs))
         announce("Counting terms")

@@ -14,6 +14,7 @@ from scipy.sparse import csr_array
 
 from termspace.engine.linalg.products import csr_arrays
 from termspace.engine.runtime.compiler import lean_kernel
+from termspace.engine.runtime.intrinsics import prefetch
 from termspace.engine.runtime.simd import LANES, add_lanes, aligned_zeros, sum_lanes
 from termspace.support.arrays import Array, Floats, Ids, Int64s, Offsets
 
@@ -138,7 +139,12 @@ def _descend(
     sums: Floats, steps: Floats, errors: Array, slack: Floats,
 ) -> None:  # fmt: skip
     """Give each row's dual variables their best values in turn. `slack` gets its least gradient."""
-    for row in rows:
+    for place, row in enumerate(rows):
+        coming = rows[min(place + 1, len(rows) - 1)]  # The order is random, so the processor cannot guess it.
+        for at in range(indptr[coming], indptr[coming + 1], LANES):
+            prefetch(indices, at)
+            prefetch(values, at)
+        prefetch(indptr, rows[min(place + 2, len(rows) - 1)])
         terms, entries = indices[indptr[row] : indptr[row + 1]], values[indptr[row] : indptr[row + 1]]
         sum_lanes(terms, entries, table, sums)
         moved, least = False, np.inf
