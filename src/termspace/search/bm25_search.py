@@ -25,7 +25,7 @@ from termspace.search.words import WordSegment
 from termspace.support.arrays import Doubles, Flags, Ids, Int64s, Keys
 
 #: Scoring so many rows takes less time than making their postings.
-_FEW_ROWS = 256
+_FEW_ROWS = 64
 #: The rows beyond k that are scored at first. Too few, and a second search is often needed.
 _SPARE_ROWS = 22
 #: Ties must not fill the memory.

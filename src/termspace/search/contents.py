@@ -48,7 +48,9 @@ class Contents:
         if not isinstance(store, BM25Store) or len(store.counts.segments) != 1 or self.ids.n_removed:
             return None
         return (
-            None if store.reader.analyzer.recipe else OneQuery(store, self.words and self.words.segments[0])
+            None
+            if store.reader.analyzer.recipe
+            else OneQuery(store, self.words.segments[0] if self.words else None)
         )
 
     def takes(self, part: Segments[Any] | None) -> bool:

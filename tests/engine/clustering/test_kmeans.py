@@ -37,3 +37,16 @@ def test_each_merge_loses_the_least_cosine():
 
 def test_a_tree_has_no_more_leaves_than_there_are_directions():
     assert len(MergeTree.of(ROWS[:3].repeat(20, axis=0), 30, np.random.default_rng(0), 1).sums) == 3
+
+
+def test_the_short_cuts_for_many_rows_reach_as_good_a_partition(monkeypatch):
+    rng = np.random.default_rng(0)
+    vectors = rng.normal(size=(12, 20))[rng.integers(12, size=3001)] + rng.normal(size=(3001, 20))
+    vectors = (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype(np.float32)
+    totals = []
+    for rough_rows in (10_000, 1000):
+        monkeypatch.setattr("termspace.engine.clustering.kmeans._ROUGH_ROWS", rough_rows)
+        labels, sums, _ = kmeans(vectors, MergeTree.of(vectors, 70, rng, 1).cut(12), 20, 1)
+        np.testing.assert_allclose(sums, [vectors[labels == k].sum(axis=0) for k in range(12)], atol=1e-3)
+        totals.append(np.linalg.norm(sums, axis=1).sum())
+    assert totals[1] == pytest.approx(totals[0], rel=1e-3)

@@ -24,6 +24,7 @@ _ROUGH_ROWS = 12_000
 _FEW_CENTRES = 64
 #: k-means stops when a pass moves less than this share of the rows.
 _SETTLED = 0.005
+_BORDER_SHARE, _BORDER_PASSES = 0.1, 3
 
 
 class Partition(NamedTuple):
@@ -63,14 +64,30 @@ class MergeTree(NamedTuple):
 
 def kmeans(vectors: Floats, sums: Floats, most_passes: int, n_jobs: int | None) -> Partition:
     """Move unit rows to the nearest direction among `sums`, and sum them anew. Empty clusters are dropped."""
-    labels = np.full(len(vectors), -1)
-    for _ in range(most_passes):
+    labels, has_many = np.full(len(vectors), -1), len(vectors) > 2 * _ROUGH_ROWS
+    for done in range(1, most_passes + 1):
         before, (labels, silhouettes) = labels, nearest(vectors, unit_rows(sums), n_jobs)
         labels = (np.cumsum(np.bincount(labels) > 0) - 1)[labels]
         sums = group_sums(vectors, labels)
         if np.mean(labels != before) < _SETTLED:
             break
+        if has_many and done < most_passes:
+            _settle_borders(vectors, silhouettes, labels, sums, n_jobs)
     return Partition(labels, sums, float(silhouettes.mean()))
+
+
+def _settle_borders(
+    vectors: Floats, silhouettes: Floats, labels: Int64s, sums: Floats, n_jobs: int | None
+) -> None:
+    """Some passes, in place, over the rows that are nearest to a border. Nearly all moves are theirs."""
+    rows = np.flatnonzero(silhouettes < np.quantile(silhouettes, _BORDER_SHARE))
+    border = vectors[rows]
+    for _ in range(_BORDER_PASSES):
+        found = nearest(border, unit_rows(sums), n_jobs)[0]
+        moved = np.flatnonzero(found != labels[rows])
+        _add_rows(border[moved], found[moved], sums)
+        _add_rows(-border[moved], labels[rows[moved]], sums)
+        labels[rows] = found
 
 
 def nearest(vectors: Floats, centres: Floats, n_jobs: int | None) -> tuple[Int64s, Floats]:

@@ -36,7 +36,7 @@ def _ratios(
         for at in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
             term = np.uint32(indices[at])
             ratios[at] = 1 + max(sums[label, term] - values[at], 0) * per_text[label] * per_usual[term]
-    for column in range(len(bonuses)):
-        for label in range(len(sums)):
+    for label in range(len(sums)):
+        for column in range(len(bonuses)):
             if sums[label, column]:
                 bonuses[column, label] = np.log1p(sums[label, column] * per_text[label] * per_usual[column])
