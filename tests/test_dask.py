@@ -1,4 +1,5 @@
 import os
+import re
 import signal
 from functools import partial
 from uuid import uuid4
@@ -166,6 +167,7 @@ IN_ROUNDS = [
     ts.DenseBagOfWords,
     partial(ts.LDA, n_topics=4),
     partial(ts.Word2Vec, ANALYZER, n_components=16),
+    partial(ts.Doc2Vec, n_components=16),
 ]
 
 
@@ -176,6 +178,22 @@ def test_rounds_give_one_machines_vectors(client, kind):
     model, alone = ts.dask.fit(kind(), texts), kind().fit(rows)
     assert model.terms_ == alone.terms_
     np.testing.assert_allclose(model.transform(TEXTS), alone.transform(TEXTS), atol=2e-4)
+
+
+@pytest.fixture
+def small_turns(monkeypatch):
+    """Makes Word2Vec share its training out, as for a large corpus."""
+    for name, size in {"_STEP": 1000, "_TURN_PER_WORD": 1, "_WINDOW_BLOCK": 64}.items():
+        monkeypatch.setattr(f"termspace.engine.embeddings.learning.{name}", size)
+
+
+@pytest.mark.parametrize("epochs", [2, 8])
+def test_the_workers_train_word_vectors_to_one_machines_bits(
+    client, small_turns, tmp_path, monkeypatch, epochs
+):
+    alone = ts.Word2Vec(epochs=epochs).fit(TEXTS)
+    monkeypatch.delattr("termspace.engine.embeddings.learning.Trainer")  # In this process alone.
+    assert_same_file(ts.dask.fit(ts.Word2Vec(epochs=epochs), bags()[0]), alone, tmp_path)
 
 
 def test_a_corpus_that_is_sent_is_kept_here_between_rounds(client, tmp_path, monkeypatch, small_batches):
@@ -255,16 +273,18 @@ def test_a_worker_killed_half_way_changes_nothing(own_client, tmp_path):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="sends a POSIX signal")
-@pytest.mark.parametrize("kind", [ts.DenseBagOfWords, partial(ts.LDA, n_topics=4, max_iter=140, tol=0)])
+@pytest.mark.parametrize(
+    "kind", [ts.DenseBagOfWords, partial(ts.LDA, n_topics=4, max_iter=140, tol=0), ts.Word2Vec]
+)
 def test_a_worker_killed_between_rounds_changes_nothing(
-    own_client, small_pieces, tmp_path, monkeypatch, kind
+    own_client, small_pieces, small_turns, tmp_path, monkeypatch, kind
 ):
     monkeypatch.setattr("termspace.models.topics.refining.SAMPLE_TOKENS", 2000)
     corpus, killed = ts.read(saved(tmp_path / "a.csv"), "text"), []
     undisturbed = ts.dask.fit(kind(), corpus)
 
     def kill_a_holder_of_parts(message):
-        if not killed and ("keywords" in message or "refining" in message):
+        if not killed and re.search(r"keywords|refining|vectors: 5\d%", message):
             held = own_client.has_what()
             holder = max(held, key=lambda worker: len(held[worker]))
             assert held[holder]

@@ -22,6 +22,11 @@ def test_kept_parts_come_back_whole_and_a_change_does_not_reach_them():
             back[0][:] = -1
 
 
+def test_each_new_part_has_something_of_every_old_one():
+    regrouped = ts.Parts(["ab", "cd", "ef"]).regroup(lambda part, place: part[place], [1, 0])
+    assert list(regrouped.collect("".join)) == ["bdf", "ace"]
+
+
 def test_a_full_disk_says_how_to_choose_another(monkeypatch):
     class Full(io.BytesIO):
         def write(self, data):

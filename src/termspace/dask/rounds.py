@@ -5,6 +5,7 @@ Nothing is scattered: all that a task needs is in a graph, so Dask can make agai
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import islice
 from operator import add
 from typing import Any
@@ -80,6 +81,10 @@ class DaskParts(SentParts[Part]):
         others = values._nodes() if isinstance(values, DaskParts) else map(node, values)
         return DaskParts(list(zip(self._parts, others, strict=True)), self.n_jobs)
 
+    def regroup(self, work: Callable[[Part, Any], Result], values: Iterable[Any]) -> Parts[list[Result]]:
+        groups = (self.lazily(partial(_with_second, work, value)) for value in values)
+        return DaskParts([dask.delayed(_listed)(*group) for group in groups], self.n_jobs)
+
     def heights(self) -> list[int]:
         """The number of texts in each part."""
         return self.total(lambda part: [len(part)])  # type: ignore[arg-type]
@@ -105,6 +110,14 @@ def _large_graphs() -> Any:
 
 def _apply(work: Held, part: Any) -> Held:
     return Held(work.value(_opened(part)))
+
+
+def _with_second(work: Callable[[Any, Any], Any], second: Any, first: Any) -> Any:
+    return work(first, second)
+
+
+def _listed(*results: Held) -> Held:
+    return Held([result.value for result in results])
 
 
 def _opened(part: Any) -> Any:

@@ -74,6 +74,12 @@ class Parts(Generic[Part]):
         others = values._parts if isinstance(values, Parts) else list(values)
         return type(self)(_Pairs(self._parts, others), self.n_jobs)  # type: ignore[return-value]
 
+    def regroup(
+        self, work: Callable[[Part, Value], Result], values: Iterable[Value]
+    ) -> "Parts[list[Result]]":
+        """A new part for each value: the list of `work(part, value)` of every part. They serve for one round."""
+        return Parts(([work(part, value) for part in self._parts] for value in values), self.n_jobs)
+
 
 class _Pairs:
     def __init__(self, left: Any, right: Any) -> None:
@@ -116,7 +122,7 @@ class _OnDisk:
         except OSError as error:
             raise OSError(
                 error.errno,
-                f"Cannot keep the counted texts in a temporary file: {error.strerror}. TMPDIR sets its folder.",
+                f"Cannot keep parts of the corpus in a temporary file: {error.strerror}. TMPDIR sets its folder.",
             ) from error
         return start, spans
 

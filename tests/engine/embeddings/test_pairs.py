@@ -19,8 +19,8 @@ def test_chances_follow_word2vecs_formula_but_spare_a_small_corpus():
 
 def test_subsampling_keeps_each_word_with_its_chance_and_every_end():
     stream = np.tile(np.int32([0, 1, 2, END]), 10_000)
-    kept = Counter(subsample(stream, np.int32([7, 8, 9]), np.float32([1, 0.25, 0]), SEED).tolist())
-    assert kept == {7: 10_000, 8: pytest.approx(2500, rel=0.06), END: 10_000}
+    kept = Counter(subsample(stream, np.float32([1, 0.25, 0]), SEED).tolist())
+    assert kept == {0: 10_000, 1: pytest.approx(2500, rel=0.06), END: 10_000}
 
 
 def test_nearer_words_pair_more_often_and_none_across_the_end_of_a_text():

@@ -29,7 +29,7 @@ class EmbeddingContract(ModelContract):
             f"{LEARNING}._TEXT_BLOCK": 256,
             f"{LEARNING}._IDS_PER_THREAD": 500,
             "termspace.engine.embeddings.skipgram._SMALLEST_GRID_VOCABULARY": 1,
-            "termspace.models.embeddings.embedding._STREAM_BYTES_IN_MEMORY": 100,
+            "termspace.models.base.rounds.PART_BYTES": 15_000,
         }.items():
             monkeypatch.setattr(name, size)
 
@@ -56,7 +56,7 @@ class EmbeddingContract(ModelContract):
     def test_memory_does_not_follow_the_text(self, monkeypatch):
         for name in ("_MOST_COUNTED", "_STEP", "_SECTION_WORDS", "_SAMPLE_WORDS"):
             monkeypatch.setattr(f"{LEARNING}.{name}", 1 << 16)
-        monkeypatch.setattr("termspace.models.embeddings.embedding._STREAM_BYTES_IN_MEMORY", 100)
+        monkeypatch.setattr("termspace.models.base.rounds.PART_BYTES", 500_000)
         monkeypatch.setattr("termspace.text.inputs.BATCH_BYTES", 1 << 16)
         monkeypatch.setattr("termspace.text.tokens.keep_freed_memory", lambda: None)
 
@@ -131,6 +131,31 @@ class EmbeddingContract(ModelContract):
 
 class TestWord2Vec(EmbeddingContract):
     model = ts.Word2Vec
+
+    @pytest.fixture
+    def copies(self, small_steps, monkeypatch):
+        """Makes it train in copies, from a start that knows next to nothing."""
+        for name, size in {"_STEP": 1000, "_TURN_PER_WORD": 1, "_MOST_COUNTED": 300}.items():
+            monkeypatch.setattr(f"{LEARNING}.{name}", size)
+
+    def test_merged_copies_learn_what_one_table_does(self, copies, monkeypatch):
+        def gap():
+            cosines = self.fit(epochs=8).similarity(TEXTS)
+            return cosines[same].mean() - cosines[~same].mean()
+
+        same = np.array(LABELS)[:, None] == LABELS
+        merged = gap()
+        monkeypatch.setattr("termspace.engine.embeddings.replicas._MOST_COPIES", 1)
+        assert merged != (alone := gap())
+        assert merged > 0.9 * alone > 0.8
+
+    def test_copies_give_the_same_bits_in_any_parts_and_on_any_threads(self, copies):
+        parts = ts.Parts([TEXTS[:7], [], TEXTS[7:300], [None], TEXTS[300:]], n_jobs=3)
+        np.testing.assert_array_equal(self.make().fit_parts(parts).vectors_, self.fit(n_jobs=1).vectors_)
+
+    def test_copies_that_diverge_say_so(self, copies):
+        with pytest.raises(ValueError, match="diverged with learning_rate=1"):
+            self.fit(learning_rate=1, negative=30)
 
 
 class TestDoc2Vec(EmbeddingContract):

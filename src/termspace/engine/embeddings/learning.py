@@ -4,22 +4,23 @@ Each step works on a random sample of the corpus whose size has a bound. So memo
 texts that come sorted by theme do not pull the vectors towards the last theme.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise
-from typing import Any
+from itertools import islice, pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from termspace.engine.embeddings.cooccurrence import ppmi, smoothed
 from termspace.engine.embeddings.pairs import keep_chances, subsample, text_pairs, window_pairs
+from termspace.engine.embeddings.replicas import Moves, number_of_copies, rate_factor
 from termspace.engine.embeddings.skipgram import Trainer, new_table
 from termspace.engine.embeddings.stream import END, WordStream
 from termspace.engine.linalg.products import sparse_times_dense
 from termspace.engine.linalg.svd import truncated_svd
 from termspace.engine.sparse.vectors import normalize_rows
-from termspace.support.arrays import Floats, Ids, Int64s
+from termspace.support.arrays import Doubles, Floats, Ids, Int64s
 from termspace.support.errors import Option, OptionError
 from termspace.support.progress import report_progress
 
@@ -30,6 +31,9 @@ _MOST_CONTEXTS = 30_000
 _START_WEIGHT = 0.5
 #: A training step has at most so many words, times the window.
 _STEP = 10 << 20
+#: Between two merges a copy takes at least so many steps, and so many words (times the window) for each word
+#: that it knows. Then copying and merging the vectors are a small part of its time.
+_LEAST_TURN_STEPS, _TURN_PER_WORD = 2, 256
 #: Texts are trained a section at a time, of about so many words or texts at most.
 _SECTION_WORDS, _SECTION_TEXTS = 1 << 23, 1 << 18
 #: The stream is shuffled in blocks of so many ids. A text ends early where it is cut by one.
@@ -47,12 +51,38 @@ def centered(vectors: Floats) -> Floats:
     return vectors
 
 
+class _Neighbors(NamedTuple):
+    """Skip-gram on words and their neighbours, with all that it needs on another machine."""
+
+    window: int
+    chances: Floats
+    noise: Doubles
+    negative: float
+    n_jobs: int | None
+
+    def step(self, table: Floats, ids: Ids, rates: Doubles, rng: np.random.Generator) -> None:
+        """Train a table of inputs above outputs, in place, from the first of the `rates` to the second."""
+
+        def pairs(part: Ids, seeds: Any) -> Ids:
+            return window_pairs(subsample(part, self.chances, seeds[0]), self.window, seeds[1])
+
+        inputs, outputs = np.split(table, 2)
+        sources = [partial(pairs, part, _seeds(rng, 2)) for part in _parts(ids)]
+        Trainer(inputs, outputs, self.noise, self.negative, rng, self.n_jobs).train(sources, *rates.tolist())
+
+
+class _Step(NamedTuple):
+    """A sample of the stream for each copy, and the first and the last learning rate."""
+
+    samples: list[Int64s]
+    rates: Doubles
+
+
 @dataclass
 class Learner:
-    """Learns a vector for each of the `words` of a stream, which are its ids, commonest first."""
+    """Learns a vector for each word of a stream, whose ids must start with the commonest."""
 
     stream: WordStream
-    words: Int64s
     dimensions: int
     epochs: int
     negative: float
@@ -62,33 +92,18 @@ class Learner:
     n_jobs: int | None
 
     def __post_init__(self) -> None:
-        self._counts = self.stream.counts[self.words]
-        # By the stream's ids. Any other word has no chance of being kept.
-        self._rows = np.zeros(len(self.stream.counts), np.int32)
-        self._rows[self.words] = np.arange(len(self.words))
-        self._chances = np.zeros(len(self._rows), np.float32)
-        self._chances[self.words] = keep_chances(self._counts, self.sample)
+        self._words, self._noise = len(self.stream.counts), smoothed(self.stream.counts)
+        # The last is for the words that are left out.
+        self._chances = np.append(keep_chances(self.stream.counts, self.sample), np.float32(0))
 
     def from_neighbors(self, window: int) -> Floats:
         """Word2vec: vectors of length 1, or 0 for a word that never has a neighbour."""
         samples = self.stream.deal(-(-self.stream.size * window // _MOST_COUNTED), _WINDOW_BLOCK, self.rng)
         start = self._factorize(samples[0], window)
-        inputs, outputs = self._new_table(len(start)), self._new_table(len(start))
+        inputs, outputs = np.split(table := self._new_table(2 * self._words), 2)
         inputs[:], outputs[:] = start, start
-        trainer = self._trainer(inputs, outputs)
-
-        def pairs(ids: Ids, seeds: Any) -> Ids:
-            return window_pairs(subsample(ids, self._rows, self._chances, seeds[0]), window, seeds[1])
-
-        for epoch in range(self.epochs):
-            steps = self.stream.deal(-(-self.stream.size * window // _STEP), _WINDOW_BLOCK, self.rng)
-            for step, spans in enumerate(steps):
-                ids = self.stream.read(spans)
-                sources = [partial(pairs, part, self._seeds(2)) for part in _parts(ids)]
-                done, total = epoch * len(steps) + step, self.epochs * len(steps)
-                report_progress(f"Training word vectors: {done / total:.0%}")
-                trainer.train(sources, self.rate * (1 - done / total), self.rate * (1 - (done + 1) / total))
-        self._check_finite(inputs)
+        self._train_neighbors(table, window)
+        _check_finite(inputs, self.rate)
         outputs[~inputs.any(axis=1)] = 0  # Such a word was only ever drawn as noise.
         inputs += outputs
         start *= np.float32(_START_WEIGHT / len(samples))
@@ -99,10 +114,10 @@ class Learner:
         """PV-DBOW: the words' output vectors. Those of the texts are dropped after each section."""
         needed = max(self.stream.size // _SECTION_WORDS, self.stream.n_ends // _SECTION_TEXTS) + 1
         sections = self.stream.deal(needed, _TEXT_BLOCK, self.rng)
-        outputs = self._new_table(len(self.words))
+        outputs = self._new_table(self._words)
 
         def pairs(ids: Ids, first_text: int, seeds: Any) -> Ids:
-            return text_pairs(subsample(ids, self._rows, self._chances, seeds[0]), first_text)
+            return text_pairs(subsample(ids, self._chances, seeds[0]), first_text)
 
         for number, spans in enumerate(sections):
             parts = _parts(self.stream.read(spans))
@@ -110,52 +125,99 @@ class Learner:
             texts = self._new_table(firsts.pop())
             noise = self.rng.random((len(texts), self.dimensions), np.float32)
             texts[:, : self.dimensions] = (noise - np.float32(0.5)) * np.float32(self.dimensions**-0.5)
-            trainer = self._trainer(texts, outputs)
+            trainer = Trainer(texts, outputs, self._noise, self.negative, self.rng, self.n_jobs)
             for epoch, rates in enumerate(pairwise(np.linspace(self.rate, 0, self.epochs + 1).tolist())):
                 done = (number + epoch / self.epochs) / len(sections)
                 report_progress(f"Training text vectors: {done:.0%}")
                 sources: list[Callable[[], Ids]] = [
-                    partial(pairs, *piece, self._seeds(1)) for piece in zip(parts, firsts, strict=True)
+                    partial(pairs, *piece, _seeds(self.rng, 1)) for piece in zip(parts, firsts, strict=True)
                 ]
                 trainer.train(sources, *rates)
-        self._check_finite(outputs)
+        _check_finite(outputs, self.rate)
         return np.ascontiguousarray(outputs[:, : self.dimensions])
 
     def sample_texts(self) -> Ids:
         """The pairs of some texts at random, with none of their words skipped."""
         spans = self.stream.deal(self.stream.size // _SAMPLE_WORDS + 1, _WINDOW_BLOCK, self.rng)[0]
-        return text_pairs(
-            subsample(self.stream.read(spans), self._rows, np.ceil(self._chances), np.uint64(0)), 0
+        return text_pairs(subsample(self.stream.read(spans), np.ceil(self._chances), np.uint64(0)), 0)
+
+    def _train_neighbors(self, table: Floats, window: int) -> None:
+        """Train in place. A large corpus is shared out among copies of the table, where its parts are."""
+        turn = max(_LEAST_TURN_STEPS, -(-self._words * _TURN_PER_WORD // _STEP))
+        copies = number_of_copies(self.epochs * self.stream.size * window // (turn * _STEP))
+        n_jobs = self.n_jobs if copies == 1 else self.stream.parts.n_jobs
+        neighbors = _Neighbors(window, self._chances, self._noise, self.negative, n_jobs)
+        steps = self._steps(window, copies)
+        if copies == 1:
+            for step in steps:
+                neighbors.step(table, self.stream.read(step.samples[0]), step.rates, self.rng)
+        while taken := list(islice(steps, turn)):
+            self._round(table, neighbors, taken)
+
+    def _steps(self, window: int, copies: int) -> Iterator[_Step]:
+        needed, rate = (
+            copies * -(-self.stream.size * window // (copies * _STEP)),
+            self.rate * rate_factor(copies),
         )
+        for epoch in range(self.epochs):
+            samples = self.stream.deal(needed, _WINDOW_BLOCK, self.rng)
+            count = len(samples) // copies
+            for step in range(count):
+                done = (epoch * count + step + np.arange(2)) / (self.epochs * count)
+                report_progress(f"Training word vectors: {done[0]:.0%}")
+                yield _Step(samples[step * copies : (step + 1) * copies], rate * (1 - done))
+
+    def _round(self, table: Floats, neighbors: _Neighbors, steps: list[_Step]) -> None:
+        """Each copy takes the steps on its own samples, and then the table makes their merged moves."""
+        rates, samples = (
+            [step.rates for step in steps],
+            list(zip(*(step.samples for step in steps), strict=True)),
+        )
+        rate = self.rate  # What `moves` refers to travels with it, and `self` must not.
+
+        def moves(job: tuple[list[list[Ids]], np.uint64]) -> Moves:
+            pieces, rng = job[0], np.random.default_rng(job[1])
+
+            def train(own: Floats) -> None:
+                for step, own_rates in enumerate(rates):
+                    neighbors.step(own, np.concatenate([piece[step] for piece in pieces]), own_rates, rng)
+
+            made = Moves.of(table, train, neighbors.n_jobs)
+            _check_finite(np.sqrt(made.squares), rate)
+            return made
+
+        self.stream.shares(samples).zip(_seeds(self.rng, len(samples))).total(moves, Moves.plus).apply(table)
 
     def _factorize(self, spans: Int64s, window: int) -> Floats:
         """U·√S of the PPMI of a sample. Where that has a lower rank, the last columns are zero."""
         report_progress("Counting neighbours")
-        ids = subsample(self.stream.read(spans), self._rows, self._chances, self._seeds(1)[0])
-        matrix = ppmi(ids, len(self.words), _MOST_CONTEXTS, window, self.n_jobs)
+        ids = subsample(self.stream.read(spans), self._chances, _seeds(self.rng, 1)[0])
+        matrix = ppmi(ids, self._words, _MOST_CONTEXTS, window, self.n_jobs)
         del ids
-        start = self._new_table(len(self.words))
+        start = self._new_table(self._words)
         if matrix.nnz:
             report_progress("Factorising the counts of neighbours")
-            values, axes = truncated_svd(matrix, self.dimensions, int(self._seeds(1)[0]), self.n_jobs)
+            values, axes = truncated_svd(matrix, self.dimensions, int(_seeds(self.rng, 1)[0]), self.n_jobs)
             start[:, : len(values)] = sparse_times_dense(matrix, axes / np.sqrt(values), self.n_jobs)
         return centered(start)
 
     def _new_table(self, rows: int) -> Floats:
         return new_table(rows, self.dimensions)
 
-    def _trainer(self, inputs: Floats, outputs: Floats) -> Trainer:
-        return Trainer(inputs, outputs, smoothed(self._counts), self.negative, self.rng, self.n_jobs)
 
-    def _seeds(self, count: int) -> Any:
-        return self.rng.integers(1 << 64, size=count, dtype=np.uint64)
+def _seeds(rng: np.random.Generator, count: int) -> Any:
+    return rng.integers(1 << 64, size=count, dtype=np.uint64)
 
-    def _check_finite(self, vectors: Floats) -> None:
-        if not np.abs(vectors).max() < 1e4:
-            raise OptionError(
-                "Training diverged with ", Option("learning_rate", self.rate), ". Lower it, or ",
-                Option("negative"), ".",
-            )  # fmt: skip
+
+def _check_finite(vectors: Floats, rate: float) -> None:
+    if not np.abs(vectors).max() < 1e4:
+        raise OptionError(
+            "Training diverged with ",
+            Option("learning_rate", rate),
+            ". Lower it, or ",
+            Option("negative"),
+            ".",
+        )
 
 
 def _parts(ids: Ids) -> list[Ids]:

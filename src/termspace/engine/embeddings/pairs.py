@@ -22,12 +22,12 @@ def keep_chances(counts: Int64s, sample: float) -> Floats:
 
 
 @kernel
-def subsample(stream: Ids, rows: Ids, chances: Floats, state: np.uint64) -> Ids:
-    """Keep every `END`, and each word with its chance, as its entry in `rows`."""
+def subsample(stream: Ids, chances: Floats, state: np.uint64) -> Ids:
+    """Keep every `END`, and each word with its chance."""
     kept, size = np.empty(len(stream), np.int32), 0
     for word in stream:
         state = advance(state)
-        kept[size] = END if word == END else rows[word]
+        kept[size] = word
         size += (word == END) | happens(state, chances[word])  # No branch: it would be a coin toss.
     return kept[:size]
 

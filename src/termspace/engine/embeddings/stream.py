@@ -1,17 +1,22 @@
-"""A corpus as one stream of word ids, in which `END` closes each text. It is read many times, from a file."""
+"""A corpus as one stream of word ids, in which `END` closes each text. It is in parts, and is read many times.
 
+Positions count from the start of the whole, so nothing that is read depends on where the parts were cut.
+"""
+
+from collections.abc import Sequence
 from itertools import pairwise
-from typing import IO
+from operator import or_
+from typing import NamedTuple
 
 import numpy as np
 
 from termspace.engine.runtime.compiler import kernel
 from termspace.engine.runtime.memory import grown
-from termspace.support.arrays import Doubles, Ids, Int64s, Offsets
+from termspace.support.arrays import Bytes, Doubles, Ids, Int64s, Offsets
+from termspace.support.parts import Parts
 
 END = -1
-_ID_BYTES = 4
-_PARTS = 256
+_SECTIONS = 256
 _COUNT, _TEXTS, _LAST_TEXT = range(3)
 
 
@@ -35,13 +40,11 @@ def _join_texts(ids: Ids, offsets: Offsets, earlier: int, totals: Int64s) -> tup
     return joined[:size], texts
 
 
-class WordStream:
-    """Keeps the stream in `file`, and in memory only the totals of each word."""
+class TextJoiner:
+    """Makes one part of a stream, and the totals of each of its words."""
 
-    def __init__(self, file: IO[bytes]) -> None:
-        self._file, self._totals, self._words = file, np.zeros((0, 3), np.int64), 0
-        #: The number of ids, `END` included.
-        self.size = 0
+    def __init__(self) -> None:
+        self._batches, self._totals, self._words = [np.zeros(0, np.int32)], np.zeros((0, 3), np.int64), 0
         #: The numbers of all the texts, and of those in the stream, which have a word.
         self.n_texts = self.n_ends = 0
 
@@ -57,39 +60,69 @@ class WordStream:
         """Add texts whose ids are under `words`. Negative ids are passed over."""
         self._totals, self._words = grown(self._totals, words), words
         joined, texts = _join_texts(ids, offsets, self.n_texts, self._totals)
-        self._file.write(joined.data)
-        self.size += len(joined)
+        self._batches.append(joined)
         self.n_texts += len(offsets) - 1
         self.n_ends += texts
+
+    def joined(self) -> Ids:
+        return np.concatenate(self._batches)
+
+
+class StreamPart(NamedTuple):
+    start: int
+    ids: Ids
+
+    def read(self, spans: Int64s) -> Ids:
+        """What this part has of some spans, with `END` after each that stops in it."""
+        size, spans, end = len(self.ids), spans - self.start, np.array([END], np.int32)
+        pieces = [end[:0]]
+        for first, last in spans[(spans[:, 0] < size) & (spans[:, 1] > 0)].tolist():
+            pieces += self.ids[max(first, 0) : last], end[: last <= size]
+        return np.concatenate(pieces)
+
+
+class WordStream(NamedTuple):
+    parts: Parts[StreamPart]
+    #: The number of ids, `END` included, and of texts.
+    size: int
+    n_ends: int
+    #: How often each word occurs. The id after the last stands for all the words that are left out.
+    counts: Int64s
 
     def spread_counts(self) -> Doubles:
         """How often each word would occur if it were strewn at random over as much of the corpus as it covers.
 
         That is about its count for "red", and far less for the hero of one book.
         """
-        covered = np.zeros(self._words + 1)  # The last is for END.
-        for span in pairwise(np.linspace(0, self.size, _PARTS + 1).astype(np.int64)):
-            covered[self.read(np.array([span]))] += 1  # NumPy adds once to an index that repeats.
+        edges, words = np.linspace(0, self.size, _SECTIONS + 1).astype(np.int64), len(self.counts)
+
+        def sections(part: StreamPart) -> Bytes:
+            """A bit for each section and word."""
+            bits = np.zeros((_SECTIONS // 8, words + 2), np.uint8)  # The last is for END.
+            for section, (first, last) in enumerate(pairwise((edges - part.start).clip(0))):
+                bits[section // 8][part.ids[first:last]] |= 1 << section % 8
+            return bits[:, :words]
+
+        covered = np.bitwise_count(self.parts.total(sections, or_)).sum(axis=0, dtype=np.float64)
         with np.errstate(divide="ignore"):
-            return np.asarray(np.minimum(self.counts, -_PARTS * np.log1p(-covered[:-1] / _PARTS)))
+            return np.asarray(np.minimum(self.counts, -_SECTIONS * np.log1p(-covered / _SECTIONS)))
 
-    def deal(self, parts: int, block: int, rng: np.random.Generator) -> list[Int64s]:
-        """Deal blocks of so many ids at random into parts, so that each is a sample of the whole corpus.
+    def deal(self, samples: int, block: int, rng: np.random.Generator) -> list[Int64s]:
+        """Deal blocks of so many ids at random, so that each sample is one of the whole corpus.
 
-        A part is an array of rows (start, stop), for `read`. Blocks that touch are joined.
+        A sample is an array of rows (start, stop), for `read`. Blocks that touch are joined.
         """
         blocks = rng.permutation(-(-self.size // block))
         dealt = []
-        for part in np.array_split(blocks, min(parts, len(blocks))):
-            edges = np.setxor1d(part, part + 1, assume_unique=True)
+        for sample in np.array_split(blocks, min(samples, len(blocks))):
+            edges = np.setxor1d(sample, sample + 1, assume_unique=True)
             dealt.append(np.minimum(edges * block, self.size).reshape(-1, 2))
         return dealt
 
     def read(self, spans: Int64s) -> Ids:
-        """Some spans of the stream, each followed by `END`."""
-        ends = np.cumsum(spans[:, 1] - spans[:, 0] + 1).tolist()
-        ids = np.full(ends[-1], END, np.int32)
-        for start, (first, last) in zip(spans[:, 0].tolist(), pairwise([0, *ends]), strict=True):
-            self._file.seek(start * _ID_BYTES)
-            ids[first : last - 1] = np.frombuffer(self._file.read((last - 1 - first) * _ID_BYTES), np.int32)
-        return ids
+        """Some spans in rising order, each followed by `END`."""
+        return np.concatenate(self.parts.total(lambda part: [part.read(spans)]))
+
+    def shares(self, samples: Sequence[Sequence[Int64s]]) -> Parts[list[list[Ids]]]:
+        """A new part for each list of samples, which holds what every old part has of each."""
+        return self.parts.regroup(lambda part, own: list(map(part.read, own)), samples)

@@ -161,7 +161,7 @@ class Doc2Vec(Embedding[TextPredictor]):
     def _epochs(self, stream: WordStream) -> int:
         if self.epochs != "auto":
             return int(self.epochs)
-        return int(np.clip(_STEPS_PER_TEXT * stream.n_ends // stream.counts.sum(), *_AUTO_EPOCHS))
+        return int(np.clip(_STEPS_PER_TEXT * stream.n_ends // (stream.size - stream.n_ends), *_AUTO_EPOCHS))
 
     def _train(self, learner: Learner, vocabulary: Vocabulary, columns: Int64s) -> TextPredictor:
         vectors = in_columns(learner.from_texts(), columns, vocabulary)

@@ -1,9 +1,8 @@
 """What Word2Vec and Doc2Vec share: reading the corpus once, choosing its words, and a vector for each."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from tempfile import SpooledTemporaryFile
 from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
@@ -14,13 +13,11 @@ from termspace.counts.totals import Totals
 from termspace.engine.embeddings.learning import Learner
 from termspace.engine.embeddings.stream import WordStream
 from termspace.engine.sparse.vectors import normalize_rows
-from termspace.engine.strings.ordering import sorted_order
 from termspace.models.base.model import Model
-from termspace.models.base.reading import Input, TermCounter, one_text
+from termspace.models.base.reading import Input, one_text
 from termspace.models.base.state import State
 from termspace.models.base.vocabulary import Vocabulary
-from termspace.models.embeddings.merging import merged_batches
-from termspace.storage.atomic import naming_a_full_disk
+from termspace.models.embeddings.reading import WordParts
 from termspace.support.arrays import LARGEST_WEIGHT, Array, Floats, Int64s
 from termspace.support.checks import check_number, check_seed, check_whole
 from termspace.support.errors import Option, OptionError
@@ -28,11 +25,9 @@ from termspace.support.parts import Parts
 from termspace.support.ranking import Explanation, heaviest
 from termspace.support.sharing import cached_property
 from termspace.text.analyzer import Analyzer
-from termspace.text.diagnosis import no_terms_error
 from termspace.text.languages.scripts import UNSPACED_LANGUAGES
 
 MOST_COMPONENTS = 1024
-_STREAM_BYTES_IN_MEMORY = 32 << 20
 #: A word that occurred so often has its cosines shrunk to √½ of their value.
 _RARE = 10
 
@@ -150,35 +145,26 @@ class Embedding(Model[Floats, Table]):
                 f"{type(self).__name__} reads words in order, which Counts have lost. Pass the texts, or "
                 "analyzer.tokens(texts)."
             )
-        analyzer = self.analyzer_for(texts)
-        batches = analyzer.token_batches(texts, n_jobs=self.n_jobs)
-        return self._learn(analyzer, batches, None if isinstance(texts, Iterator) else texts)
+        return self.learn_parts(self.in_parts(texts), None)
 
     def learn_parts(self, texts: Parts[Input], labels: Parts[Any] | None) -> Table:
-        # Each step of training needs the one before it, so only the reading is shared out.
-        analyzer = self.analyzer_for([])
-        return self._learn(analyzer, merged_batches(texts, analyzer), None)
-
-    def _learn(self, analyzer: Analyzer, batches: Iterable[Any], rereadable: Input | None) -> Table:
-        with SpooledTemporaryFile(_STREAM_BYTES_IN_MEMORY, prefix="termspace-") as file:
-            stream = WordStream(file)
-            analyzer, totals, ids = self._read(analyzer, batches, rereadable, stream)
-            vocabulary, columns = self._choose_words(analyzer, totals)
-            # Ties go by spelling, since the stream's ids depend on the form that the texts came in.
-            order = np.flatnonzero(columns >= 0)
-            order = order[np.argsort(-totals.counts[order], kind="stable")]
-            learner = Learner(
-                stream,
-                ids[order],
-                int(self.n_components),
-                self._epochs(stream),
-                float(self.negative),
-                float(self.sample),
-                float(self.learning_rate),
-                np.random.default_rng(self.random_state),
-                self.n_jobs,
-            )
-            return self._train(learner, vocabulary, columns[order])
+        read = WordParts.of(texts, self.analyzer_for)
+        vocabulary, columns = self._choose_words(read.analyzer, read.totals)
+        order = np.flatnonzero(columns >= 0)
+        order = order[np.argsort(-read.totals.counts[order], kind="stable")]
+        stream = read.stream(read.totals.take(order))
+        del read
+        learner = Learner(
+            stream,
+            int(self.n_components),
+            self._epochs(stream),
+            float(self.negative),
+            float(self.sample),
+            float(self.learning_rate),
+            np.random.default_rng(self.random_state),
+            self.n_jobs,
+        )
+        return self._train(learner, vocabulary, columns[order])
 
     def vectorize(self, state: Table, texts: Input) -> Floats:
         blocks = state.vocabulary.map(state.text_vectors, texts, None, self.n_jobs)
@@ -188,28 +174,6 @@ class Embedding(Model[Floats, Table]):
         """The words nearest to a text's vector, as (word, similarity). They need not be in the text."""
         state = self.state_
         return state.nearest(self.vectorize(state, one_text(text))[0], n, state.trust)
-
-    def _read(
-        self, analyzer: Analyzer, batches: Iterable[Any], texts: Input | None, stream: WordStream
-    ) -> tuple[Analyzer, Totals, Int64s]:
-        """Fill the stream. Returns the totals of its words in code point order, and the id of each."""
-        last = None
-        with naming_a_full_disk("a temporary copy of the words (TMPDIR sets its folder)"):
-            for last in batches:
-                stream.append(last.ids, last.offsets, len(last.strings))
-        analyzer = analyzer.replace(words=(1, 1), chars=None)
-        if last is None or not stream.size:
-            if texts is not None:  # Reading them again finds the option at fault.
-                TermCounter(analyzer, self.n_jobs).count_to_fit(texts, keep_rows=False)
-            raise no_terms_error(analyzer, stream.n_texts, None)
-        ids = sorted_order(last.strings).astype(np.int64)
-        ids = ids[stream.counts[ids] > 0]
-        terms, kinds = last.strings[ids].compact(), np.ones(len(ids), np.int8)
-        return (
-            analyzer,
-            Totals(terms, stream.n_texts, stream.df[ids], stream.counts[ids], kinds, last.lexicon),
-            ids,
-        )
 
     def _choose_words(self, analyzer: Analyzer, totals: Totals) -> tuple[Vocabulary, Int64s]:
         """The words that the options keep, and the position among them of each of `totals`, or -1."""

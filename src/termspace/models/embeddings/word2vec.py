@@ -250,6 +250,6 @@ class Word2Vec(Embedding[WordVectors]):
             report_progress("Comparing spellings")
             vectors = Subwords(vocabulary.terms, self.n_jobs).share(vectors, counts)
         mean_text = np.einsum("i,ij->j", counts * _word_weights(counts), vectors)
-        spread, strewn = np.ones(len(counts), np.float32), learner.stream.spread_counts()[learner.words]
+        spread, strewn = np.ones(len(counts), np.float32), learner.stream.spread_counts()
         spread[columns] = confidence(strewn, _SPREAD_PRIOR) / confidence(counts[columns], _SPREAD_PRIOR)
         return WordVectors(vocabulary, vectors, unit(mean_text), spread)
