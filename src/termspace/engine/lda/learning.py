@@ -67,7 +67,8 @@ class Sampler(Protocol):
     """The topics of all the tokens, in one chain or in several."""
 
     @property
-    def n_topics(self) -> int: ...
+    def by_term(self) -> Floats:
+        """Terms × topics of counts."""
 
     @property
     def n_tokens(self) -> int: ...
@@ -78,6 +79,9 @@ class Sampler(Protocol):
     def average(self, sweeps: int, alpha: Doubles, eta: float) -> Floats:
         """The mean terms × topics of some last sweeps."""
 
+    def keep(self, topics: Int64s) -> None:
+        """Drop all other topics."""
+
 
 @dataclass(frozen=True)
 class OneChain:
@@ -85,8 +89,8 @@ class OneChain:
     on_sweep: Callable[[], object] = int
 
     @property
-    def n_topics(self) -> int:
-        return int(self.chain.n_topics)
+    def by_term(self) -> Floats:
+        return self.chain.by_term[:, : self.chain.n_topics]
 
     @property
     def n_tokens(self) -> int:
@@ -99,12 +103,15 @@ class OneChain:
         return text_histogram(self.chain), term_histogram(self.chain.by_term, self.chain.totals)
 
     def average(self, sweeps: int, alpha: Doubles, eta: float) -> Floats:
-        summed = np.zeros((len(self.chain.by_term), self.n_topics), np.float32)
+        summed = np.zeros(self.by_term.shape, np.float32)
         for _ in range(sweeps):
             self.chain.sweep(alpha, eta)
             self.on_sweep()
             self.chain.count_terms(summed)
         return summed / np.float32(sweeps)
+
+    def keep(self, topics: Int64s) -> None:
+        self.chain.keep(topics)
 
 
 @dataclass
@@ -127,22 +134,33 @@ class Learner:
     sweeps: int = 0
     converged: bool = False
 
-    def learn(self, counts: Any, earlier: Floats) -> TopicCounts:
-        """Add a CSR matrix of counts to the `earlier` terms × topics."""
+    def learn(
+        self, counts: Any, earlier: Floats, widen: Callable[[TopicCounts], Sampler] | None = None
+    ) -> TopicCounts:
+        """Add a CSR matrix of counts to the `earlier` terms × topics.
+
+        If the counts are a sample, `widen` makes a sampler of all the tokens from the sample's topics. It gets
+        the spares too, since a sample is too little to tell which topics are needed.
+        """
         n_topics, fresh = earlier.shape[1], not earlier.any()
         spare = max(6, 2 + n_topics * 2 // 5)
         explored = np.zeros((len(earlier), n_topics + spare), np.float32) if fresh else earlier
-        chain = Chain(counts, explored, self.rng, self.n_jobs)
-        self.explore(sampler := OneChain(chain, self.on_sweep))
+        sampler: Sampler = OneChain(Chain(counts, explored, self.rng, self.n_jobs), self.on_sweep)
+        priors = self._explore(sampler)
+        if widen:
+            topics = TopicCounts(sampler.by_term, *priors)
+            del sampler  # Its tokens need not stay in memory beside a part's.
+            self.sweeps, sampler = 0, widen(topics)
+            self._explore(sampler)
         if fresh:
-            chain.keep(_most_needed(counts, chain.by_term[:, : chain.n_topics], n_topics))
-        sampled = self.settle(sampler)
+            sampler.keep(_most_needed(counts, sampler.by_term, n_topics))
+        sampled = self._settle(sampler)
         return sampled._replace(counts=earlier + sampled.counts)
 
-    def explore(self, sampler: Sampler) -> None:
-        self._converge(sampler, self.max_sweeps // 2, settle=False)
+    def _explore(self, sampler: Sampler) -> tuple[Doubles, float]:
+        return self._converge(sampler, self.max_sweeps // 2, settle=False)
 
-    def settle(self, sampler: Sampler) -> TopicCounts:
+    def _settle(self, sampler: Sampler) -> TopicCounts:
         samples = min(_SAMPLES, 1 + self.max_sweeps // 10)
         alpha, eta = self._converge(sampler, self.max_sweeps - samples, settle=True)
         self.sweeps += samples
@@ -150,7 +168,7 @@ class Learner:
 
     def _converge(self, sampler: Sampler, last_sweep: int, *, settle: bool) -> tuple[Doubles, float]:
         """Sweep until two checks in a row find the likelihood and the priors stable. Return the priors."""
-        alpha = np.full(sampler.n_topics, self.alpha or _FIRST_ALPHA)
+        alpha = np.full(sampler.by_term.shape[1], self.alpha or _FIRST_ALPHA)
         eta = np.array([(settle and self.eta) or _LOOSE_ETA])
         tokens = sampler.n_tokens
         stride = 5 if settle else 10  # Sweeps between two checks for convergence.

@@ -1,8 +1,9 @@
 """Latent Dirichlet allocation."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import nullcontext
 from dataclasses import replace
+from functools import partial
 from itertools import count
 from typing import Any, Literal, Self
 
@@ -10,7 +11,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from termspace.counts.totals import Totals, merge
-from termspace.engine.lda.learning import Learner
+from termspace.engine.lda.learning import Learner, Sampler, TopicCounts
 from termspace.engine.lda.scores import completion
 from termspace.engine.sparse.vectors import stacked
 from termspace.models.base.estimator import takes_x_and_y
@@ -275,19 +276,19 @@ class LDA(Thematic, TopicalModel[Topics]):
         del counted
         rng = np.random.default_rng(self.random_state)
         sample = first_sample(counts, kept, rng)
-        state = self._sample(vocabulary, sample, seen, None)
-        if sample.shape[0] == kept.n_texts:
-            return state, counts
-        del sample
-        with show_progress() if self.progress else nullcontext():
-            learner = self._learner(rng, "refining on all the texts")
-            learner.explore(chains := SplitChains(counts, state.sampled, rng, learner.on_sweep))
-            sampled = learner.settle(chains)
-        whole = Topics.of(vocabulary, sampled, learner.sweeps, learner.converged)
-        return replace(whole, seen=state.seen, complete=state.complete), counts
+        tick = self._learner(rng, "refining on all the texts").on_sweep
+        widen = (
+            partial(SplitChains, counts, rng=rng, on_sweep=tick) if sample.shape[0] < kept.n_texts else None
+        )
+        return self._sample(vocabulary, sample, seen, None, widen), counts
 
     def _sample(
-        self, vocabulary: Vocabulary, counts: csr_array, seen: Totals, before: Topics | None
+        self,
+        vocabulary: Vocabulary,
+        counts: csr_array,
+        seen: Totals,
+        before: Topics | None,
+        widen: Callable[[TopicCounts], Sampler] | None = None,
     ) -> Topics:
         """Learn topics over `vocabulary`, on top of those from `before`."""
         seed = check_seed(self.random_state)
@@ -301,7 +302,7 @@ class LDA(Thematic, TopicalModel[Topics]):
             earlier[rows >= 0] = before.sampled.counts[rows[rows >= 0]]
         learner = self._learner(rng)
         with show_progress() if self.progress else nullcontext():
-            sampled = learner.learn(counts, earlier)
+            sampled = learner.learn(counts, earlier, widen)
         if before and self.alpha is None:
             # A batch moves the prior by its share of all the tokens.
             share = counts.sum() / sampled.counts.sum(dtype=np.float64)

@@ -6,6 +6,7 @@ random would number their topics differently; the sample's topics give them a co
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ from termspace.engine.lda.dirichlet import CountHistogram
 from termspace.engine.lda.gibbs import Chain
 from termspace.engine.lda.learning import OneChain, TopicCounts, term_histogram, text_histogram
 from termspace.engine.sparse.vectors import stacked
-from termspace.support.arrays import Doubles, Floats
+from termspace.support.arrays import Doubles, Floats, Int64s
 from termspace.support.parts import Parts
 
 #: The size of the sample. A text takes the room of a few tokens.
@@ -25,6 +26,8 @@ SAMPLE_TOKENS, _TOKENS_PER_TEXT = 16_000_000, 4
 _FIRST_SWEEPS = 10
 #: Against counts so many times their size, a part's own hardly move the topics.
 _HOLDING = 1024
+#: The most sweeps of a round. In a longer one the parts' topics drift apart, and their sum is blurred.
+_ROUND_SWEEPS = 3
 
 
 class _Shelved(NamedTuple):
@@ -58,20 +61,28 @@ class SplitChains:
         rng: np.random.Generator,
         on_sweep: Callable[[], object],
     ) -> None:
-        self._rng, self._on_sweep, self._shape, n_jobs = rng, on_sweep, topics.counts.shape, counts.n_jobs
+        self._rng, self._on_sweep, n_jobs = rng, on_sweep, counts.n_jobs
 
         def start(pair: tuple[csr_array, int]) -> _Shelved:
             chain = Chain(pair[0], topics.counts * _HOLDING, np.random.default_rng(pair[1]), n_jobs)
             return _swept(chain, _FIRST_SWEEPS, topics.alpha, topics.eta * _HOLDING)
 
-        self._keep(counts.zip(_seeds(rng, len(counts))).map(start))
-        self.n_topics, self.n_tokens = len(topics.alpha), int(self._by_term.sum(dtype=np.float64))
+        self._take(counts.zip(_seeds(rng, len(counts))).map(start), topics.counts.shape)
+        self.n_tokens = int(self.by_term.sum(dtype=np.float64))
 
     def run(self, sweeps: int, alpha: Doubles, eta: float) -> tuple[CountHistogram, CountHistogram]:
-        seeded, resume = self._next_round()
-        texts = self._keep(seeded.map(lambda pair: _swept(resume(pair), sweeps, alpha, eta)))
-        self._report(sweeps)
-        return texts, term_histogram(self._by_term, self._by_term.sum(axis=0, dtype=np.float64))
+        for done in range(0, sweeps, _ROUND_SWEEPS):
+            some = min(_ROUND_SWEEPS, sweeps - done)
+            self._change(partial(_swept, sweeps=some, alpha=alpha, eta=eta), self.by_term.shape[1])
+            self._report(some)
+        return self._texts, term_histogram(self.by_term, self.by_term.sum(axis=0, dtype=np.float64))
+
+    def keep(self, topics: Int64s) -> None:
+        def kept(chain: Chain) -> _Shelved:
+            chain.keep(topics)
+            return _shelved(chain)
+
+        self._change(kept, len(topics))
 
     def average(self, sweeps: int, alpha: Doubles, eta: float) -> Floats:
         seeded, resume = self._next_round()
@@ -80,20 +91,22 @@ class SplitChains:
         return mean
 
     def _next_round(self) -> tuple[Parts[tuple[_Shelved, int]], Callable[[tuple[_Shelved, int]], Chain]]:
-        by_term, seeded = self._by_term, self._chains.zip(_seeds(self._rng, len(self._chains)))
+        by_term, seeded = self.by_term, self._chains.zip(_seeds(self._rng, len(self._chains)))
         return seeded, lambda pair: pair[0].chain.resumed(by_term, np.random.default_rng(pair[1]))
 
-    def _keep(self, chains: Parts[_Shelved]) -> CountHistogram:
+    def _change(self, work: Callable[[Chain], _Shelved], n_topics: int) -> None:
+        seeded, resume = self._next_round()
+        self._take(seeded.map(lambda pair: work(resume(pair))), (len(self.by_term), n_topics))
+
+    def _take(self, chains: Parts[_Shelved], shape: tuple[int, ...]) -> None:
         """Take these chains as the present ones, and add up their counts."""
-        shape = self._shape
 
         def counted(part: _Shelved) -> tuple[Floats, CountHistogram]:
             part.chain.count_terms(by_term := np.zeros(shape, np.float32))
             return by_term, part.texts
 
         self._chains = chains
-        self._by_term, texts = chains.total(counted, lambda a, b: (a[0] + b[0], a[1] + b[1]))
-        return texts
+        self.by_term, self._texts = chains.total(counted, lambda a, b: (a[0] + b[0], a[1] + b[1]))
 
     def _report(self, sweeps: int) -> None:
         for _ in range(sweeps):
@@ -103,6 +116,10 @@ class SplitChains:
 def _swept(chain: Chain, sweeps: int, alpha: Doubles, eta: float) -> _Shelved:
     for _ in range(sweeps):
         chain.sweep(alpha, eta)
+    return _shelved(chain)
+
+
+def _shelved(chain: Chain) -> _Shelved:
     texts = text_histogram(chain)
     chain.put_away()
     return _Shelved(chain, texts)
