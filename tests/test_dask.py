@@ -1,4 +1,5 @@
 import os
+import platform
 import re
 import signal
 from functools import partial
@@ -225,6 +226,23 @@ def test_predictions_of_a_series_become_a_column_of_its_table(client, label):
     table = frames.from_pandas(pd.DataFrame({"text": rows}, index=range(500, 602)), npartitions=3)
     table["label"] = ts.dask.predict(model, table.text, min_probability=0.7)
     assert table.compute().label.tolist() == model.predict(rows, min_probability=0.7).tolist()
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="tunes glibc's allocator")
+def test_a_worker_reuses_freed_memory_during_our_tasks_alone(client):
+    from termspace.dask.inputs import as_parts
+
+    def page_faults(*_):
+        import resource
+
+        before = resource.getrusage(resource.RUSAGE_THREAD).ru_minflt
+        for _ in range(50):
+            arrays = [np.ones(1 << 20, np.uint8) for _ in range(20)]
+            del arrays
+        return resource.getrusage(resource.RUSAGE_THREAD).ru_minflt - before
+
+    ours = max(as_parts(bags()[0], None, 1)[0].collect(page_faults))
+    assert 5 * ours < max(client.gather(client.map(page_faults, range(4))))
 
 
 def test_the_model_does_not_travel_with_each_partition(client, tmp_path):

@@ -10,6 +10,7 @@ from itertools import islice
 from operator import add
 from typing import Any
 
+from termspace.engine.runtime.allocator import reusing_memory
 from termspace.engine.runtime.threads import thread_count
 from termspace.support.extras import require
 from termspace.support.parts import Part, Parts, Result
@@ -109,7 +110,8 @@ def _large_graphs() -> Any:
 
 
 def _apply(work: Held, part: Any) -> Held:
-    return Held(work.value(_opened(part)))
+    with reusing_memory():
+        return Held(work.value(_opened(part)))
 
 
 def _with_second(work: Callable[[Any, Any], Any], second: Any, first: Any) -> Any:
