@@ -7,6 +7,7 @@ import tempfile
 import time
 from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pyarrow as pa
@@ -19,7 +20,17 @@ import termspace as ts
 from termspace.files.matrices import replacing_vectors, write_parts
 from termspace.models.topics import refining
 
-IN_ROUNDS = ("LSA", "DenseBagOfWords", "LDA")
+#: Generated texts have no topics for LDA to converge on, so its sweeps are fixed.
+IN_ROUNDS = {"LSA": "", "DenseBagOfWords": "", "LDA": ", max_iter=20", "Word2Vec": ""}
+#: The model, its options and the corpus. Word2Vec needs five passes over wiki_en to train in two copies.
+AGREEMENTS = (
+    (ts.LSA, {}, "newsgroups"),
+    (ts.DenseBagOfWords, {}, "newsgroups"),
+    (ts.LDA, {}, "newsgroups"),
+    (ts.LDA, {}, "tweets_es_humor"),
+    (ts.Word2Vec, {"epochs": 5}, "wiki_en"),
+)
+SAMPLE_SHARE = 0.08
 SMALL, LARGE = 360 * 10**6, 3600 * 10**6
 #: Ranks follow Zipf's law, steeper after this many words, as in large corpora: the vocabulary grows as N^0.55.
 CORE_WORDS, TAIL_EXPONENT = 10_000, 1.8
@@ -89,9 +100,9 @@ def larger_than_memory(bench, folder):
             fit(f"word 1–2-grams, 360 MB, memory={m!r}", pairs.format(m), small) for m in (None, "500MB")
         }
         assert len(results) == 1
-    for name in IN_ROUNDS:
+    for name, options in IN_ROUNDS.items():
         if bench.wants(f"rounds: {name}"):
-            fit(f"{name}, 360 MB", f"ts.{name}(max_features=32768)", small)
+            fit(f"{name}{options}, 360 MB", f"ts.{name}(max_features=32768{options})", small)
 
 
 def local_cluster():
@@ -108,8 +119,6 @@ def local_cluster():
 
 def own_parts(bench, folder):
     """From a file to Parquet parts, with the workers reading and writing, against one process with threads."""
-    from distributed import Client
-
     texts = pa.chunked_array([pa.array(bench.column("newsgroups") + bench.column("literature_es"))] * 4)
     table = pa.table({"text": texts})
     savers = {
@@ -137,63 +146,52 @@ def own_parts(bench, folder):
         assert there.equals(here)
         return "the same rows"
 
-    with local_cluster() as workers, Client(workers):
-        for (kind, save), suffix in zip(savers.items(), ("parquet", "csv", "jsonl"), strict=True):
-            if bench.wants(name := f"parts: {kind}, {texts.nbytes / 1e6:.0f} MB of text"):
-                save(path := folder / f"texts.{suffix}")
-                os.sync()
-                bench.race(name, partial(ours, path), partial(alone, path), 0.7, compared)
+    for (kind, save), suffix in zip(savers.items(), ("parquet", "csv", "jsonl"), strict=True):
+        if bench.wants(name := f"parts: {kind}, {texts.nbytes / 1e6:.0f} MB of text"):
+            save(path := folder / f"texts.{suffix}")
+            os.sync()
+            bench.race(name, partial(ours, path), partial(alone, path), 0.7, compared)
 
 
-def agreement(bench):
-    """Two workers against one machine, with a tenth of wiki_en held out."""
+def agreement(bench, kind, options, corpus):
+    """Two workers against one fit in memory. A tenth of the texts is held out, and LDA's sample is made small."""
     import dask.bag
-    from distributed import Client
 
-    texts = bench.column("wiki_en")
+    texts = bench.column(corpus)
     held_out, texts = texts[::10], [text for row, text in enumerate(texts) if row % 10]
-    refining.SAMPLE_TOKENS //= 8  # Or the sample would hold all of this corpus.
-
-    def compared(left, right):
-        if isinstance(left, ts.LDA):
-            return f"perplexity {left.perplexity(held_out):,.0f} and {right.perplexity(held_out):,.0f}"
-        return f"vectors differ by {np.abs(left.transform(held_out) - right.transform(held_out)).max():.0e} at most"
-
-    with local_cluster() as workers, Client(workers) as client:
-        half = len(texts) // 2
-        bag = dask.bag.from_delayed(client.scatter([texts[:half], texts[half:]], hash=False))
-        for kind in (ts.LSA, ts.DenseBagOfWords, ts.LDA, ts.Word2Vec):
-            if bench.wants(name := f"agreement: {kind.__name__}"):
-                ts.dask.fit(kind(), dask.bag.from_sequence(held_out[:100], npartitions=2))
-                kind().fit(held_out[:100])
-                (ours, left), (peer, right) = (
-                    timed(lambda k=kind: ts.dask.fit(k(), bag)),
-                    timed(lambda k=kind: k().fit(texts)),
-                )
-                bench.row(name, ours, peer, None, compared(left, right))
+    bag = dask.bag.from_sequence(texts, npartitions=2).persist()
+    for warm_up in (kind().fit, lambda few: ts.dask.fit(kind(), dask.bag.from_sequence(few, npartitions=2))):
+        warm_up([text[:2000] for text in held_out[:600]])
+    peer, alone = timed(lambda: kind(**options).fit(texts), most=1)
+    with patch.object(refining, "SAMPLE_TOKENS", SAMPLE_SHARE * alone.vocabulary_.totals.counts.sum()):
+        ours, shared = timed(lambda: ts.dask.fit(kind(**options), bag), most=1)
+    if kind is ts.LDA:
+        return ours, peer, f"perplexity {shared.perplexity(held_out) / alone.perplexity(held_out) - 1:+.1%}"
+    gap = np.abs(shared.transform(held_out) - alone.transform(held_out)).max()
+    assert gap < 1e-3
+    return ours, peer, f"vectors within {gap:.0e}" if gap else "the same vectors"
 
 
-def cluster(bench):
+def cluster(bench, client):
     import dask.bag
     from dask_ml.feature_extraction.text import CountVectorizer
-    from distributed import Client, wait
+    from distributed import wait
 
     texts = bench.column("literature_es") * 4
-    with local_cluster() as workers, Client(workers) as client:
-        parts = client.scatter([texts[part::8] for part in range(8)], hash=False)
-        bag = dask.bag.from_delayed(parts).persist()
-        wait(bag)
+    parts = client.scatter([texts[part::8] for part in range(8)], hash=False)
+    bag = dask.bag.from_delayed(parts).persist()
+    wait(bag)
 
-        def ours():
-            return ts.dask.transform(ts.dask.fit(ts.BagOfWords(), bag), bag).compute()
+    def ours():
+        return ts.dask.transform(ts.dask.fit(ts.BagOfWords(), bag), bag).compute()
 
-        def peer():
-            return CountVectorizer(token_pattern=r"\w+").fit_transform(bag).compute()
+    def peer():
+        return CountVectorizer(token_pattern=r"\w+").fit_transform(bag).compute()
 
-        def compared(left, right):
-            return f"{left.sum():,} and {right.sum():,} terms counted"
+    def compared(left, right):
+        return f"{left.sum():,} and {right.sum():,} terms counted"
 
-        bench.race("cluster: fit and transform of 105 MB, against dask-ml", ours, peer, 10, compared)
+    bench.race("cluster: fit and transform of 105 MB, against dask-ml", ours, peer, 10, compared)
 
 
 def unit_costs():
@@ -216,19 +214,26 @@ def unit_costs():
 
 
 def main():
+    from distributed import Client
+
     bench = Bench(__doc__)
-    if bench.wants("cluster"):
-        cluster(bench)
-        unit_costs()
+    agreements = {f"agreement: {row[0].__name__}, {row[2]}": row for row in AGREEMENTS}
     with tempfile.TemporaryDirectory() as folder:
-        if any(bench.wants(f"parts: {kind}") for kind in ("Parquet", "CSV", "JSON Lines")):
-            own_parts(bench, Path(folder))
-        if any(bench.wants(f"agreement: {name}") for name in (*IN_ROUNDS, "Word2Vec")):
-            agreement(bench)
+        # A cluster sets MALLOC_TRIM_THRESHOLD_ and limits on threads here too, which later processes would inherit.
+        with patch.dict(os.environ), local_cluster() as workers, Client(workers) as client:
+            if bench.wants("cluster"):
+                cluster(bench, client)
+            if any(bench.wants(f"parts: {kind}") for kind in ("Parquet", "CSV", "JSON Lines")):
+                own_parts(bench, Path(folder))
+            for name in filter(bench.wants, agreements):
+                ours, peer, note = agreement(bench, *agreements[name])
+                bench.row(name, ours, peer, None, note)
         if any(
             map(bench.wants, ("stream: words", "stream: budget", *(f"rounds: {name}" for name in IN_ROUNDS)))
         ):
             larger_than_memory(bench, Path(folder))
+    if bench.wants("cluster"):
+        unit_costs()
 
 
 if __name__ == "__main__":
