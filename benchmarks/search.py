@@ -139,6 +139,14 @@ def upsert_speed(name: str, index: ts.Index, texts: list[str], queries: list[str
     print(f"| {name} | {duration(np.mean(seconds))} | | | {verdict} | the mean |", flush=True)
 
 
+def small_index_speed(bench: Bench) -> None:
+    if bench.wants(name := "one query, cranfield"):
+        texts = [text for text in bench.column("cranfield_docs") if len(text.split()) >= 10]
+        index, queries = ts.Index("en").add(texts), word_runs(texts, 500, 5)
+        seconds = timed(lambda: [index.search(query) for query in queries], 0.5)[0] / len(queries)
+        print(f"| {name} | {duration(seconds)} | | | | |", flush=True)
+
+
 def speed(bench: Bench, times: int) -> None:
     size = "wiki_en" + f" × {times}" * (times > 1)
     works = ("building", "a phrase", "a query in a batch", "an upsert, then a query", "filters")
@@ -251,6 +259,7 @@ if __name__ == "__main__":
     quality(bench, "xquad_es", "es", None, "spanish")
     fusion(bench, "cranfield")
     fusion(bench, "cisi")
+    small_index_speed(bench)
     speed(bench, 1)
     speed(bench, 5)
     neighbor_speed(bench, "newsgroups", 5)

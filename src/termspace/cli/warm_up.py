@@ -3,6 +3,7 @@
 They use the public API alone, so they cannot drift from what users run.
 """
 
+import pickle
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -62,9 +63,9 @@ def search() -> None:
             index.duplicates(),
             index.snippet("tac*", 0, syntax=True),
         )
-        index.search("moon")
         index.upsert(TEXTS[:1], [0]).search('"the moon" tac*', syntax=True)
-    ts.Index().add(TEXTS * 40).search('"the moon"', syntax=True)
+    large = ts.Index().add(TEXTS * 40)
+    large.search('"the moon"', syntax=True), large.search("moon"), large.search("sun"), pickle.dumps(large)
 
 
 def classifiers() -> None:
