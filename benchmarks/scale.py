@@ -153,13 +153,15 @@ def own_parts(bench, folder):
             bench.race(name, partial(ours, path), partial(alone, path), 0.7, compared)
 
 
-def agreement(bench, kind, options, corpus):
+def agreement(bench, client, kind, options, corpus):
     """Two workers against one fit in memory. A tenth of the texts is held out, and LDA's sample is made small."""
     import dask.bag
 
     texts = bench.column(corpus)
     held_out, texts = texts[::10], [text for row, text in enumerate(texts) if row % 10]
-    bag = dask.bag.from_sequence(texts, npartitions=2).persist()
+    half = len(texts) // 2
+    parts = client.scatter([texts[:half], texts[half:]], hash=False)  # They last as long as this name.
+    bag = dask.bag.from_delayed(parts)
     for warm_up in (kind().fit, lambda few: ts.dask.fit(kind(), dask.bag.from_sequence(few, npartitions=2))):
         warm_up([text[:2000] for text in held_out[:600]])
     peer, alone = timed(lambda: kind(**options).fit(texts), most=1)
@@ -226,7 +228,7 @@ def main():
             if any(bench.wants(f"parts: {kind}") for kind in ("Parquet", "CSV", "JSON Lines")):
                 own_parts(bench, Path(folder))
             for name in filter(bench.wants, agreements):
-                ours, peer, note = agreement(bench, *agreements[name])
+                ours, peer, note = agreement(bench, client, *agreements[name])
                 bench.row(name, ours, peer, None, note)
         if any(
             map(bench.wants, ("stream: words", "stream: budget", *(f"rounds: {name}" for name in IN_ROUNDS)))
