@@ -419,7 +419,7 @@ def test_the_page_is_the_same_whatever_the_number_of_threads(tmp_path, small_bat
         (ANSWERS, {"dates": [None] * 150}, "No text has a date"),
         (ANSWERS, {"weights": [-1] * 150}, "from 0 up"),
         (ANSWERS * 4, {"dates": np.arange(600).astype("M8[D]"), "period": "day"}, "at most 500"),
-        (ANSWERS, {"n_topics": 51}, "at most 50 topics"),
+        (ANSWERS, {"n_topics": 321}, "at most 320 topics"),
         (ANSWERS[:4], {"n_topics": 9}, "n_topics=9 is more than"),
     ],
 )

@@ -10,7 +10,8 @@ import termspace as ts
 from termspace.report.source import ReportTexts
 from termspace.support.arrays import Doubles, Int64s
 
-MOST_TOPICS = 50
+#: As many as `Clusters` may choose by itself.
+MOST_TOPICS = 320
 _FEWEST_TEXTS = 10
 
 

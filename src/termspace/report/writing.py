@@ -117,7 +117,7 @@ def write_report(
     include_texts : bool, default True
         If False, the page holds no text and no id, and so has no quotations and no search.
     n_topics : int, optional
-        Up to 50. By default `explore.topics` chooses.
+        Up to 320. By default `explore.topics` chooses.
     progress : callable, optional
         Called with the name of each step as it starts. `show_progress` shows them too.
     random_state : int, default 0
