@@ -37,7 +37,7 @@ if TYPE_CHECKING:
     from termspace.text.languages.detect import detect_language
     from termspace.text.tokens import Tokens
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "BM25",
     "LDA",
