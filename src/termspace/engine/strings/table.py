@@ -20,8 +20,8 @@ _MIX, _STIR = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xD6E8FEB86659FD93)
 _GROUP = 256
 #: The parts of the scratch array: a group's keys, their home slots, and a list of some of its strings.
 _LOWS, _HIGHS, _HOMES, _LISTED, _SCRATCH = range(0, 5 * _GROUP, _GROUP)
-#: Slots for each string that fits. With half as many, look-ups take 5 to 15% longer.
-_SLOTS = 4
+#: A smaller table has four slots for each string that fits. Two save memory, but take 5 to 15% longer.
+_LARGE = 2**20
 _MOST_STRINGS = 2**30
 
 
@@ -75,7 +75,7 @@ class StringTable:
                 self.nbytes = self._offsets.item(self._size) + 48 * self._size
             if done == count:
                 return ids
-            if _SLOTS * self._size == len(self._slots):
+            if 2 * self._size == len(self._keys):
                 likely = 1 << min((count - done) // 8, 2**16).bit_length()  # Spares the first few steps.
                 self._make_room(max(likely, self._size * (4 if self._size < 2**17 else 2)))
             needed = self._offsets[self._size] + strings.ends[done] - strings.starts[done] + len(prefix)
@@ -87,7 +87,7 @@ class StringTable:
         self._keys = grown(self._keys, 2 * capacity, zeros=False)
         self._offsets = grown(self._offsets, capacity + 1, zeros=False)
         self._data = grown(self._data, 12 * capacity + PADDING, zeros=False)
-        self._slots: Ids = new_array((_SLOTS * capacity,), np.int32, zeros=False)
+        self._slots: Ids = new_array(((4 if capacity < _LARGE else 2) * capacity,), np.int32, zeros=False)
         self._slots.fill(-1)
         _fill_slots(self._keys, self._size, self._slots)
 
@@ -185,7 +185,7 @@ def _probe(
             if found < 0 and insert:
                 start, at = starts[string] - prefix_length, offsets[size]
                 length = ends[string] - start
-                if _SLOTS * size == len(slots) or at + length + PADDING > len(stored):
+                if 2 * size == len(keys) or at + length + PADDING > len(stored):
                     return first + int(which), size
                 copy_bytes(data, start, length, stored, at)
                 store_word(stored, at, low)
