@@ -1,6 +1,8 @@
 """Reading and writing tables against pandas, reading a folder, and opening a model file against safetensors."""
 
 import json
+import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -14,6 +16,12 @@ from termspace.files.rows import write_rows
 from termspace.storage import container
 
 MEGABYTES, FILES = 100, 2000
+EXAMPLES = Path(__file__).parent.parent / "examples"
+PEAK = """
+import sys, termspace.cli
+assert termspace.cli.main(sys.argv[1:]) == 0
+print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
+"""
 
 
 def race_reader(bench, name, path, peer):
@@ -84,6 +92,25 @@ def race_model_file(bench, path):
         bench.race(name, ours, peer, 1, same_array)
 
 
+def peak_memory(bench, folder):
+    """Commands that hand a table back, on one size of it and on four times that."""
+    source, model, tweets = folder / "tweets.csv", folder / "stores.model", bench.column("tweets_es_emoevent")
+
+    def peak(*arguments):
+        done = subprocess.run([sys.executable, "-c", PEAK, *arguments], check=True, capture_output=True)
+        return int(done.stdout.split()[-1]) * 1024
+
+    peak("train", EXAMPLES / "answers.csv", "--label", "tienda", "-o", model)
+    commands = {"code": [source, "--dictionary", EXAMPLES / "codebook.csv"], "predict": [model, source]}
+    for copies in (60, 240):
+        pd.DataFrame({"text": tweets * copies}).to_csv(source, index_label="id")
+        for name, arguments in commands.items():
+            size = peak(name, *arguments, "--text", "text", "-o", folder / "out.csv")
+            print(
+                f"| peak memory, {name}, {source.stat().st_size / 1e6:.0f} MB | {size / 1e6:.0f} MB | | | | |"
+            )
+
+
 if __name__ == "__main__":
     bench = Bench(__doc__)
     with tempfile.TemporaryDirectory() as scratch:
@@ -94,3 +121,5 @@ if __name__ == "__main__":
         for suffix, n_rows in {"csv": 500_000, "parquet": 500_000, "xlsx": 30_000}.items():
             race_writer(bench, Path(scratch), suffix, n_rows)
         race_model_file(bench, Path(scratch) / "model.termspace")
+        if bench.wants("peak memory") and sys.platform == "linux":
+            peak_memory(bench, Path(scratch))
