@@ -33,7 +33,7 @@ def test_it_finds_the_known_terms_of_the_analyzer_or_declines(texts, analyzer):
 
 
 def test_a_tweet_takes_the_short_way():
-    ANALYZERS[0]("É😀")
+    ANALYZERS[0]("Éé😀")  # The short way declines a character that the tables have not met.
     offsets, ids = short_scan(ANALYZERS[0], ["😀", "café", "#sol"], ["CAFÉ, y #sol😀", "", "Café!"])
     assert (offsets.tolist(), ids.tolist()) == ([0, 4, 4, 5], [1, -1, 2, 0, 1])
 
